@@ -1,0 +1,5 @@
+pkg_check_modules(BASE_LIBRARIES REQUIRED IMPORTED_TARGET jansson nettle)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(dbpc_base STATIC ${sources})
+target_include_directories(dbpc_base PUBLIC ${PROJECT_SOURCE_DIR}/engine)
+target_link_libraries(dbpc_base PUBLIC PkgConfig::BASE_LIBRARIES m)

@@ -1,0 +1,80 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+/* The address sanitizer guards only whole allocations, so there each block gets its own. */
+#ifdef __SANITIZE_ADDRESS__
+enum { CHUNK_UNIT = CACHE_LINE };
+#else
+enum { CHUNK_UNIT = HUGE_PAGE };
+#endif
+
+struct Arena {
+    char **chunks;
+    size_t chunk_count;
+    char *next;
+    size_t left;
+};
+
+static void *or_exit(void *block) {
+    if (!block) {
+        fputs("dbpc: out of memory\n", stderr);
+        exit(1);
+    }
+    return block;
+}
+
+void *allocate(size_t count, size_t size) {
+    return or_exit(calloc(count ? count : 1, size));
+}
+
+void *reallocate(void *block, size_t count, size_t size) {
+    return or_exit(reallocarray(block, count ? count : 1, size));
+}
+
+size_t memory_available(void) {
+    size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < bytes)
+        bytes = limit.rlim_cur;
+    return bytes;
+}
+
+Arena *arena_create(void) {
+    return allocate(1, sizeof(Arena));
+}
+
+static size_t whole_units(size_t bytes, size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+}
+
+void *arena_allocate(Arena *arena, size_t bytes) {
+    bytes = whole_units(bytes ? bytes : 1, CACHE_LINE);
+    if (bytes > arena->left) {
+        arena->left = whole_units(bytes, CHUNK_UNIT);
+        arena->next = or_exit(aligned_alloc(CHUNK_UNIT, arena->left));
+        madvise(arena->next, arena->left, MADV_HUGEPAGE);
+        arena->chunks = reallocate(arena->chunks, arena->chunk_count + 1, sizeof *arena->chunks);
+        arena->chunks[arena->chunk_count++] = arena->next;
+    }
+    void *block = memset(arena->next, 0, bytes);
+    arena->next += bytes;
+    arena->left -= bytes;
+    return block;
+}
+
+void arena_destroy(Arena *arena) {
+    if (!arena)
+        return;
+    for (size_t i = 0; i < arena->chunk_count; i++)
+        free(arena->chunks[i]);
+    free(arena->chunks);
+    free(arena);
+}

@@ -1,0 +1,20 @@
+/* Sizes are checked against limits before they get here, so running out of memory ends the program. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Zeroed; release with free. */
+__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *reallocate(void *block, size_t count, size_t size);
+
+/* The bytes that this process may use: the machine's memory, or its own limit if that is lower. */
+size_t memory_available(void);
+
+/* Blocks that are released together: zeroed, aligned to a cache line, and on huge pages if there are any. */
+typedef struct Arena Arena;
+
+Arena *arena_create(void);
+__attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t bytes);
+void arena_destroy(Arena *arena);

@@ -1,0 +1,269 @@
+#include "base/settings.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_WORD = 64, LONGEST_TEXT = 4000, LONGEST_LIST = 256 };
+static const char SEPARATORS[] = " ,\t";
+
+typedef struct {
+    char text[LONGEST_WORD];
+} Word;
+
+static bool next_word(const char **cursor, Word *word) {
+    *cursor += strspn(*cursor, SEPARATORS);
+    const size_t length = strcspn(*cursor, SEPARATORS);
+    snprintf(word->text, sizeof word->text, "%.*s", (int)length, *cursor);
+    *cursor += length;
+    return length > 0;
+}
+
+static int word_index(const char *words, const char *wanted) {
+    Word word;
+    for (int index = 0; next_word(&words, &word); index++)
+        if (strcmp(word.text, wanted) == 0)
+            return index;
+    return -1;
+}
+
+static int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
+int spelling_distance(const char *typed, const char *valid) {
+    const int rows = (int)strnlen(typed, LONGEST_WORD), columns = (int)strnlen(valid, LONGEST_WORD);
+    int cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (int i = 0; i <= rows; i++)
+        for (int j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            const int differs = tolower((unsigned char)typed[i - 1]) != tolower((unsigned char)valid[j - 1]);
+            cost[i][j] = smaller(cost[i - 1][j - 1] + differs, 1 + smaller(cost[i - 1][j], cost[i][j - 1]));
+            if (i > 1 && j > 1 && typed[i - 1] == valid[j - 2] && typed[i - 2] == valid[j - 1])
+                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    return cost[rows][columns];
+}
+
+const Setting *setting_find(const Setting *const *tables, const char *name) {
+    for (; *tables; tables++)
+        for (const Setting *setting = *tables; setting->name; setting++)
+            if (setting->name[0] == name[0] && strcmp(setting->name, name) == 0)
+                return setting;
+    return NULL;
+}
+
+static const char *nearest_key(const Setting *const *tables, const char *typed) {
+    const char *nearest = "";
+    int least = INT_MAX;
+    for (; *tables; tables++)
+        for (const Setting *setting = *tables; setting->name; setting++) {
+            const int distance = spelling_distance(typed, setting->name);
+            if (distance < least) {
+                least = distance;
+                nearest = setting->name;
+            }
+        }
+    return nearest;
+}
+
+static json_t *wrong_type(const Setting *setting, const json_t *value, const char *wanted, Error *error) {
+    char *text = settings_text(value);
+    bad_input(error, "%s must be %s, not %.200s", setting->name, wanted, text);
+    free(text);
+    return NULL;
+}
+
+/* Decimal only: strtod alone would also take "nan" and "0x10". */
+static bool read_number(const json_t *value, double *number) {
+    *number = json_number_value(value);
+    if (!json_is_string(value))
+        return json_is_number(value);
+    const char *text = json_string_value(value);
+    char *end;
+    *number = strtod(text, &end);
+    return end != text && *end == '\0' && text[strspn(text, "0123456789+-.eE")] == '\0';
+}
+
+static json_t *convert_number(const Setting *setting, const json_t *value, Error *error) {
+    const bool whole = setting->type == SETTING_INTEGER;
+    double number;
+    if (!read_number(value, &number) || (whole && number != floor(number)))
+        return wrong_type(setting, value, whole ? "a whole number" : "a number", error);
+    if (number != floor(number)) {
+        char digits[32];
+        snprintf(digits, sizeof digits, "%.15g", number);
+        number = strtod(digits, NULL);
+    }
+    if (number < setting->low || number > setting->high) {
+        bad_input(error, "%s = %.15g is out of range: it must be from %.15g to %.15g", setting->name, number,
+                  setting->low, setting->high);
+        return NULL;
+    }
+    return whole ? json_integer((json_int_t)number) : json_real(number == 0 ? 0 : number);
+}
+
+static json_t *split_list(const char *text) {
+    const size_t length = strlen(text);
+    const bool bracketed = length >= 2 && ((text[0] == '{' && text[length - 1] == '}') ||
+                                           (text[0] == '[' && text[length - 1] == ']'));
+    char inside[LONGEST_TEXT + 1];
+    snprintf(inside, sizeof inside, "%.*s", (int)length - 2 * bracketed, text + bracketed);
+    json_t *list = json_array();
+    Word word;
+    for (const char *cursor = inside; next_word(&cursor, &word);)
+        json_array_append_new(list, json_string_nocheck(word.text));
+    return list;
+}
+
+static json_t *convert_reals(const Setting *setting, const json_t *value, Error *error) {
+    if (json_is_number(value))
+        return convert_number(setting, value, error);
+    json_auto_t *typed = json_is_string(value) ? split_list(json_string_value(value)) : NULL;
+    const json_t *list = typed ? typed : value;
+    const size_t count = json_array_size(list);
+    if (count == 0 || count > LONGEST_LIST)
+        return wrong_type(setting, value, "a number, or a list with one for each weight matrix", error);
+    if (count == 1)
+        return convert_number(setting, json_array_get(list, 0), error);
+    json_auto_t *numbers = json_array();
+    for (size_t i = 0; i < count; i++)
+        if (json_array_append_new(numbers, convert_number(setting, json_array_get(list, i), error)) != 0)
+            return NULL;
+    return json_incref(numbers);
+}
+
+static json_t *convert_flag(const Setting *setting, const json_t *value, Error *error) {
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    if (json_is_true(value) || strcmp(text, "true") == 0)
+        return json_true();
+    if (json_is_false(value) || strcmp(text, "false") == 0)
+        return json_false();
+    return wrong_type(setting, value, "true or false", error);
+}
+
+static bool check_choice(const Setting *setting, const char *typed, Error *error) {
+    if (word_index(setting->choices, typed) >= 0)
+        return true;
+    Word word, nearest = {""};
+    for (const char *cursor = setting->choices; next_word(&cursor, &word);)
+        if (!nearest.text[0] || spelling_distance(typed, word.text) < spelling_distance(typed, nearest.text))
+            nearest = word;
+    return bad_input(error, "%s cannot be '%.100s'; did you mean '%s'? The choices are: %s", setting->name,
+                     typed, nearest.text, setting->choices);
+}
+
+/* In the order of the choices, so that equal sets are equal text. */
+static json_t *convert_words(const Setting *setting, const char *typed, Error *error) {
+    Word word;
+    for (const char *cursor = typed; next_word(&cursor, &word);)
+        if (!check_choice(setting, word.text, error))
+            return NULL;
+    char ordered[LONGEST_TEXT] = "";
+    int length = 0;
+    for (const char *cursor = setting->choices; next_word(&cursor, &word);)
+        if (word_index(typed, word.text) >= 0)
+            length += snprintf(ordered + length, sizeof ordered - length, length ? " %s" : "%s", word.text);
+    return json_string(ordered);
+}
+
+json_t *setting_convert(const Setting *setting, const json_t *value, Error *error) {
+    if (json_string_length(value) > LONGEST_TEXT) {
+        bad_input(error, "%s is longer than the limit of %d bytes", setting->name, LONGEST_TEXT);
+        return NULL;
+    }
+    if (setting->type == SETTING_INTEGER || setting->type == SETTING_REAL)
+        return convert_number(setting, value, error);
+    if (setting->type == SETTING_REALS)
+        return convert_reals(setting, value, error);
+    if (setting->type == SETTING_FLAG)
+        return convert_flag(setting, value, error);
+    const char *text = json_string_value(value);
+    if (!text)
+        return wrong_type(setting, value, "text", error);
+    if (setting->type == SETTING_WORDS)
+        return convert_words(setting, text, error);
+    if (setting->type == SETTING_CHOICE && !check_choice(setting, text, error))
+        return NULL;
+    json_t *copy = json_string(text);
+    if (!copy)
+        bad_input(error, "%s is not valid UTF-8", setting->name);
+    return copy;
+}
+
+json_t *settings_resolve(const Setting *const *tables, const json_t *given, const json_t *places,
+                         Error *error) {
+    json_auto_t *resolved = json_object();
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)given, key, value) {
+        const Setting *setting = setting_find(tables, key);
+        if (!setting)
+            bad_input(error, "unknown setting '%.100s'; did you mean '%s'?", key, nearest_key(tables, key));
+        if (!setting || json_object_set_new(resolved, key, setting_convert(setting, value, error)) != 0) {
+            const char *place = json_string_value(json_object_get(places, key));
+            if (place)
+                error_place(error, "%s", place);
+            return NULL;
+        }
+    }
+    for (; *tables; tables++)
+        for (const Setting *setting = *tables; setting->name; setting++)
+            if (!json_object_get(resolved, setting->name)) {
+                json_auto_t *standard = json_string(setting->standard);
+                if (json_object_set_new(resolved, setting->name, setting_convert(setting, standard, error)))
+                    return NULL;
+            }
+    return json_incref(resolved);
+}
+
+char *settings_text(const json_t *settings) {
+    return json_dumps(settings, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+}
+
+static const json_t *value_of(const json_t *settings, const char *name) {
+    const json_t *value = json_object_get(settings, name);
+    assert(value);
+    return value;
+}
+
+long long setting_integer(const json_t *settings, const char *name) {
+    return json_integer_value(value_of(settings, name));
+}
+
+double setting_real(const json_t *settings, const char *name) {
+    return json_number_value(value_of(settings, name));
+}
+
+double setting_real_at(const json_t *settings, const char *name, int index) {
+    const json_t *value = value_of(settings, name);
+    return json_number_value(json_is_array(value) ? json_array_get(value, index) : value);
+}
+
+bool setting_flag(const json_t *settings, const char *name) {
+    return json_is_true(value_of(settings, name));
+}
+
+const char *setting_text(const json_t *settings, const char *name) {
+    return json_string_value(value_of(settings, name));
+}
+
+bool setting_is(const json_t *settings, const char *name, const char *choice) {
+    return strcmp(setting_text(settings, name), choice) == 0;
+}
+
+bool setting_has_word(const json_t *settings, const char *name, const char *word) {
+    return word_index(setting_text(settings, name), word) >= 0;
+}
+
+int setting_choice(const json_t *settings, const char *name, const char *choices) {
+    const int index = word_index(choices, setting_text(settings, name));
+    assert(index >= 0);
+    return index;
+}

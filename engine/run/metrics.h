@@ -1,0 +1,29 @@
+/* The rows of metrics.csv. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum { SPLIT_TRAIN, SPLIT_VALIDATION, SPLIT_TEST, SPLIT_COUNT } Split;
+extern const char *const split_names[SPLIT_COUNT];
+
+typedef struct {
+    int epoch;
+    Split split;
+    char name[32];
+    int layer; /* from 1, as in the paper; 0 for a metric of the whole network */
+    double value;
+} Metric;
+
+/* Start from {0}. */
+typedef struct {
+    Metric *rows;
+    int count, capacity;
+} Metrics;
+
+void metrics_add(Metrics *metrics, int epoch, Split split, const char *name, int layer, double value);
+
+/* The last such row's value, or NaN. */
+double metrics_last(const Metrics *metrics, Split split, const char *name, int layer);
+
+bool metrics_write(const Metrics *metrics, const char *path, Error *error);
+void metrics_free(Metrics *metrics);
