@@ -1,0 +1,13 @@
+std = "lua54"
+max_line_length = 120
+
+-- What a preset or a study is given; docs/studies.md describes each name.
+local script = {
+  read_globals = {
+    "preset", "include", "study", "scale", "grid", "zip", "vary", "search", "range", "log_range", "join", "cross",
+    "filter", "derive", "tune", "summary", "comparison", "contrast", "curves", "lines", "heatmap", "tradeoff",
+    "reconstructions", "bands", "create",
+  },
+}
+files["experiments"] = script
+files["tests"] = script

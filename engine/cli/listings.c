@@ -1,0 +1,60 @@
+/* dbpc presets and dbpc options */
+#include "cli/command.h"
+#include "run/config.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool list_presets(const Arguments *arguments, Error *error) {
+    json_auto_t *answer = arguments_to_script(arguments, "config", "list_presets", error);
+    return answer != NULL;
+}
+
+static void print_setting(const Setting *setting) {
+    printf("  %-16s %s\n  %-16s ", setting->name, setting->help, "");
+    if (setting->type == SETTING_CHOICE || setting->type == SETTING_WORDS)
+        printf("%s of: %s", setting->type == SETTING_CHOICE ? "one" : "any", setting->choices);
+    else if (setting->type == SETTING_FLAG || setting->type == SETTING_TEXT)
+        printf("%s", setting->type == SETTING_FLAG ? "true or false" : "text");
+    else
+        printf("%.15g to %.15g%s", setting->low, setting->high,
+               setting->type == SETTING_REALS ? ", or a list with one for each weight matrix" : "");
+    printf("; default %s\n", setting->standard[0] ? setting->standard : "none");
+}
+
+static void print_tables(const Setting *const *tables) {
+    for (const Setting *const *table = tables; *table; table++)
+        for (const Setting *setting = *table; setting->name; setting++)
+            if (setting_find(tables, setting->name) == setting)
+                print_setting(setting);
+}
+
+static bool list_options(const Arguments *arguments, Error *error) {
+    const char *wanted = argument_word(arguments, 0);
+    RuleHelp rule;
+    bool known = !wanted;
+    for (int index = 0; !known && config_rule_help(index, &rule); index++)
+        known = strcmp(rule.name, wanted) == 0;
+    if (!known)
+        return bad_input(error, "there is no rule '%s'; `dbpc options` lists them all", wanted);
+    puts("Settings of every rule");
+    print_tables(common_settings);
+    for (int index = 0; config_rule_help(index, &rule); index++)
+        if (!wanted || strcmp(rule.name, wanted) == 0) {
+            printf("\nrule=%s: %s\n", rule.name, rule.summary);
+            print_tables(rule.tables);
+        }
+    return true;
+}
+
+const Command presets_command = {.name = "presets",
+                                 .usage = "[NAME]",
+                                 .summary = "List the presets, or every setting of one.",
+                                 .most_words = 1,
+                                 .run = list_presets};
+
+const Command options_command = {.name = "options",
+                                 .usage = "[RULE]",
+                                 .summary = "List the settings with their ranges and defaults.",
+                                 .most_words = 1,
+                                 .run = list_options};

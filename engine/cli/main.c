@@ -1,0 +1,83 @@
+#include "base/settings.h"
+#include "cli/command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+extern const Command train_command;
+extern const Command presets_command;
+extern const Command options_command;
+
+// clang-format off
+static const Command *const commands[] = {
+    &train_command,
+    &presets_command,
+    &options_command,
+    NULL,
+};
+// clang-format on
+
+static void print_help(void) {
+    puts("dbpc: reproduce, ablate and improve Deep Bi-directional Predictive Coding\n");
+    for (const Command *const *command = commands; *command; command++)
+        if ((*command)->summary)
+            printf("  dbpc %s %s\n      %s\n", (*command)->name, (*command)->usage, (*command)->summary);
+    puts("  dbpc COMMAND --help | --version\n\n"
+         "Try: dbpc train tuned/fcn-mnist epochs=1 --out first-run\n"
+         "Repeating a command resumes it. Exit status: 0 success, 2 bad input, 1 any other failure.");
+}
+
+static void print_command_help(const Command *command) {
+    printf("usage: dbpc %s %s\n\n%s\n", command->name, command->usage,
+           command->summary ? command->summary : "");
+    for (const Option *option = command->options; option && option->name; option++)
+        printf("%s  --%s %-*s %s\n", option == command->options ? "\n" : "", option->name,
+               18 - (int)strlen(option->name), option->value ? option->value : "", option->help);
+}
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static bool run_command_line(int argc, char **argv, Error *error) {
+    if (argc == 0)
+        return bad_input(error, "name a command; `dbpc --help` lists them");
+    if (asks_for_help(argv[0]) || strcmp(argv[0], "help") == 0) {
+        print_help();
+        return true;
+    }
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("dbpc " DBPC_VERSION);
+        return true;
+    }
+    const Command *command = commands[0];
+    for (const Command *const *other = commands; *other; other++)
+        if (spelling_distance(argv[0], (*other)->name) < spelling_distance(argv[0], command->name))
+            command = *other;
+    if (strcmp(command->name, argv[0]) != 0)
+        return bad_input(error, "there is no command '%s'; did you mean '%s'?", argv[0], command->name);
+    for (int i = 1; i < argc; i++)
+        if (asks_for_help(argv[i])) {
+            print_command_help(command);
+            return true;
+        }
+    Arguments arguments;
+    const bool ok =
+        arguments_parse(command, argc, argv, &arguments, error) && command->run(&arguments, error);
+    arguments_free(&arguments);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */
+    Error error = {0};
+    bool ok = run_command_line(argc - 1, argv + 1, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = failure(&error, "cannot write to standard output: %s", strerror(errno));
+    if (ok)
+        return 0;
+    fprintf(stderr, "dbpc: %s\n", error.message);
+    return error.kind == ERROR_INPUT ? ERROR_INPUT : ERROR_FAILURE;
+}

@@ -1,0 +1,29 @@
+if(NOT TARGET dbpc_run)
+  return()
+endif()
+pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
+pkg_check_modules(REPORT_LIBRARIES REQUIRED IMPORTED_TARGET gsl libpng)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(CSV_HEADERS csv.h REQUIRED)
+
+# The program carries these files within it, so that a copy of it works from anywhere.
+set(root ${PROJECT_SOURCE_DIR})
+file(GLOB_RECURSE carried CONFIGURE_DEPENDS
+     library/*.lua ${root}/experiments/presets/*.lua ${root}/plots/*.gp)
+file(GLOB published CONFIGURE_DEPENDS ${root}/results/published.csv)
+list(APPEND carried ${published})
+add_custom_command(
+  OUTPUT embedded_files.c
+  COMMAND ${CMAKE_COMMAND} "-DROOT=${root}" "-DFILES=${carried}" -DOUTPUT=embedded_files.c
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${carried} embed.cmake
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(dbpc_lua STATIC ${sources} embedded_files.c)
+target_include_directories(dbpc_lua PRIVATE ${CSV_HEADERS})
+# Without GSL's own CBLAS, whose names would shadow OpenBLAS's.
+set(libraries ${REPORT_LIBRARIES_LINK_LIBRARIES})
+list(FILTER libraries EXCLUDE REGEX "cblas")
+set_target_properties(PkgConfig::REPORT_LIBRARIES PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")
+target_link_libraries(dbpc_lua PUBLIC dbpc_run PRIVATE PkgConfig::LUA PkgConfig::REPORT_LIBRARIES ${CSV_LIBRARY})

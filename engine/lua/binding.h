@@ -1,0 +1,24 @@
+/* What the C modules of the Lua library share. A Lua error jumps over C frames, so a binding releases
+ * what it holds before it raises one, or lets Lua's collector own it. */
+#pragma once
+
+#include "base/error.h"
+
+#include <jansson.h>
+#include <lauxlib.h>
+#include <lua.h>
+
+/* Raises {status = 1 or 2, message = ...}. */
+int raise_error(lua_State *lua, const Error *error);
+
+void push_json(lua_State *lua, const json_t *value);
+
+/* Hands `value` to the collector through a new slot on the stack, and returns it. */
+json_t *keep_json(lua_State *lua, json_t *value);
+
+/* The Lua value at `index`, kept as by keep_json. Raises an error for what JSON cannot hold. */
+json_t *check_json(lua_State *lua, int index);
+
+/* The modules, which Lua loads as "native.NAME". */
+int open_settings(lua_State *lua);
+int open_files(lua_State *lua);

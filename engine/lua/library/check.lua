@@ -1,0 +1,97 @@
+-- Raising errors, and checking what a script declares.
+local distance = require("native.settings").distance
+local tables = require "tables"
+
+local check = {}
+
+---@class Failure
+---@field status integer the program's exit status
+---@field message string
+
+local Failure = { __tostring = function(failure) return failure.message end }
+
+---Ends the command with status 2.
+---@param format string
+function check.bad_input(format, ...)
+  error(setmetatable({ status = 2, message = format:format(...) }, Failure))
+end
+
+---Ends the command with status 1.
+---@param format string
+function check.failure(format, ...)
+  error(setmetatable({ status = 1, message = format:format(...) }, Failure))
+end
+
+---The line of a user's script that led to this call, as "study.lua:4".
+---@return string
+function check.caller()
+  for level = 2, math.huge do
+    local frame = debug.getinfo(math.tointeger(level), "Sl")
+    if not frame then return "the script" end
+    if frame.source:sub(1, 1) == "@" then return frame.source:sub(2) .. ":" .. frame.currentline end
+  end
+end
+
+---Bad input, blamed on the script's current line.
+---@param format string
+function check.reject(format, ...)
+  check.bad_input("%s: " .. format, check.caller(), ...)
+end
+
+---Calls `action`, and puts `place` before the message of any error in it.
+---@param place string?
+---@param action function
+---@return any
+function check.within(place, action, ...)
+  local ok, result = pcall(action, ...)
+  if ok then return result end
+  if type(result) ~= "table" or not result.status then result = { status = 2, message = tostring(result) } end
+  if place then result.message = place .. ": " .. result.message end
+  error(result, 0)
+end
+
+---"; did you mean 'x'?" for the nearest of the valid spellings.
+---@param typed any
+---@param valid string[]
+---@return string
+function check.suggest(typed, valid)
+  local nearest, least = nil, math.huge
+  for _, word in ipairs(valid) do
+    local edits = distance(tostring(typed), tostring(word))
+    if edits < least then nearest, least = word, edits end
+  end
+  return nearest and ("; did you mean '%s'?"):format(nearest) or ""
+end
+
+local kinds = {
+  count = function(value) return type(value) == "number" and math.tointeger(value) and value >= 1 end,
+  list = tables.is_list,
+}
+
+---Checks a declaration's fields. A type is Lua's own, "count" or "list"; "a|b" is either, and "a?" is optional.
+---@param what string the declaration's name
+---@param given any
+---@param types table<string, string>
+---@return table given
+function check.fields(what, given, types)
+  if type(given) ~= "table" then check.reject("%s takes a table, not a %s", what, type(given)) end
+  for key in tables.sorted(given) do
+    if not types[key] then
+      check.reject("%s has no field '%s'%s", what, key, check.suggest(key, tables.keys(types)))
+    end
+  end
+  for key, wanted in tables.sorted(types) do
+    local value = given[key]
+    local fits = value == nil and wanted:sub(-1) == "?"
+    for kind in wanted:gmatch "%a+" do
+      fits = fits or type(value) == kind or (kinds[kind] and kinds[kind](value))
+    end
+    if not fits then
+      local expected = wanted:gsub("%?", ""):gsub("|", " or a "):gsub("count", "whole number from 1")
+      check.reject("%s needs '%s' to be a %s, not %s", what, key, expected, tables.show(value))
+    end
+  end
+  return given
+end
+
+return check

@@ -1,0 +1,84 @@
+-- Runs a user's Lua file so that a slip is an error and every process gets the same result.
+local check = require "check"
+local files = require "native.files"
+local tables = require "tables"
+
+local sandbox = {}
+
+local LARGEST_SCRIPT = 16 << 20
+local DEEPEST_INCLUDE = 20
+
+-- Without os.setlocale, which would change how the engine reads and writes numbers.
+local standard = {
+  assert = assert, error = error, getmetatable = getmetatable, ipairs = ipairs, next = next, pcall = pcall,
+  print = print, select = select, setmetatable = setmetatable, tonumber = tonumber, tostring = tostring,
+  type = type, io = io, math = math, string = string, table = table, utf8 = utf8, pairs = tables.sorted,
+  os = { clock = os.clock, date = os.date, getenv = os.getenv, time = os.time },
+}
+
+local function undefined(environment, name)
+  local hint = check.suggest(name, tables.keys(environment))
+  check.reject("'%s' is not defined%s If it is text, put it in quotes.", name, hint)
+end
+
+---Where a path that `script` mentions is, seen from the current folder.
+---@param script string
+---@param path string
+---@return string
+function sandbox.beside(script, path)
+  if path:sub(1, 1) == "/" then return path end
+  return (script:match "^.*/" or "") .. path
+end
+
+---@param path string
+---@return string
+function sandbox.read(path)
+  local text = files.read(path, LARGEST_SCRIPT)
+  if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then
+    check.bad_input("%s is saved as UTF-16; save it as UTF-8", path)
+  end
+  return (text:gsub("^\xEF\xBB\xBF", ""):gsub("^#![^\n]*", ""))
+end
+
+local depth = 0
+
+---@param text string
+---@param path string
+---@param vocabulary table<string, any> the names that the script gets besides Lua's own
+---@return any # what the script returns
+function sandbox.run(text, path, vocabulary)
+  local environment = tables.merge(standard, vocabulary)
+  function environment.include(other)
+    if type(other) ~= "string" then check.reject "include takes a file's name" end
+    other = sandbox.beside(path, other)
+    return sandbox.run(sandbox.read(other), other, vocabulary)
+  end
+  local chunk, message = load(text, "@" .. path, "t", setmetatable(environment, { __index = undefined }))
+  if not chunk then check.bad_input("%s", message) end
+  if depth == DEEPEST_INCLUDE then check.bad_input("%s includes itself", path) end
+  if depth == 0 then math.randomseed(1) end
+  depth = depth + 1
+  local _ <close> = setmetatable({}, { __close = function() depth = depth - 1 end })
+  return check.within(nil, chunk)
+end
+
+---The line of a script that sets `key`: the one that also shows `value`, or else the last.
+---@param text string
+---@param key string
+---@param value any
+---@return integer?
+function sandbox.line_of(text, key, value)
+  local assignment = "%f[%w_]" .. key:gsub("%p", "%%%0") .. "[\"'%]%s]*=[^=]"
+  local number, last, exact = 0, nil, nil
+  for line in (text .. "\n"):gmatch "[^\n]*\n" do
+    number = number + 1
+    local code = line:gsub("%-%-.*", "")
+    if code:find(assignment) then
+      last = number
+      if code:find(tables.show(value), 1, true) then exact = number end
+    end
+  end
+  return exact or last
+end
+
+return sandbox

@@ -1,0 +1,96 @@
+#include "lua/script.h"
+
+#include "lua/binding.h"
+#include "lua/embedded.h"
+
+#include <lualib.h>
+#include <string.h>
+
+typedef struct {
+    const char *module, *function;
+    const json_t *request;
+    json_t *answer;
+} Call;
+
+/* "native.embedded": every embedded file's content, by its name. */
+static int open_embedded(lua_State *lua) {
+    lua_newtable(lua);
+    for (const EmbeddedFile *file = embedded_files; file->name; file++) {
+        lua_pushlstring(lua, file->bytes, file->size);
+        lua_setfield(lua, -2, file->name);
+    }
+    return 1;
+}
+
+static int find_library_module(lua_State *lua) {
+    const char *module = luaL_gsub(lua, luaL_checkstring(lua, 1), ".", "/");
+    const char *source = lua_pushfstring(lua, "=engine/lua/library/%s.lua", module);
+    for (const EmbeddedFile *file = embedded_files; file->name; file++)
+        if (strcmp(file->name, source + 1) == 0)
+            return luaL_loadbuffer(lua, file->bytes, file->size, source) == LUA_OK ? 1 : lua_error(lua);
+    return 0;
+}
+
+/* `require` finds the C modules and the embedded library, and never looks at the disk. */
+static void set_up_modules(lua_State *lua) {
+    static const luaL_Reg native[] = {{"native.embedded", open_embedded},
+                                      {"native.settings", open_settings},
+                                      {"native.files", open_files},
+                                      {NULL, NULL}};
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+    luaL_setfuncs(lua, native, 0);
+    lua_getglobal(lua, "package");
+    lua_getfield(lua, -1, "searchers");
+    lua_pushcfunction(lua, find_library_module);
+    lua_rawseti(lua, -2, 2);
+    lua_pushnil(lua);
+    lua_rawseti(lua, -2, 3);
+}
+
+static int call_protected(lua_State *lua) {
+    Call *call = lua_touserdata(lua, 1);
+    luaL_openlibs(lua);
+    set_up_modules(lua);
+    lua_getglobal(lua, "require");
+    lua_pushstring(lua, call->module);
+    lua_call(lua, 1, 1);
+    lua_getfield(lua, -1, call->function);
+    push_json(lua, call->request);
+    lua_call(lua, 1, 1);
+    call->answer = json_incref(check_json(lua, -1));
+    return 0;
+}
+
+/* The library raises tables. Plain text comes from a fault of its own, which deserves a traceback. */
+static int add_traceback(lua_State *lua) {
+    if (!lua_istable(lua, 1))
+        luaL_traceback(lua, lua, luaL_tolstring(lua, 1, NULL), 1);
+    return 1;
+}
+
+static void read_error(lua_State *lua, Error *error) {
+    ErrorKind kind = ERROR_FAILURE;
+    if (lua_istable(lua, -1)) {
+        lua_getfield(lua, -1, "status");
+        kind = lua_tointeger(lua, -1) == ERROR_INPUT ? ERROR_INPUT : ERROR_FAILURE;
+        lua_getfield(lua, -2, "message");
+    }
+    error_set(error, kind, "%s",
+              lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "an error without a message");
+}
+
+json_t *script_call(const char *module, const char *function, const json_t *request, Error *error) {
+    lua_State *lua = luaL_newstate();
+    if (!lua) {
+        failure(error, "no memory for the Lua interpreter");
+        return NULL;
+    }
+    Call call = {module, function, request, NULL};
+    lua_pushcfunction(lua, add_traceback);
+    lua_pushcfunction(lua, call_protected);
+    lua_pushlightuserdata(lua, &call);
+    if (lua_pcall(lua, 1, 0, 1) != LUA_OK)
+        read_error(lua, error);
+    lua_close(lua);
+    return call.answer;
+}
