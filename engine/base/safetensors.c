@@ -2,10 +2,10 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/half.h"
 #include "base/memory.h"
 
 #include <assert.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,11 +110,7 @@ static float from_bf16(const uint8_t *bytes) {
 }
 
 static float from_f16(const uint8_t *bytes) {
-    const int exponent = bytes[1] >> 2 & 31, fraction = (bytes[1] & 3) << 8 | bytes[0];
-    const float magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
-                            : exponent == 0 ? ldexpf((float)fraction, -24)
-                                            : ldexpf((float)(1024 + fraction), exponent - 25);
-    return bytes[1] & 128 ? -magnitude : magnitude;
+    return half_to_float((uint16_t)(bytes[1] << 8 | bytes[0]));
 }
 
 typedef struct {

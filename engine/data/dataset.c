@@ -1,71 +1,23 @@
 #include "data/dataset.h"
 
-#include "base/files.h"
 #include "base/memory.h"
+#include "base/random.h"
+#include "data/convert.h"
+#include "data/labels.h"
+#include "data/published.h"
+#include "data/shapes.h"
+#include "data/user_data.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
-
-const Setting data_settings[] = {
-    {"data", SETTING_TEXT, "mnist", "a known set's name, or a path", .role = ROLE_CONTENT},
-    {0},
-};
-
-static const Digest MNIST_HASH = {"f432ac770845baaad3b9d90bd36f3b41c28d4acbdd4400da9429cce061fb966c"};
-static const Digest FASHION_HASH = {"7a455deacae0a80cf326fbf6fe90dd9ba5979902a2cb3afe4b032258c27ba15b"};
 
 bool dataset_is_known(const char *name) {
-    return strcmp(name, "mnist") == 0 || strcmp(name, "fashion") == 0;
+    return published_find(name) || shapes_exist(name);
 }
 
-static uint8_t *read_idx(const char *folder, const char *name, int rank, int *sizes, Error *error) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    if (!path_exists(path))
-        snprintf(path, sizeof path, "%s/%s.gz", folder, name);
-    gzFile file = gzopen(path, "rbe");
-    uint8_t header[16] = {0}, *values = NULL;
-    if (file && gzread(file, header, 4 + 4 * rank) == 4 + 4 * rank && header[2] == 8 && header[3] == rank) {
-        double count = 1;
-        for (const uint8_t *size = header + 4; size < header + 4 + 4 * rank; size += 4)
-            count *= *sizes++ = (size[0] & 127) << 24 | size[1] << 16 | size[2] << 8 | size[3];
-        values = count < 1e9 ? allocate((size_t)count + 1, 1) : NULL;
-        if (values && gzread(file, values, (unsigned)count + 1) != count) {
-            free(values);
-            values = NULL;
-        }
-    }
-    gzclose(file);
-    if (!values)
-        bad_input(error, "%s is missing, cut short or not an IDX file", path);
-    return values;
-}
-
-static bool read_split(const char *folder, const char *split, Dataset *dataset, Images *images,
-                       Error *error) {
-    char name[64];
-    int sizes[3] = {0};
-    snprintf(name, sizeof name, "%s-images-idx3-ubyte", split);
-    images->pixels = read_idx(folder, name, 3, sizes, error);
-    snprintf(name, sizeof name, "%s-labels-idx1-ubyte", split);
-    uint8_t *labels = images->pixels ? read_idx(folder, name, 1, &images->count, error) : NULL;
-    if (!labels)
-        return false;
-    dataset->shape = (Shape){1, sizes[1], sizes[2]};
-    images->labels = allocate(images->count, sizeof(int));
-    for (int i = 0; i < images->count; i++) {
-        images->labels[i] = labels[i];
-        if (labels[i] >= dataset->classes)
-            dataset->classes = labels[i] + 1;
-    }
-    free(labels);
-    return images->count == sizes[0] ||
-           bad_input(error, "%s: the counts of images and labels differ", folder);
-}
-
-/* Stored results carry this hash, so its definition must never change. */
-static Digest hash_of(const Dataset *dataset) {
+/* Stored results carry this hash, so its definition must never change. Integers are little-endian. */
+Digest dataset_hash(const Dataset *dataset) {
     const Shape shape = dataset->shape;
     const int32_t sizes[] = {shape.channels, shape.height, shape.width, dataset->train.count,
                              dataset->test.count};
@@ -80,37 +32,173 @@ static Digest hash_of(const Dataset *dataset) {
     return digest_finish(&context);
 }
 
-bool dataset_load(const json_t *settings, Dataset *dataset, Error *error) {
-    const char *folder = setting_text(settings, "data");
-    const Path mnist = path_join(getenv("HOME"), ".cache/dbpc/mnist");
-    if (dataset_is_known(folder))
-        folder = setting_is(settings, "data", "mnist") ? mnist.text : "/usr/share/datasets/fashion-mnist";
-    *dataset = (Dataset){0};
-    if (!read_split(folder, "train", dataset, &dataset->train, error) ||
-        !read_split(folder, "t10k", dataset, &dataset->test, error)) {
-        dataset_free(dataset);
+static bool asks_how_to_read(const Reading *reading) {
+    return reading->select[0] || reading->label[0] || reading->has_range || reading->layout != LAYOUT_AUTO;
+}
+
+static bool asks_for_changes(const Reading *reading) {
+    return reading->wanted.height || reading->wanted.channels || reading->invert ||
+           reading->transpose == TRANSPOSE_YES;
+}
+
+static bool convert_known(Reading *reading, Dataset *dataset, Error *error) {
+    Part train = {dataset->shape, dataset->train}, test = {dataset->shape, dataset->test};
+    const bool converted =
+        convert_as_asked(reading, &train, false, error) && convert_as_asked(reading, &test, false, error);
+    dataset->shape = train.shape;
+    dataset->train = train.images;
+    dataset->test = test.images;
+    dataset->hash = (Digest){{0}};
+    return converted;
+}
+
+static bool read_known(Reading *reading, const json_t *settings, Dataset *dataset, Error *error) {
+    const char *name = setting_text(settings, "data");
+    if (asks_how_to_read(reading))
+        return bad_input(error,
+                         "data_select, data_label, data_layout and data_range are for files, not for data=%s",
+                         name);
+    if (shapes_exist(name))
+        shapes_generate(name, (uint64_t)setting_integer(settings, "data_seed"), dataset);
+    else if (!published_read(reading, published_find(name), dataset, error))
         return false;
+    if (strcmp(name, "shapes1") == 0)
+        notice_add(reading->notice,
+                   "shapes1 has six distinct images, so its test split repeats the training images.");
+    return !asks_for_changes(reading) || convert_known(reading, dataset, error);
+}
+
+static bool read_any(Reading *reading, const json_t *settings, Dataset *dataset, Error *error) {
+    const char *name = setting_text(settings, "data");
+    if (!dataset_is_known(name) && !path_exists(name))
+        return bad_input(
+            error, "data '%s' is no file or folder, nor one of mnist, fashion, shapes1, shapes2, shapes_c",
+            name);
+    if (!(dataset_is_known(name) ? read_known(reading, settings, dataset, error)
+                                 : user_data_read(reading, name, dataset, error)))
+        return false;
+    if (labels_settle(reading, dataset, error))
+        return true;
+    error_place(error, "%s", name);
+    return false;
+}
+
+bool dataset_read(const json_t *settings, const Shape *wanted, Dataset *dataset, Error *error) {
+    Reading reading;
+    *dataset = (Dataset){0};
+    if (!reading_start(&reading, settings, error))
+        return false;
+    if (wanted)
+        reading.wanted = *wanted;
+    const bool read = read_any(&reading, settings, dataset, error);
+    memcpy(dataset->notice, reading.notice, sizeof dataset->notice);
+    reading_end(&reading);
+    if (!read)
+        dataset_free(dataset);
+    return read;
+}
+
+static void images_free(Images *images) {
+    free(images->pixels);
+    free(images->labels);
+    json_decref(images->paths);
+    *images = (Images){.count = images->count};
+}
+
+/* Both splits keep the order of the file. */
+static void hold_out(Dataset *dataset, double share, uint64_t seed) {
+    Images *train = &dataset->train, *test = &dataset->test;
+    const int count = train->count, held = (int)fmin(fmax(round(share * count), 1), count - 1);
+    const size_t size = shape_size(dataset->shape);
+    int *draws = allocate(count, sizeof *draws);
+    Random random = random_stream(seed, RANDOM_SPLIT, 0, 0);
+    random_order(&random, draws, count);
+    images_free(test);
+    *test = (Images){.pixels = allocate(held, size), .labels = allocate(held, sizeof(int))};
+    train->count = 0;
+    for (int i = 0; i < count; i++) {
+        Images *to = draws[i] < held ? test : train;
+        memmove(to->pixels + to->count * size, train->pixels + i * size, size);
+        to->labels[to->count++] = train->labels[i];
     }
-    dataset->hash = hash_of(dataset);
+    free(draws);
+    json_decref(train->paths);
+    train->paths = NULL;
+}
+
+static void note_odd_labels(Dataset *dataset) {
+    const Images *train = &dataset->train;
+    bool *trained = allocate(dataset->classes, sizeof *trained);
+    int kinds = 0, stretches = 0;
+    for (int i = 0; i < train->count; i++) {
+        kinds += !trained[train->labels[i]];
+        stretches += i == 0 || train->labels[i] != train->labels[i - 1];
+        trained[train->labels[i]] = true;
+    }
+    if (kinds == 1)
+        notice_add(dataset->notice, "Every training image has the label %d.", train->labels[0]);
+    else if (stretches == kinds && train->count > 2 * kinds)
+        notice_add(dataset->notice,
+                   "The images are sorted by class, so train_limit and test_limit would leave classes out.");
+    for (int i = 0; i < dataset->test.count; i++)
+        if (!trained[dataset->test.labels[i]]) {
+            notice_add(dataset->notice, "The test split has the label %d, which no training image has.",
+                       dataset->test.labels[i]);
+            break;
+        }
+    free(trained);
+}
+
+bool dataset_complete(const json_t *settings, Dataset *dataset, Error *error) {
+    const char *name = setting_text(settings, "data");
+    if (!dataset->train.labels)
+        return bad_input(
+            error,
+            "%s: the images have no labels. Give a folder that also has the file of labels, a folder of "
+            "pictures for each class, or data_label=COLUMN for a CSV file",
+            name);
+    if (!dataset->test.labels) {
+        const long long seed = setting_integer(settings, "data_seed");
+        const char *reason =
+            dataset->test.count ? "The test images have no labels" : "The data has no test split";
+        if (dataset->train.count < 2)
+            return bad_input(error, "%s: one image cannot be both trained on and tested", name);
+        hold_out(dataset, setting_real(settings, "data_holdout"), (uint64_t)seed);
+        notice_add(dataset->notice,
+                   "%s, so %d of %d images are held out at random (data_holdout, data_seed=%lld).", reason,
+                   dataset->test.count, dataset->train.count + dataset->test.count, seed);
+    }
+    note_odd_labels(dataset);
+    if (!dataset->hash.hex[0])
+        dataset->hash = dataset_hash(dataset);
     return true;
 }
 
-bool dataset_describe(const json_t *settings, Dataset *dataset, Error *error) {
-    if (dataset_is_known(setting_text(settings, "data"))) {
-        *dataset = (Dataset){.shape = {1, 28, 28}, .classes = 10, .train.count = 60000, .test.count = 10000};
-        dataset->hash = setting_is(settings, "data", "mnist") ? MNIST_HASH : FASHION_HASH;
+bool dataset_load(const json_t *settings, Dataset *dataset, Error *error) {
+    if (dataset_read(settings, NULL, dataset, error) && dataset_complete(settings, dataset, error))
         return true;
-    }
-    const bool loaded = dataset_load(settings, dataset, error);
     dataset_free(dataset);
-    return loaded;
+    return false;
+}
+
+bool dataset_describe(const json_t *settings, Dataset *dataset, Error *error) {
+    const PublishedSet *set = published_find(setting_text(settings, "data"));
+    Reading reading;
+    if (!reading_start(&reading, settings, error))
+        return false;
+    const bool as_published = set && !asks_how_to_read(&reading) && !asks_for_changes(&reading);
+    reading_end(&reading);
+    if (as_published)
+        published_describe(set, dataset);
+    const bool described = as_published || dataset_load(settings, dataset, error);
+    dataset_free(dataset);
+    return described;
 }
 
 void dataset_free(Dataset *dataset) {
-    Images *splits[] = {&dataset->train, &dataset->test};
-    for (size_t i = 0; i < COUNT_OF(splits); i++) {
-        free(splits[i]->pixels);
-        free(splits[i]->labels);
-        *splits[i] = (Images){.count = splits[i]->count};
-    }
+    images_free(&dataset->train);
+    images_free(&dataset->test);
+    json_decref(dataset->class_names);
+    json_decref(dataset->files);
+    dataset->class_names = dataset->files = NULL;
 }

@@ -1,0 +1,82 @@
+#include "data/labels.h"
+
+#include "base/memory.h"
+#include "data/limits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool label_from_number(double value, int *label, Error *error) {
+    if (!(value >= 0 && value <= LARGEST_LABEL) || value != (int)value)
+        return bad_input(error, "the label %.10g is out of range: it must be a whole number from 0 to %d",
+                         value, LARGEST_LABEL);
+    *label = (int)value;
+    return true;
+}
+
+bool label_from_name(Reading *reading, const char *name, int *label, Error *error) {
+    if (!json_object_get(reading->class_ids, name)) {
+        const json_int_t id = (json_int_t)json_object_size(reading->class_ids);
+        if (id > LARGEST_LABEL)
+            return bad_input(error, "there are more than the limit of %d classes", LARGEST_LABEL + 1);
+        json_object_set_new_nocheck(reading->class_ids, name, json_integer(id));
+    }
+    *label = -1 - (int)json_integer_value(json_object_get(reading->class_ids, name));
+    return true;
+}
+
+static int by_bytes(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* A name in some older encoding keeps its ASCII letters, so that it can be stored as JSON. */
+static json_t *storable(const char *name) {
+    json_t *text = json_string(name);
+    if (text)
+        return text;
+    char *plain = memcpy(allocate(strlen(name) + 1, 1), name, strlen(name) + 1);
+    for (char *letter = plain; *letter; letter++)
+        if (*letter & 0x80)
+            *letter = '?';
+    text = json_string(plain);
+    free(plain);
+    return text;
+}
+
+/* The final label of each provisional one, to be freed. */
+static int *number_names(const Reading *reading, Dataset *dataset) {
+    const size_t count = json_object_size(reading->class_ids);
+    const char **names = allocate(count, sizeof *names), *name;
+    json_t *id;
+    json_object_foreach(reading->class_ids, name, id) {
+        names[json_integer_value(id)] = name;
+    }
+    qsort(names, count, sizeof *names, by_bytes);
+    int *labels = allocate(count, sizeof *labels);
+    dataset->class_names = count ? json_array() : NULL;
+    for (size_t i = 0; i < count; i++) {
+        labels[json_integer_value(json_object_get(reading->class_ids, names[i]))] = (int)i;
+        json_array_append_new(dataset->class_names, storable(names[i]));
+    }
+    free(names);
+    return labels;
+}
+
+bool labels_settle(Reading *reading, Dataset *dataset, Error *error) {
+    int *final = number_names(reading, dataset);
+    bool numbered = false;
+    Images *splits[] = {&dataset->train, &dataset->test};
+    for (size_t split = 0; split < COUNT_OF(splits); split++)
+        for (int i = 0; splits[split]->labels && i < splits[split]->count; i++) {
+            int *label = &splits[split]->labels[i];
+            numbered |= *label >= 0;
+            if (*label < 0)
+                *label = final[-1 - *label];
+            if (*label >= dataset->classes)
+                dataset->classes = *label + 1;
+        }
+    free(final);
+    return !numbered || !dataset->class_names ||
+           bad_input(error, "one file's labels are numbers, and another's are names such as '%.50s'",
+                     json_string_value(json_array_get(dataset->class_names, 0)));
+}

@@ -1,0 +1,167 @@
+#include "data/samples.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char separator;
+    const char *ending, *pixel_name; /* with no name there is no header */
+    bool mark, title, empty_rows, quoted, label_last, index, fractions, wide;
+} Style;
+
+static Style random_style(Random *random) {
+    Style style = {.separator = ",;\t"[random_below(random, 3)]};
+    style.ending = (const char *[]){"\n", "\r\n", "\r"}[random_below(random, 3)];
+    style.pixel_name = (const char *[]){NULL, "pixel", "1x", ""}[random_below(random, 4)];
+    bool *choices[] = {&style.mark,       &style.title, &style.empty_rows, &style.quoted,
+                       &style.label_last, &style.index, &style.fractions,  &style.wide};
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        *choices[i] = random_below(random, 3) == 0;
+    style.index &= style.pixel_name != NULL;
+    style.label_last &= style.pixel_name != NULL;
+    return style;
+}
+
+/* Row -1 is the header. */
+static void put_row(FILE *file, Style style, int row, int size, const Images *images) {
+    if (style.index)
+        fprintf(file, "%.0d%s%c", row < 0 ? 0 : row, row == 0 ? "0" : "", style.separator);
+    for (int column = 0; column <= size; column++) {
+        const int pixel = column - !style.label_last;
+        char cell[32];
+        if (pixel < 0 || pixel == size)
+            row < 0 ? snprintf(cell, sizeof cell, "Label")
+                    : snprintf(cell, sizeof cell, "%d", images->labels[row]);
+        else if (row < 0)
+            snprintf(cell, sizeof cell, "%s%d", style.pixel_name, pixel);
+        else
+            snprintf(cell, sizeof cell, "%g",
+                     images->pixels[row * size + pixel] / (style.fractions ? 255. : 1.));
+        if (style.separator == ';' && strchr(cell, '.'))
+            *strchr(cell, '.') = ',';
+        fprintf(file, style.quoted ? "\"%s\"" : "%s", cell);
+        if (column < size)
+            fputc(style.separator, file);
+    }
+    fputs(style.ending, file);
+    if (style.empty_rows && row % 2)
+        fprintf(file, "%c%c%s%s", style.separator, style.separator, style.ending, style.ending);
+}
+
+static void write_table(const char *path, Style style, int size, const Images *images) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&text, &length);
+    if (style.title)
+        fprintf(memory, "Digits of 2024%c%c%s", style.separator, style.separator, style.ending);
+    for (int row = style.pixel_name ? -1 : 0; row < images->count; row++)
+        put_row(memory, style, row, size, images);
+    fclose(memory);
+    remove(path);
+    FILE *file = fopen(path, "wb");
+    fputs(style.wide ? "\xff\xfe" : style.mark ? "\xef\xbb\xbf" : "", file);
+    for (size_t i = 0; i < length; i++)
+        fwrite((char[]){text[i], 0}, 1, 1 + style.wide, file);
+    fclose(file);
+    free(text);
+}
+
+static void any_style_comes_back(void **state) {
+    (void)state;
+    for (int seed = 0; seed < 300; seed++) {
+        Random random = sample_stream(seed);
+        const int side = seed % 50 ? 3 + random_below(&random, 6) : 60; /* some files span several blocks */
+        Dataset dataset = sample_dataset(&random, (Shape){1, side, side});
+        const Style style = random_style(&random);
+        write_table(sample_path("pair/digits_train.csv"), style, side * side, &dataset.train);
+        write_table(sample_path("pair/digits_test.csv"), style, side * side, &dataset.test);
+        assert_loads_as(scratch_path("pair"), "", &dataset);
+        if (seed == 1)
+            assert_survives_damage(scratch_path("pair"), sample_path("pair/digits_train.csv"), false);
+        dataset_free(&dataset);
+    }
+}
+
+static void assert_reads_as_plain(const char *text, const char *options) {
+    Dataset plain = sample_load(sample_text("plain.csv", "1,0,90,200,0\n0,255,7,8,9\n2,5,5,5,0\n"), "");
+    assert_loads_as(sample_text("other.csv", text), options, &plain);
+    dataset_free(&plain);
+}
+
+static void columns_are_found(void **state) {
+    (void)state;
+    assert_reads_as_plain("sep=;\n1; 0; 90; 200; 0;\n0;255;7;8;9;\n# checked\n2;5;5;5;0;\nEnd", "");
+    assert_reads_as_plain("1.0e+00 0 9e1 200 0\n0 255 7 8 9\n2 5 5 5 0", "");
+    assert_reads_as_plain(",,y,a,b,c,d\n,,1,0,90,200,0\n,,0,255,7,8,9\n,,y,a,b,c,d\n,,2,5,5,5,0\n", "");
+    assert_reads_as_plain("id,p1,p10,p2,p3,class,note\n7,0,0,90,200,1,x\n8,255,9,7,8,0,\n9,5,0,5,5,2,\n", "");
+    assert_reads_as_plain("label,p1,p2,p3,p4\ndog,0,90,200,0\ncat,255,7,8,9\nemu,5,5,5,0\n", "");
+    assert_reads_as_plain("p1,p2,kind,p3,p4\n0,90,1,200,0\n255,7,0,8,9\n5,5,2,5,0\n", "data_label=kind");
+    assert_reads_as_plain("0,90,200,0,1\n255,7,8,9,0\n5,5,5,0,2\n", "data_label=last");
+}
+
+static void assert_text_refused(const char *text, const char *cause) {
+    assert_refused(sample_text("bad.csv", text), "", "bad.csv", cause);
+}
+
+static void ambiguity_names_the_setting(void **state) {
+    (void)state;
+    assert_text_refused("0,9,200,0,1\n0,7,8,9,0\n0,5,5,0,2\n", "data_label=last");
+    assert_text_refused("label,class,p1,p2,p3,p4\n1,1,0,90,200,0\n", "data_label=NAME");
+    assert_text_refused("kind,p1,p2,p3,p4\n1,0,90,200,0\n", "data_label='kind'");
+    assert_text_refused("1,0,90,200,0,1,2\n", "data_size");
+    assert_text_refused("p1,p2,p3,p4\n0,90,200,0\n0,90,200,0\n", "no labels");
+}
+
+static void faults_name_the_line(void **state) {
+    (void)state;
+    assert_text_refused("1,0,90,200,0\r\n\r\n0,255,7", "line 3: cut short");
+    assert_text_refused("1,0,90,200,0\n0,255,7,8,9,9\n", "line 2: too long");
+    assert_text_refused("1,0,90,200,0\n0,255,,8,9\n", "line 2: column 3 holds ''");
+    assert_text_refused("1,0,90,200,0\n0,255,0x10,8,9\n", "'0x10', which is not a number");
+    assert_text_refused("1,nan,NaN,nan,nan\n", "line 1: a pixel is NaN");
+    assert_text_refused("1,0,90,200,0\n-1,0,90,200,0\n", "the label -1 is out of range");
+    assert_text_refused("1,0,90,200,0\nTotal,0,90,200,0\n", "line 2: the label is 'Total'");
+    assert_text_refused("1,0,90,200,0\nNA,0,90,200,0\n", "line 2: the label is missing");
+    assert_text_refused("label,p1,p2,p3,p4\n", "no row of pixels");
+    assert_text_refused("", "empty");
+    char endless[20000] = "1,0,90,\"";
+    memset(endless + strlen(endless), '7', sizeof endless - strlen(endless) - 1);
+    assert_text_refused(endless, "quote left open");
+}
+
+static void a_missing_test_split_is_seeded_and_announced(void **state) {
+    (void)state;
+    char text[2000];
+    for (int i = 0, length = 0; i < 50; i++)
+        length += snprintf(text + length, sizeof text - length, "%d,%d,0,0,200\n", i % 5, i);
+    const char *path = sample_text("kaggle/train.csv", text);
+    Dataset dataset = sample_load(path, ""), reseeded = sample_load(path, "data_seed=2");
+    assert_int_equal(dataset.test.count, 10);
+    assert_non_null(strstr(dataset.notice, "10 of 50 images are held out"));
+    assert_string_not_equal(dataset.hash.hex, reseeded.hash.hex);
+    int uses[50] = {0};
+    for (int i = 0; i < 50; i++) {
+        const Images *images = i < 10 ? &dataset.test : &dataset.train;
+        const int index = i < 10 ? i : i - 10, row = images->pixels[4 * index];
+        assert_int_equal(images->labels[index], row % 5);
+        assert_int_equal(++uses[row], 1);
+    }
+    sample_text("kaggle/test.csv", "pixel0,pixel1,pixel2,pixel3\n0,0,0,200\n");
+    sample_text("kaggle/sample_submission.csv", "ImageId,Label\n1,0\n");
+    assert_loads_as(scratch_path("kaggle"), "", &dataset);
+    dataset_free(&dataset);
+    dataset_free(&reseeded);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_style_comes_back),
+        cmocka_unit_test(columns_are_found),
+        cmocka_unit_test(ambiguity_names_the_setting),
+        cmocka_unit_test(faults_name_the_line),
+        cmocka_unit_test(a_missing_test_split_is_seeded_and_announced),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
