@@ -7,12 +7,14 @@
 #include <string.h>
 
 extern const Command train_command;
+extern const Command data_command;
 extern const Command presets_command;
 extern const Command options_command;
 
 // clang-format off
 static const Command *const commands[] = {
     &train_command,
+    &data_command,
     &presets_command,
     &options_command,
     NULL,

@@ -1,0 +1,107 @@
+/* dbpc data: what was understood of a data set, before any time is spent training on it. */
+#include "base/memory.h"
+#include "cli/command.h"
+#include "data/dataset.h"
+#include "data/picture.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { LISTED_CLASSES = 100, SHEET_ROWS = 20, SHEET_COLUMNS = 16 };
+
+static int *count_classes(const Images *images, int classes) {
+    int *counts = allocate(classes, sizeof *counts);
+    for (int i = 0; images->labels && i < images->count; i++)
+        counts[images->labels[i]]++;
+    return counts;
+}
+
+static void print_classes(const Dataset *data) {
+    int *train = count_classes(&data->train, data->classes),
+        *test = count_classes(&data->test, data->classes);
+    printf("\n%5s %9s %9s%s\n", "label", "train", "test", data->class_names ? "  name" : "");
+    for (int label = 0, listed = 0; label < data->classes && listed <= LISTED_CLASSES; label++) {
+        const char *name = json_string_value(json_array_get(data->class_names, label));
+        if (train[label] + test[label] == 0)
+            continue;
+        if (listed++ == LISTED_CLASSES)
+            puts("  ...");
+        else
+            printf("%5d %9d %9d%s%s\n", label, train[label], test[label], name ? "  " : "", name ? name : "");
+    }
+    free(train);
+    free(test);
+}
+
+static void print_description(const Dataset *data) {
+    for (size_t i = 0; i < json_array_size(data->files); i++)
+        printf("file     %s\n", json_string_value(json_array_get(data->files, i)));
+    printf("shape    %dx%d, %s\n", data->shape.height, data->shape.width,
+           data->shape.channels == 1 ? "grey" : "colour");
+    if (data->train.labels) {
+        printf("train    %d images\ntest     %d images\n", data->train.count, data->test.count);
+        printf("classes  %d, so the last layer must be fc%d or wider\n", data->classes, data->classes);
+        printf("hash     %s\n", data->hash.hex);
+    } else {
+        printf("images   %d, with no labels: dbpc eval can classify them\n",
+               data->train.count + data->test.count);
+    }
+    if (data->notice[0])
+        printf("notice   %s\n", data->notice);
+    if (data->train.labels)
+        print_classes(data);
+}
+
+/* A row for each class, so that wrong labels show as well as wrong pixels. */
+static bool write_sheet(const Dataset *data, const char *path, Error *error) {
+    const Images *images = &data->train;
+    const uint8_t *cells[SHEET_ROWS * SHEET_COLUMNS] = {0};
+    int rows = 0, *counts = count_classes(images, data->classes);
+    for (int label = 0; label < data->classes && rows<SHEET_ROWS; rows += counts[label++]> 0)
+        for (int i = 0, column = 0; column < counts[label] && column < SHEET_COLUMNS; i++)
+            if (images->labels[i] == label)
+                cells[rows * SHEET_COLUMNS + column++] = images->pixels + i * shape_size(data->shape);
+    free(counts);
+    for (int i = 0; !images->labels && i < images->count && i < (int)COUNT_OF(cells); i++) {
+        cells[i] = images->pixels + i * shape_size(data->shape);
+        rows = i / SHEET_COLUMNS + 1;
+    }
+    if (!picture_write_sheet(path, data->shape, cells, rows, SHEET_COLUMNS, error))
+        return false;
+    printf("\nContact sheet%s: %s\n", images->labels ? ", a row for each class" : "", path);
+    return true;
+}
+
+static bool show_data(const Arguments *arguments, Error *error) {
+    if (json_object_get(arguments->settings, "data"))
+        return bad_input(error, "name the data once: dbpc data PATH [key=value ...]");
+    json_auto_t *given = json_copy(arguments->settings);
+    json_object_set(given, "data", json_array_get(arguments->words, 0));
+    json_auto_t *settings =
+        settings_resolve((const Setting *const[]){data_settings, NULL}, given, arguments->places, error);
+    Dataset data;
+    if (!settings || !dataset_read(settings, NULL, &data, error))
+        return false;
+    const char *sheet = argument_option(arguments, "sheet");
+    bool shown = !data.train.labels || dataset_complete(settings, &data, error);
+    if (shown)
+        print_description(&data);
+    if (shown && !argument_option(arguments, "no-sheet"))
+        shown = write_sheet(&data, sheet ? sheet : "dbpc-sheet.png", error);
+    dataset_free(&data);
+    return shown;
+}
+
+static const Option data_options[] = {{"sheet", "FILE", "where the contact sheet goes (dbpc-sheet.png)"},
+                                      {"no-sheet", NULL, "write no file"},
+                                      {0}};
+
+const Command data_command = {.name = "data",
+                              .usage = "PATH|NAME [key=value ...] [--sheet FILE | --no-sheet]",
+                              .summary =
+                                  "Show how a data set is read: counts, shape, classes and a contact sheet.",
+                              .options = data_options,
+                              .least_words = 1,
+                              .most_words = 1,
+                              .takes_settings = true,
+                              .run = show_data};
