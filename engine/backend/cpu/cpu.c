@@ -1,0 +1,166 @@
+/* Chooses the kernels, keeps the scratch memory, and shares out the elementwise operations. */
+#include "backend/cpu/cpu.h"
+
+#include "backend/ref/ref.h"
+
+#include <cblas.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough floats to outweigh handing them to another thread. */
+enum { ELEMENTS_PER_TASK = 256 * PANEL };
+
+static const Kernels *choose_kernels(const char *wanted) {
+    const Kernels *usable[4];
+    int count = 0;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+        usable[count++] = &kernels_avx512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        usable[count++] = &kernels_avx2;
+#endif
+    usable[count++] = &kernels_portable;
+    usable[count++] = &kernels_wide;
+    for (int i = 0; i < count; i++)
+        if (strcmp(wanted, "auto") == 0 || strcmp(wanted, usable[i]->name) == 0)
+            return usable[i];
+    return NULL;
+}
+
+void cpu_reserve(Backend *backend, const size_t floats[SCRATCH_KINDS]) {
+    Cpu *cpu = cpu_of(backend);
+    bool grown = false;
+    for (int kind = 0; kind < SCRATCH_KINDS; kind++)
+        if (floats[kind] * sizeof(float) > cpu->scratch_bytes[kind]) {
+            cpu->scratch_bytes[kind] = floats[kind] * sizeof(float);
+            grown = true;
+        }
+    if (!grown)
+        return;
+    arena_destroy(cpu->scratch_arena);
+    cpu->scratch_arena = arena_create();
+    for (int worker = 0; worker < backend->facts.lanes; worker++)
+        for (int kind = 0; kind < SCRATCH_KINDS; kind++)
+            cpu->scratch[worker][kind] = arena_allocate(cpu->scratch_arena, cpu->scratch_bytes[kind]);
+}
+
+void cpu_clear_tails(const Tensor *tensor, int first, int samples) {
+    const size_t used = (size_t)tensor->shape.height * tensor->shape.width * tensor->pitch;
+    for (int n = first; n < first + samples; n++)
+        memset(tensor->values + n * tensor->stride + used, 0, (tensor->stride - used) * sizeof(float));
+}
+
+typedef struct {
+    const Kernels *kernels;
+    size_t count;
+    Tensor *out, *slope;
+    Activation activation;
+    Gate gate;
+    const Term *terms;
+    int term_count;
+} Elementwise;
+
+static size_t task_length(size_t count, size_t first) {
+    return count - first < ELEMENTS_PER_TASK ? count - first : ELEMENTS_PER_TASK;
+}
+
+static void mix_task(void *context, int task, int worker) {
+    (void)worker;
+    const Elementwise *job = context;
+    const size_t first = (size_t)task * ELEMENTS_PER_TASK;
+    job->kernels->mix(job->out->values, job->gate, job->terms, job->term_count, first,
+                      task_length(job->count, first));
+}
+
+static void mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count) {
+    Elementwise job = {cpu_of(slice->backend)->kernels,
+                       slice->samples * out->stride,
+                       out,
+                       .gate = gate,
+                       .terms = terms,
+                       .term_count = count};
+    pool_run(slice->backend->pool, divide_up(job.count, ELEMENTS_PER_TASK), mix_task, &job);
+}
+
+static void activate_task(void *context, int task, int worker) {
+    (void)worker;
+    const Elementwise *job = context;
+    const size_t first = (size_t)task * ELEMENTS_PER_TASK;
+    job->kernels->activate(job->activation, job->out->values + first,
+                           job->slope ? job->slope->values + first : NULL, task_length(job->count, first));
+}
+
+static void clear_padding(const Slice *slice, const Tensor *tensor) {
+    const Shape shape = tensor->shape;
+    for (int n = 0; shape.channels < tensor->pitch && n < slice->samples; n++)
+        for (int p = 0; p < shape.height * shape.width; p++)
+            memset(pixel_of(tensor, n, 0, p) + shape.channels, 0,
+                   (tensor->pitch - shape.channels) * sizeof(float));
+    cpu_clear_tails(tensor, 0, slice->samples);
+}
+
+static void activate(const Slice *slice, Activation activation, Tensor *tensor, Tensor *slope) {
+    if (activation == ACTIVATION_SOFTMAX) {
+        ref_activate(slice, activation, tensor, slope);
+        return;
+    }
+    Elementwise job = {cpu_of(slice->backend)->kernels, slice->samples * tensor->stride, tensor, slope,
+                       .activation = activation};
+    pool_run(slice->backend->pool, divide_up(job.count, ELEMENTS_PER_TASK), activate_task, &job);
+    if (activation == ACTIVATION_SIGMOID) /* the only one that moves zero */
+        clear_padding(slice, tensor);
+}
+
+/* A dense layer is already in the caller's order. */
+static void write_tensor(const Slice *slice, Tensor *tensor, const float *values) {
+    const size_t units = shape_size(tensor->shape);
+    if (units != (size_t)tensor->shape.channels) {
+        ref_write(slice, tensor, values);
+        return;
+    }
+    for (int n = 0; n < slice->samples; n++)
+        memcpy(tensor->values + n * tensor->stride, values + n * units, units * sizeof(float));
+    clear_padding(slice, tensor);
+}
+
+static void prepare_reuse(Backend *backend, Tensor *tensor) {
+    const size_t shares = divide_up(backend->facts.capacity, backend->share);
+    if (cpu_of(backend)->winograd && tensor->shape.height * tensor->shape.width > 1)
+        tensor->cache =
+            arena_allocate(backend->arena, shares * winograd_size(backend, tensor->shape) * sizeof(float));
+}
+
+static void release(void *state) {
+    const Cpu *cpu = state;
+    arena_destroy(cpu->scratch_arena);
+}
+
+bool cpu_install(Backend *backend, const json_t *settings, Error *error) {
+    const Kernels *kernels = choose_kernels(setting_text(settings, "kernels"));
+    if (!kernels)
+        return bad_input(error, "kernels = %s needs instructions that this processor lacks",
+                         setting_text(settings, "kernels"));
+    Cpu *cpu = arena_allocate(backend->arena, sizeof *cpu);
+    cpu->kernels = kernels;
+    cpu->winograd = setting_is(settings, "convolution", "winograd");
+    cpu->scratch = arena_allocate(backend->arena, backend->facts.lanes * sizeof *cpu->scratch);
+    backend->state = cpu;
+    backend->release = release;
+    backend->vector_width = kernels->width;
+    backend->facts.kernels = kernels->name;
+
+    /* OpenBLAS's own threads would make the bits depend on their number. */
+    openblas_set_num_threads(1);
+    snprintf(backend->facts.blas, sizeof backend->facts.blas, "%.15s %s", openblas_get_config(),
+             openblas_get_corename());
+
+    backend->tensors.prepare_reuse = prepare_reuse;
+    backend->tensors.write = write_tensor;
+    backend->tensors.mix = mix;
+    backend->tensors.activate = activate;
+    backend->weights[WEIGHTS_DENSE] = cpu_dense;
+    backend->weights[WEIGHTS_CONVOLUTION] = cpu_convolution;
+    backend->weights[WEIGHTS_CHANNELS] = cpu_channels;
+    return true;
+}

@@ -1,0 +1,13 @@
+/* The one thread pool. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Pool Pool;
+
+Pool *pool_create(int threads, Error *error);
+void pool_destroy(Pool *pool);
+
+/* Returns when every task is done. The caller is worker 0. Tasks that start tasks run them on their own
+ * thread, except that a lone task still has the whole pool to itself. */
+void pool_run(Pool *pool, int tasks, void (*function)(void *context, int task, int worker), void *context);

@@ -1,0 +1,67 @@
+/* Weights kept as in a weights file, and their updates. */
+#include "backend/ref/ref.h"
+
+#include <math.h>
+#include <string.h>
+
+void ref_weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spec, size_t stored) {
+    weights->spec = *spec;
+    weights->stored = stored;
+    for (int part = 0; part <= spec->moments; part++)
+        weights->parts[part] = arena_allocate(backend->arena, stored * sizeof(float));
+    for (int route = 0; route < DIRECTIONS; route++)
+        if (spec->learns[route])
+            weights->gradients[route] = arena_allocate(backend->arena, stored * sizeof(float));
+}
+
+void ref_weights_write(Backend *backend, Weights *weights, int part, const float *values) {
+    (void)backend;
+    memcpy(weights->parts[part], values, weights_count(&weights->spec) * sizeof(float));
+}
+
+void ref_weights_read(Backend *backend, const Weights *weights, int part, float *values) {
+    (void)backend;
+    memcpy(values, weights->parts[part], weights_count(&weights->spec) * sizeof(float));
+}
+
+void ref_take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {
+    (void)backend, (void)samples;
+    memcpy(values, weights->gradients[route], weights_count(&weights->spec) * sizeof(float));
+    memset(weights->gradients[route], 0, weights->stored * sizeof(float));
+}
+
+/* How far one stream of gradients moves weight i, given that stream's first moment part. */
+static double movement(const Update *update, Weights *weights, int part, size_t i, double gradient) {
+    if (fabs(gradient) > update->clip)
+        gradient = copysign(update->clip, gradient);
+    gradient += (double)update->l2 * weights->parts[0][i];
+    if (weights->spec.moments == 0)
+        return gradient;
+    float *mean = &weights->parts[part][i];
+    if (update->kind == UPDATE_SGD)
+        return *mean = (float)(update->beta1 * *mean + gradient);
+    float *square = &weights->parts[part + 1][i];
+    *mean += (float)((1 - update->beta1) * (gradient - *mean));
+    *square += (float)((1 - update->beta2) * (gradient * gradient - *square));
+    return *mean / (update->root_scale * sqrtf(*square) + update->epsilon);
+}
+
+void ref_update(Backend *backend, Weights *weights, const Update *update) {
+    (void)backend;
+    for (size_t i = 0; i < weights->stored; i++) {
+        double sum = 0, step = 0;
+        for (int route = 0, part = 1; route < DIRECTIONS; route++) {
+            if (!weights->spec.learns[route])
+                continue;
+            const double gradient = (double)update->scale[route] * weights->gradients[route][i];
+            weights->gradients[route][i] = 0;
+            sum += gradient;
+            if (update->kind == UPDATE_ADAM_SPLIT)
+                step += update->rate[route] * movement(update, weights, part, i, gradient);
+            part += 2;
+        }
+        if (update->kind != UPDATE_ADAM_SPLIT)
+            step = update->rate[0] * movement(update, weights, 1, i, sum);
+        weights->parts[0][i] = (float)((double)update->keep * weights->parts[0][i] - step);
+    }
+}
