@@ -1,0 +1,20 @@
+/* Backpropagation, on cross-entropy or, with any other output, on half the squared error. */
+#include "learn/rule.h"
+
+static const Setting settings[] = {
+    {"output", SETTING_CHOICE, "softmax", "f of the last layer; softmax is cross-entropy",
+     .choices = "relu relu_pass linear softmax sigmoid"},
+    {0},
+};
+
+static void step(Lane *lane) {
+    forward(lane);
+    backpropagate(lane);
+}
+
+const Rule backprop_rule = {
+    .name = "backprop",
+    .summary = "backpropagation",
+    .settings = {settings},
+    .step = step,
+};

@@ -1,0 +1,15 @@
+/* From settings and the clock to each parameter's update. */
+#pragma once
+
+#include "learn/learner.h"
+
+extern const Setting optimizer_settings[];
+
+/* Says how many moments the weights need. */
+void optimizer_plan(const json_t *settings, Wiring *wiring);
+
+/* Applies the gradients summed over `samples` to every parameter. */
+void optimizer_step(Learner *learner, int samples);
+
+/* For a rule that treats some parameters in its own way: the update that step number clock.updates gives. */
+Update optimizer_update(const Learner *learner, const Parameter *parameter, int samples);

@@ -1,0 +1,79 @@
+/* A network's parameters as the named arrays of a weights file. */
+#include "net/network.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static NamedArray describe(const Parameter *parameter, int part) {
+    const WeightsSpec *spec = &parameter->spec;
+    NamedArray array = {.rank = 1, .sizes = {spec->above.channels}};
+    if (spec->kind == WEIGHTS_DENSE)
+        array = (NamedArray){.rank = 2, .sizes = {spec->above.channels, shape_size(spec->below)}};
+    if (spec->kind == WEIGHTS_CONVOLUTION)
+        array = (NamedArray){
+            .rank = 4, .sizes = {spec->above.channels, spec->below.channels, spec->kernel, spec->kernel}};
+    if (part == 0)
+        snprintf(array.name, sizeof array.name, "%s", parameter->name);
+    else
+        snprintf(array.name, sizeof array.name, "%s.m%d", parameter->name, part);
+    return array;
+}
+
+void network_export(const Network *network, bool moments, ArrayFile *file) {
+    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
+        for (int part = 0; part <= (moments ? p->spec.moments : 0); part++) {
+            const NamedArray array = describe(p, part);
+            weights_read(network->backend, p->weights, part,
+                         array_file_add(file, array.name, array.rank, array.sizes));
+        }
+}
+
+typedef struct {
+    char text[24 * ARRAY_MAX_RANK];
+} SizesText;
+
+static SizesText sizes_text(const NamedArray *array) {
+    SizesText sizes = {""};
+    for (int i = 0, length = 0; i < array->rank; i++)
+        length +=
+            snprintf(sizes.text + length, sizeof sizes.text - length, i ? ", %zu" : "%zu", array->sizes[i]);
+    return sizes;
+}
+
+static bool fits(const NamedArray *wanted, const NamedArray *found, Error *error) {
+    if (!found)
+        return bad_input(error, "it has no array %s, which this network needs", wanted->name);
+    if (strcmp(sizes_text(found).text, sizes_text(wanted).text) != 0)
+        return bad_input(error, "%s has the shape [%s], but these layers and images need [%s]", wanted->name,
+                         sizes_text(found).text, sizes_text(wanted).text);
+    for (size_t i = 0; i < found->count; i++)
+        if (!isfinite(found->values[i]))
+            return bad_input(error, "%s holds a value that is not a finite number", wanted->name);
+    return true;
+}
+
+bool network_import(Network *network, bool moments, const ArrayFile *file, Error *error) {
+    int used = 0;
+    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
+        for (int part = 0; part <= (moments ? p->spec.moments : 0); part++, used++) {
+            const NamedArray wanted = describe(p, part), *found = array_file_find(file, wanted.name);
+            if (!fits(&wanted, found, error))
+                return false;
+            weights_write(network->backend, p->weights, part, found->values);
+        }
+    return used == file->count ||
+           bad_input(error, "it has %d arrays, but this network has only %d; check layers, bias and feedback",
+                     file->count, used);
+}
+
+bool network_load(Network *network, const char *path, Error *error) {
+    ArrayFile file = {0};
+    if (!array_file_read(&file, path, error))
+        return false;
+    const bool loaded = network_import(network, false, &file, error);
+    if (!loaded)
+        error_place(error, "%s", path);
+    array_file_free(&file);
+    return loaded;
+}
