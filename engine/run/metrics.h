@@ -25,5 +25,9 @@ void metrics_add(Metrics *metrics, int epoch, Split split, const char *name, int
 /* The last such row's value, or NaN. */
 double metrics_last(const Metrics *metrics, Split split, const char *name, int layer);
 
+/* As CSV, to be freed; and back. */
+char *metrics_text(const Metrics *metrics);
+bool metrics_parse(Metrics *metrics, const char *text, Error *error);
+
 bool metrics_write(const Metrics *metrics, const char *path, Error *error);
 void metrics_free(Metrics *metrics);

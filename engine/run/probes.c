@@ -1,0 +1,219 @@
+/* Measurements of the learning rule itself, on one fixed batch. They change no weight. */
+#include "run/state.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Long relaxations are sampled at no more than this many iterations, besides the first. */
+enum { ENERGY_POINTS = 32 };
+
+typedef struct {
+    Run *run;
+    int *positions;
+    int iterations, stride;
+    void (*step)(Lane *);
+    float *energies; /* [point, layer, direction, sample]; NaN where there is no such error */
+    bool *alive;     /* [lane, unit], with all layers in a row */
+    int units;
+} Probe;
+
+static Shape shape_at(const Run *run, int l) {
+    return run->learner.network.architecture.shapes[l];
+}
+
+static void add_row(Run *run, const char *name, int layer, double value) {
+    if (isfinite(value))
+        metrics_add(&run->metrics, run->epochs_done, SPLIT_TRAIN, name, layer, value);
+}
+
+static void step_slice(void *context, const Slice *slice) {
+    const Probe *job = context;
+    Lane *lane = learner_lane(&job->run->learner, slice);
+    feed_training(job->run, lane, job->positions, false);
+    job->step(lane);
+}
+
+static void take_step(Probe *job, void (*step)(Lane *)) {
+    Backend *backend = run_backend(job->run);
+    job->step = step;
+    backend_for_slices(backend, job->run->batch, backend_facts(backend)->train_slice, step_slice, job);
+}
+
+/* Clears every gradient. If `kept` is given, it gets each link's classification gradient, to be freed. */
+static void take_gradients(const Run *run, float **kept) {
+    const Network *network = &run->learner.network;
+    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
+        for (Route route = 0; (int)route < DIRECTIONS; route++) {
+            if (!p->spec.learns[route])
+                continue;
+            float *values = allocate(weights_count(&p->spec), sizeof(float));
+            weights_take_gradient(network->backend, p->weights, route, run->batch, values);
+            if (kept && p->slot == SLOT_W && route == ROUTE_UP)
+                kept[p->link] = values;
+            else
+                free(values);
+        }
+}
+
+static void backprop_step(Lane *lane) {
+    forward(lane);
+    backpropagate(lane);
+}
+
+/* NaN if either is zero, as where too few iterations leave a layer without error. */
+static double degrees_between(const float *a, const float *b, size_t count) {
+    double aa = 0, bb = 0, apart = 0, together = 0;
+    for (size_t i = 0; i < count; i++) {
+        aa += (double)a[i] * a[i];
+        bb += (double)b[i] * b[i];
+    }
+    const double to_unit_a = 1 / sqrt(aa), to_unit_b = 1 / sqrt(bb);
+    for (size_t i = 0; i < count; i++) {
+        const double x = a[i] * to_unit_a, y = b[i] * to_unit_b;
+        apart += (x - y) * (x - y);
+        together += (x + y) * (x + y);
+    }
+    return 2 * atan2(sqrt(apart), sqrt(together)) * 180 / M_PI; /* acos would lose small angles */
+}
+
+static void probe_angle(Probe *job) {
+    Run *run = job->run;
+    const Network *network = &run->learner.network;
+    float *own[LAYER_SLOTS] = {0}, *backprop[LAYER_SLOTS] = {0};
+    take_step(job, run->learner.rule->step);
+    take_gradients(run, own);
+    take_step(job, backprop_step);
+    take_gradients(run, backprop);
+    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
+        if (p->slot == SLOT_W && own[p->link] && backprop[p->link])
+            add_row(run, "angle", p->link + 1,
+                    degrees_between(own[p->link], backprop[p->link], weights_count(&p->spec)));
+    for (int l = 0; l < LAYER_SLOTS; l++) {
+        free(own[l]);
+        free(backprop[l]);
+    }
+}
+
+static float *energies_at(const Probe *job, int point, int l, Route route) {
+    return job->energies +
+           (((size_t)point * job->run->plan.layers + l - 1) * DIRECTIONS + route) * job->run->batch;
+}
+
+static void record_energy(Lane *lane, int l, const Term *terms, int count, float *energies) {
+    const size_t size = shape_size(lane->learner->network.architecture.shapes[l]);
+    tensor_mix(&lane->slice, lane->work[0][l], UNGATED, terms, count);
+    tensor_read(&lane->slice, lane->work[0][l], lane->host);
+    for (int n = 0; n < lane->slice.samples; n++) {
+        double sum = 0;
+        for (const float *value = lane->host + n * size; value < lane->host + (n + 1) * size; value++)
+            sum += (double)*value * *value;
+        energies[lane->slice.first + n] = (float)(sum / 2);
+    }
+}
+
+static void watch_energy(Lane *lane, int iteration, int l, Term up, const Term *down) {
+    const Probe *job = lane->watcher;
+    const int point = (iteration + job->stride - 1) / job->stride;
+    if (iteration % job->stride != 0 && iteration != job->iterations)
+        return;
+    if (l > 1)
+        record_energy(lane, l, &up, 1, energies_at(job, point, l, ROUTE_UP));
+    if (down)
+        record_energy(lane, l, down, 2, energies_at(job, point, l, ROUTE_DOWN));
+}
+
+static void set_watch(Probe *job, bool on) {
+    for (int i = 0; i < backend_facts(run_backend(job->run))->lanes; i++) {
+        job->run->learner.lanes[i].watch = on ? watch_energy : NULL;
+        job->run->learner.lanes[i].watcher = job;
+    }
+}
+
+static void probe_energy(Probe *job) {
+    Run *run = job->run;
+    job->iterations = (int)setting_integer(run->settings, "iterations");
+    job->stride = job->iterations / (ENERGY_POINTS + 1) + 1;
+    const int points = (job->iterations + job->stride - 1) / job->stride + 1;
+    const size_t count = (size_t)points * run->plan.layers * DIRECTIONS * run->batch;
+    job->energies = allocate(count, sizeof(float));
+    for (size_t i = 0; i < count; i++)
+        job->energies[i] = NAN;
+    set_watch(job, true);
+    take_step(job, run->learner.rule->step);
+    set_watch(job, false);
+    take_gradients(run, NULL);
+    for (Route route = 0; (int)route < DIRECTIONS; route++)
+        for (int point = 0; point < points; point++)
+            for (int l = 1; l <= run->plan.layers; l++) {
+                char name[32];
+                snprintf(name, sizeof name, "energy_%s_%d", route == ROUTE_UP ? "up" : "down",
+                         point == points - 1 ? job->iterations : point * job->stride);
+                double total = 0;
+                for (int n = 0; n < run->batch; n++)
+                    total += energies_at(job, point, l, route)[n];
+                add_row(run, name, l, total / run->batch);
+            }
+    free(job->energies);
+}
+
+static void mark_alive(Lane *lane, int l, bool *alive) {
+    const Shape shape = lane->learner->network.architecture.shapes[l];
+    const size_t pixels = (size_t)shape.height * shape.width;
+    tensor_read(&lane->slice, lane->y[l], lane->host);
+    for (size_t i = 0; i < lane->slice.samples * shape_size(shape); i++)
+        alive[i / pixels % shape.channels] |= lane->host[i] != 0;
+}
+
+static void dead_slice(void *context, const Slice *slice) {
+    const Probe *job = context;
+    Lane *lane = learner_lane(&job->run->learner, slice);
+    feed_training(job->run, lane, job->positions, false);
+    learner_readout(lane);
+    bool *alive = job->alive + (size_t)slice->lane * job->units;
+    for (int l = 2; l <= lane->L; alive += shape_at(job->run, l++).channels)
+        mark_alive(lane, l, alive);
+}
+
+static void probe_dead(Probe *job, int images) {
+    Run *run = job->run;
+    const BackendFacts *facts = backend_facts(run_backend(run));
+    for (int l = 2; l <= run->plan.layers; l++)
+        job->units += shape_at(run, l).channels;
+    job->alive = allocate((size_t)facts->lanes * job->units, sizeof(bool));
+    backend_for_slices(run_backend(run), images, facts->capacity, dead_slice, job);
+    for (int l = 2, unit = 0; l <= run->plan.layers; l++) {
+        int dead = 0;
+        for (int c = 0; c < shape_at(run, l).channels; c++, unit++) {
+            bool alive = false;
+            for (int lane = 0; lane < facts->lanes; lane++)
+                alive |= job->alive[(size_t)lane * job->units + unit];
+            dead += !alive;
+        }
+        add_row(run, "dead", l, 100.0 * dead / shape_at(run, l).channels);
+    }
+    free(job->alive);
+}
+
+void probe(Run *run) {
+    enum { DEAD_IMAGES = 1000 };
+    const int count = run->subsets[SPLIT_TRAIN].count;
+    if (!setting_text(run->settings, "probes")[0] || count == 0)
+        return;
+    Probe job = {.run = run, .positions = allocate(count, sizeof(int))};
+    Random random = random_stream(0, RANDOM_SHUFFLE, 0, 0);
+    random_order(&random, job.positions, count);
+    if (setting_has_word(run->settings, "probes", "energy"))
+        probe_energy(&job);
+    if (setting_has_word(run->settings, "probes", "angle"))
+        probe_angle(&job);
+    if (setting_has_word(run->settings, "probes", "dead"))
+        probe_dead(&job, count < DEAD_IMAGES ? count : DEAD_IMAGES);
+    if (setting_has_word(run->settings, "probes", "cost")) {
+        add_row(run, "seconds", 0, run->tally.seconds);
+        add_row(run, "operations", 0, run->tally.operations);
+    }
+    free(job.positions);
+}

@@ -1,0 +1,105 @@
+/* run.json. */
+#include "run/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const outcome_names[] = {"running", "done", "diverged", "collapsed", NULL};
+
+static double milliseconds_kept(double seconds) {
+    return (double)(long long)(seconds * 1000) / 1000;
+}
+
+bool record_write(const Run *run, Error *error) {
+    const BackendFacts *facts = backend_facts(run_backend(run));
+    const RunPlan *plan = &run->plan;
+    /* clang-format off */
+    json_auto_t *record = json_pack("{si ss si ss si sf sf sI ss s{si si si} ss ss ss ss si sO}",
+        "format", RUN_FORMAT,
+        "id", plan->id.hex,
+        "arithmetic", ARITHMETIC_VERSION,
+        "outcome", outcome_names[run->outcome],
+        "epochs_done", run->epochs_done,
+        "seconds", milliseconds_kept(run->seconds),
+        "train_seconds", milliseconds_kept(run->train_seconds),
+        "parameters", (json_int_t)plan->parameters,
+        "data_hash", run->data->hash.hex,
+        "images", "train", plan->train_images, "validation", plan->validation_images, "test", plan->test_images,
+        "version", DBPC_VERSION,
+        "revision", DBPC_REVISION,
+        "kernels", facts->kernels,
+        "blas", facts->blas,
+        "threads", facts->lanes,
+        "settings", run->settings);
+    /* clang-format on */
+    AtomicFile file;
+    if (!atomic_open(&file, run_file(run, "run.json").text, error))
+        return false;
+    json_dumpf(record, file.stream, JSON_INDENT(1) | JSON_SORT_KEYS | JSON_REAL_PRECISION(15));
+    fputc('\n', file.stream);
+    return atomic_commit(&file, error);
+}
+
+Outcome record_outcome(const json_t *record) {
+    Outcome outcome = 0;
+    while (outcome_names[outcome] && !setting_is(record, "outcome", outcome_names[outcome]))
+        outcome++;
+    return outcome;
+}
+
+static bool check_record(json_t *record, Error *error) {
+    int format, epochs_done;
+    const char *id, *outcome;
+    json_error_t problem;
+    if (json_unpack_ex(record, &problem, 0, "{si}", "format", &format) == 0 && format != RUN_FORMAT)
+        return bad_input(error, "it has format %d, and this version of dbpc reads format %d", format,
+                         RUN_FORMAT);
+    if (json_unpack_ex(record, &problem, 0, "{si ss ss si s{}}", "format", &format, "id", &id, "outcome",
+                       &outcome, "epochs_done", &epochs_done, "settings") != 0)
+        return bad_input(error, "it is not a run's record: %s", problem.text);
+    return outcome_names[record_outcome(record)] || bad_input(error, "'%.40s' is not an outcome", outcome);
+}
+
+json_t *run_read_record(const char *folder, Error *error) {
+    const Path path = path_join(folder, "run.json");
+    size_t size;
+    char *text = file_read(path.text, 1 << 20, &size, error);
+    if (!text)
+        return NULL;
+    json_error_t problem;
+    json_auto_t *record = json_loadb(text, size, JSON_REJECT_DUPLICATES, &problem);
+    free(text);
+    if (!record)
+        bad_input(error, "line %d is damaged: %s", problem.line, problem.text);
+    else if (check_record(record, error))
+        return json_incref(record);
+    error_place(error, "%s", path.text);
+    return NULL;
+}
+
+json_t *run_stored_settings(const char *folder, const json_t *overrides, const json_t *places, Error *error) {
+    json_auto_t *record = run_read_record(folder, error);
+    if (!record)
+        return NULL;
+    const Path weights = path_join(folder, "weights.safetensors");
+    if (!path_exists(weights.text)) {
+        bad_input(error, "%s has no weights.safetensors; its run is %s", folder,
+                  setting_text(record, "outcome"));
+        return NULL;
+    }
+    json_t *given = json_object_get(record, "settings");
+    /* How it was computed belongs to the machine that trained it. */
+    json_object_del(given, "threads");
+    json_object_del(given, "kernels");
+    json_object_set_new(given, "epochs", json_integer(0));
+    json_object_set_new(given, "init_from", json_string_nocheck(weights.text));
+    if (json_object_get(overrides, "data")) {
+        for (const Setting *setting = data_settings; setting->name; setting++)
+            json_object_del(given, setting->name);
+        json_object_del(given, "validation");
+        json_object_del(given, "test_limit");
+    }
+    if (overrides)
+        json_object_update(given, (json_t *)overrides);
+    return config_resolve(given, places, error);
+}

@@ -1,0 +1,12 @@
+return {
+  rule = "backprop",
+  data = "mnist",
+  layers = "fc1000 fc400 fc100 fc10",
+  epochs = 20,
+  batch = 64,
+  init = "he",
+  output = "softmax",
+  optimizer = "adam",
+  schedule = "cosine",
+  lr_w = 1e-3,
+}

@@ -1,0 +1,18 @@
+return {
+  rule = "dbpc",
+  data = "mnist",
+  layers = "fc1000 fc400 fc100 fc10",
+  epochs = 20,
+  batch = 64,
+  init = "balanced",
+  output = "relu_pass",
+  predictions = "frozen",
+  feedback = "transpose",
+  iterations = 20,
+  lr_y = 0.5,
+  optimizer = "adam_split",
+  schedule = "cosine",
+  lr_w = 1e-3,
+  beta_c = 1,
+  beta_r = { 1, 0.2, 0.1, 0.1 },
+}
