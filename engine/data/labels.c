@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "data/limits.h"
+#include "data/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,8 +44,21 @@ static json_t *storable(const char *name) {
     return text;
 }
 
+/* Typed labels vary. Single letters are exempt: in handwriting, A and a are two classes. */
+static void note_near_twins(Reading *reading, const char *const *names, size_t count) {
+    enum { MOST_COMPARED = 300 };
+    for (size_t i = 0; i < count && count <= MOST_COMPARED; i++)
+        for (size_t other = 0; other < i; other++)
+            if (strlen(names[i]) > 1 && names_are_alike(names[other], names[i])) {
+                notice_add(reading->notice,
+                           "'%.50s' and '%.50s' are two classes; if they are one, spell them alike.",
+                           names[other], names[i]);
+                return;
+            }
+}
+
 /* The final label of each provisional one, to be freed. */
-static int *number_names(const Reading *reading, Dataset *dataset) {
+static int *number_names(Reading *reading, Dataset *dataset) {
     const size_t count = json_object_size(reading->class_ids);
     const char **names = allocate(count, sizeof *names), *name;
     json_t *id;
@@ -52,6 +66,7 @@ static int *number_names(const Reading *reading, Dataset *dataset) {
         names[json_integer_value(id)] = name;
     }
     qsort(names, count, sizeof *names, by_bytes);
+    note_near_twins(reading, names, count);
     int *labels = allocate(count, sizeof *labels);
     dataset->class_names = count ? json_array() : NULL;
     for (size_t i = 0; i < count; i++) {

@@ -148,10 +148,12 @@ static bool take_image(Table *table, const Row *row, Error *error) {
     return true;
 }
 
-/* A remark, a footer, or the header again where two files were joined. */
+/* A remark, a footer, a row of totals, or the header again where two files were joined. */
 static bool is_remark(const Table *table, const Row *row) {
     if (row->cells[0].is_number && row->cells[row->count - 1].is_number)
         return false;
+    if (strcasecmp(row->cells[0].text, "total") == 0)
+        return true;
     bool repeats_header = row->count == json_array_size(table->header);
     for (size_t i = 0; repeats_header && i < row->count; i++)
         repeats_header = strcmp(row->cells[i].text, json_string_value(json_array_get(table->header, i))) == 0;
@@ -166,7 +168,7 @@ static bool take_row(void *context, const Row *row, Error *error) {
                                       : start_images(table, row, error) && take_image(table, row, error);
     if (!is_remark(table, row))
         return take_image(table, row, error);
-    notice_add(table->reading->notice, "Rows of words among the images are left out.");
+    notice_add(table->reading->notice, "Remarks and totals among the rows are left out.");
     return true;
 }
 

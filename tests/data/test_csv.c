@@ -92,13 +92,22 @@ static void assert_reads_as_plain(const char *text, const char *options) {
 
 static void columns_are_found(void **state) {
     (void)state;
-    assert_reads_as_plain("sep=;\n1; 0; 90; 200; 0;\n0;255;7;8;9;\n# checked\n2;5;5;5;0;\nEnd", "");
+    assert_reads_as_plain(
+        "sep=;\n1; 0; 90; 200; 0;\n0;255;7;8;9;\n# checked\n2;5;5;5;0;\nTotal;260;102;213;9\nEnd", "");
     assert_reads_as_plain("1.0e+00 0 9e1 200 0\n0 255 7 8 9\n2 5 5 5 0", "");
     assert_reads_as_plain(",,y,a,b,c,d\n,,1,0,90,200,0\n,,0,255,7,8,9\n,,y,a,b,c,d\n,,2,5,5,5,0\n", "");
     assert_reads_as_plain("id,p1,p10,p2,p3,class,note\n7,0,0,90,200,1,x\n8,255,9,7,8,0,\n9,5,0,5,5,2,\n", "");
     assert_reads_as_plain("label,p1,p2,p3,p4\ndog,0,90,200,0\ncat,255,7,8,9\nemu,5,5,5,0\n", "");
     assert_reads_as_plain("p1,p2,kind,p3,p4\n0,90,1,200,0\n255,7,0,8,9\n5,5,2,5,0\n", "data_label=kind");
     assert_reads_as_plain("0,90,200,0,1\n255,7,8,9,0\n5,5,5,0,2\n", "data_label=last");
+}
+
+static void labels_spelt_two_ways_are_pointed_out(void **state) {
+    (void)state;
+    Dataset dataset =
+        sample_load(sample_text("typed.csv", "cat,0,90,200,0\nCat.,255,7,8,9\ndog,5,5,5,0\n"), "");
+    assert_non_null(strstr(dataset.notice, "'Cat.' and 'cat' are two classes"));
+    dataset_free(&dataset);
 }
 
 static void assert_text_refused(const char *text, const char *cause) {
@@ -122,7 +131,7 @@ static void faults_name_the_line(void **state) {
     assert_text_refused("1,0,90,200,0\n0,255,0x10,8,9\n", "'0x10', which is not a number");
     assert_text_refused("1,nan,NaN,nan,nan\n", "line 1: a pixel is NaN");
     assert_text_refused("1,0,90,200,0\n-1,0,90,200,0\n", "the label -1 is out of range");
-    assert_text_refused("1,0,90,200,0\nTotal,0,90,200,0\n", "line 2: the label is 'Total'");
+    assert_text_refused("1,0,90,200,0\ntwo,0,90,200,0\n", "line 2: the label is 'two'");
     assert_text_refused("1,0,90,200,0\nNA,0,90,200,0\n", "line 2: the label is missing");
     assert_text_refused("label,p1,p2,p3,p4\n", "no row of pixels");
     assert_text_refused("", "empty");
@@ -159,6 +168,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_style_comes_back),
         cmocka_unit_test(columns_are_found),
+        cmocka_unit_test(labels_spelt_two_ways_are_pointed_out),
         cmocka_unit_test(ambiguity_names_the_setting),
         cmocka_unit_test(faults_name_the_line),
         cmocka_unit_test(a_missing_test_split_is_seeded_and_announced),

@@ -1,0 +1,85 @@
+/* A libFuzzer harness for the parsers that are ours. tests/fuzz/run builds it, and starts it in a scratch
+ * folder with FUZZ_PARSER set. Every input must load or be refused as bad input. */
+#include "base/memory.h"
+#include "base/safetensors.h"
+#include "data/dataset.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static void write_input(const char *path, const uint8_t *bytes, size_t size) {
+    FILE *file = fopen(path, "wb");
+    assert(file);
+    fwrite(bytes, 1, size, file);
+    fclose(file);
+}
+
+static void load(const char *path, uint8_t choice) {
+    static const char *const options[][2] = {
+        {"data_seed", "2"},
+        {"data_label", "last"},
+        {"data_label", "none"},
+        {"data_label", "coarse"},
+        {"data_size", "2x3"},
+        {"data_range", "-1,1"},
+        {"data_transpose", "yes"},
+        {"data_colour", "colour"},
+        {"data_layout", "channels_last"},
+        {"data_layout", "channels_first"},
+    };
+    const char *const *option = options[choice % COUNT_OF(options)];
+    json_auto_t *given = json_pack("{s:s, s:s}", "data", path, option[0], option[1]);
+    Error error = {0};
+    json_auto_t *settings =
+        settings_resolve((const Setting *const[]){data_settings, NULL}, given, NULL, &error);
+    Dataset dataset;
+    if (!dataset_load(settings, &dataset, &error)) {
+        assert(error.kind == ERROR_INPUT);
+        return;
+    }
+    assert(dataset.train.count > 0 && dataset.test.count > 0);
+    for (int i = 0; i < dataset.train.count; i++)
+        assert(dataset.train.labels[i] >= 0 && dataset.train.labels[i] < dataset.classes);
+    dataset_free(&dataset);
+}
+
+/* The images, "NEXT", then the labels. */
+static void load_pair(const uint8_t *bytes, size_t size, uint8_t choice) {
+    const uint8_t *mark = memmem(bytes, size, "NEXT", 4);
+    const size_t images = mark ? (size_t)(mark - bytes) : size, rest = mark ? images + 4 : size;
+    write_input("pair/images.idx", bytes, images);
+    write_input("pair/labels.idx", bytes + rest, size - rest);
+    load("pair", choice);
+}
+
+static void read_weights(const uint8_t *bytes, size_t size) {
+    ArrayFile file;
+    Error error = {0};
+    write_input("weights", bytes, size);
+    if (array_file_read(&file, "weights", &error))
+        array_file_free(&file);
+    else
+        assert(error.kind == ERROR_INPUT);
+}
+
+/* An input's last byte chooses the settings. Forms are told by content, so the seeds decide the rest. */
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    const char *parser = getenv("FUZZ_PARSER");
+    assert(parser);
+    if (size-- == 0)
+        return 0;
+    const bool csv = strcmp(parser, "csv") == 0, cifar = strcmp(parser, "binary") == 0 && size > 3000;
+    if (strcmp(parser, "safetensors") == 0) {
+        read_weights(bytes, size);
+    } else if (csv || cifar) {
+        write_input(csv ? "table.csv" : "batch.bin", bytes, size);
+        load(csv ? "table.csv" : "batch.bin", bytes[size]);
+    } else {
+        load_pair(bytes, size, bytes[size]);
+    }
+    return 0;
+}
