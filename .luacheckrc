@@ -5,8 +5,8 @@ max_line_length = 120
 local script = {
   read_globals = {
     "preset", "include", "study", "scale", "grid", "zip", "vary", "search", "range", "log_range", "join", "cross",
-    "filter", "derive", "tune", "summary", "comparison", "contrast", "curves", "lines", "heatmap", "tradeoff",
-    "reconstructions", "bands", "create",
+    "integer_range", "filter", "tune", "summary", "comparison", "contrast", "curves", "lines", "heatmap", "tradeoff",
+    "reconstructions", "create",
   },
 }
 files["experiments"] = script

@@ -1,6 +1,3 @@
-if(NOT TARGET dbpc_run)
-  return()
-endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(dbpc ${sources})
 target_link_libraries(dbpc PRIVATE dbpc_lua)

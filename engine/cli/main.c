@@ -8,6 +8,10 @@
 
 extern const Command train_command;
 extern const Command data_command;
+extern const Command run_command;
+extern const Command report_command;
+extern const Command regress_command;
+extern const Command worker_command;
 extern const Command presets_command;
 extern const Command options_command;
 
@@ -15,8 +19,12 @@ extern const Command options_command;
 static const Command *const commands[] = {
     &train_command,
     &data_command,
+    &run_command,
+    &report_command,
+    &regress_command,
     &presets_command,
     &options_command,
+    &worker_command,
     NULL,
 };
 // clang-format on
@@ -43,7 +51,7 @@ static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-static bool run_command_line(int argc, char **argv, Error *error) {
+static bool dispatch(int argc, char **argv, Error *error) {
     if (argc == 0)
         return bad_input(error, "name a command; `dbpc --help` lists them");
     if (asks_for_help(argv[0]) || strcmp(argv[0], "help") == 0) {
@@ -75,7 +83,7 @@ static bool run_command_line(int argc, char **argv, Error *error) {
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */
     Error error = {0};
-    bool ok = run_command_line(argc - 1, argv + 1, &error);
+    bool ok = dispatch(argc - 1, argv + 1, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
         ok = failure(&error, "cannot write to standard output: %s", strerror(errno));
     if (ok)

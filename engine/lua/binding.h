@@ -19,6 +19,13 @@ json_t *keep_json(lua_State *lua, json_t *value);
 /* The Lua value at `index`, kept as by keep_json. Raises an error for what JSON cannot hold. */
 json_t *check_json(lua_State *lua, int index);
 
+/* The table at `index` as resolved settings, kept likewise. `places` may be NULL. */
+json_t *check_settings(lua_State *lua, int index, const json_t *places);
+
 /* The modules, which Lua loads as "native.NAME". */
 int open_settings(lua_State *lua);
 int open_files(lua_State *lua);
+int open_formats(lua_State *lua);
+int open_numbers(lua_State *lua);
+int open_processes(lua_State *lua);
+int open_runs(lua_State *lua);

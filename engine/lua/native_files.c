@@ -1,7 +1,8 @@
-/* "native.files": files that are whole or absent, and folders. */
+/* "native.files": files that are whole or absent, folders, and their locks. */
 #include "lua/binding.h"
 
-#include "base/files.h"
+#include "base/digest.h"
+#include "lua/lock.h"
 
 #include <stdlib.h>
 
@@ -19,14 +20,86 @@ static int read_whole(lua_State *lua) {
     return 1;
 }
 
+/* write(path, bytes) */
+static int write_whole(lua_State *lua) {
+    Error error = {0};
+    size_t size;
+    const char *bytes = luaL_checklstring(lua, 2, &size);
+    return file_write(luaL_checkstring(lua, 1), bytes, size, &error) ? 0 : raise_error(lua, &error);
+}
+
 /* exists(path) -> boolean */
 static int exists(lua_State *lua) {
     lua_pushboolean(lua, path_exists(luaL_checkstring(lua, 1)));
     return 1;
 }
 
+/* create_folder(path), with its parents */
+static int create_folder(lua_State *lua) {
+    Error error = {0};
+    return folder_create(luaL_checkstring(lua, 1), &error) ? 0 : raise_error(lua, &error);
+}
+
+/* remove_folder(path), with its contents */
+static int remove_folder(lua_State *lua) {
+    Error error = {0};
+    return folder_remove(luaL_checkstring(lua, 1), &error) ? 0 : raise_error(lua, &error);
+}
+
+/* absolute(path) -> the same existing file, from the root */
+static int absolute(lua_State *lua) {
+    Path path;
+    if (!realpath(luaL_checkstring(lua, 1), path.text))
+        return luaL_fileresult(lua, 0, lua_tostring(lua, 1));
+    lua_pushstring(lua, path.text);
+    return 1;
+}
+
+/* digest(bytes) -> their SHA-256 in hexadecimal */
+static int digest(lua_State *lua) {
+    size_t size;
+    const char *bytes = luaL_checklstring(lua, 1, &size);
+    const Digest sum = digest_of(bytes, size);
+    lua_pushstring(lua, sum.hex);
+    return 1;
+}
+
+static int unlock(lua_State *lua) {
+    lock_release(lua_touserdata(lua, 1));
+    return 0;
+}
+
+/* lock(folder) -> a value for a <close> variable, once the folder is free */
+static int lock(lua_State *lua) {
+    Error error = {0};
+    const char *folder = luaL_checkstring(lua, 1);
+    if (!lock_take(lua_newuserdatauv(lua, sizeof(FolderLock), 0), folder, true, &error))
+        return raise_error(lua, &error);
+    if (luaL_newmetatable(lua, "lock")) {
+        lua_pushcfunction(lua, unlock);
+        lua_setfield(lua, -2, "__close");
+    }
+    lua_setmetatable(lua, -2);
+    return 1;
+}
+
+/* is_locked(folder) -> whether another process works in it */
+static int is_locked(lua_State *lua) {
+    lua_pushboolean(lua, lock_is_taken(luaL_checkstring(lua, 1)));
+    return 1;
+}
+
 int open_files(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"read", read_whole}, {"exists", exists}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"read", read_whole},
+                                         {"write", write_whole},
+                                         {"exists", exists},
+                                         {"create_folder", create_folder},
+                                         {"remove_folder", remove_folder},
+                                         {"absolute", absolute},
+                                         {"digest", digest},
+                                         {"lock", lock},
+                                         {"is_locked", is_locked},
+                                         {NULL, NULL}};
     luaL_newlib(lua, functions);
     return 1;
 }

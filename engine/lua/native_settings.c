@@ -3,15 +3,94 @@
 
 #include "run/config.h"
 
+json_t *check_settings(lua_State *lua, int index, const json_t *places) {
+    Error error = {0};
+    json_t *settings = keep_json(lua, config_resolve(check_json(lua, index), places, &error));
+    if (!settings)
+        raise_error(lua, &error);
+    return settings;
+}
+
 /* resolve(given, places?) -> every setting, converted or at its default */
 static int resolve(lua_State *lua) {
     lua_settop(lua, 2);
-    const json_t *given = check_json(lua, 1), *places = check_json(lua, 2);
+    push_json(lua, check_settings(lua, 1, check_json(lua, 2)));
+    return 1;
+}
+
+#define DESCRIPTION "{si si si si si si ss}"
+
+/* describe(given) -> {channels, height, width, classes, train, test, hash}, notice */
+static int describe(lua_State *lua) {
     Error error = {0};
-    const json_t *settings = keep_json(lua, config_resolve(given, places, &error));
-    if (!settings)
+    Dataset data;
+    if (!dataset_describe(check_settings(lua, 1, NULL), &data, &error))
         return raise_error(lua, &error);
-    push_json(lua, settings);
+    push_json(lua, keep_json(lua, json_pack(DESCRIPTION, "channels", data.shape.channels, "height",
+                                            data.shape.height, "width", data.shape.width, "classes",
+                                            data.classes, "train", data.train.count, "test", data.test.count,
+                                            "hash", data.hash.hex)));
+    lua_pushstring(lua, data.notice);
+    return 2;
+}
+
+static Dataset check_description(lua_State *lua, int index) {
+    Dataset data = {0};
+    const char *hash = "";
+    if (json_unpack(check_json(lua, index), DESCRIPTION, "channels", &data.shape.channels, "height",
+                    &data.shape.height, "width", &data.shape.width, "classes", &data.classes, "train",
+                    &data.train.count, "test", &data.test.count, "hash", &hash) != 0)
+        raise_error(lua, &(Error){ERROR_INPUT, "the stored description of the data is damaged"});
+    snprintf(data.hash.hex, sizeof data.hash.hex, "%s", hash);
+    return data;
+}
+
+/* fetch(given): sees to it that the data is on this machine */
+static int fetch(lua_State *lua) {
+    Error error = {0};
+    Dataset data;
+    if (!dataset_load(check_settings(lua, 1, NULL), &data, &error))
+        return raise_error(lua, &error);
+    dataset_free(&data);
+    return 0;
+}
+
+/* plan(given, description, seeds) -> {seeds, ids, epochs, parameters, ...}. `seeds` is a list, or how
+ * many to count from the `seed` setting. */
+static int plan(lua_State *lua) {
+    json_t *settings = check_settings(lua, 1, NULL);
+    const Dataset data = check_description(lua, 2);
+    const json_t *listed = lua_istable(lua, 3) ? check_json(lua, 3) : NULL;
+    const size_t count = listed ? json_array_size(listed) : (size_t)luaL_checkinteger(lua, 3);
+    const long long first = setting_integer(settings, "seed");
+    const Setting *seed_setting = setting_find(common_settings, "seed");
+    json_t *seeds = keep_json(lua, json_array()), *ids = keep_json(lua, json_array());
+    RunPlan run = {0};
+    Error error = {0};
+    for (size_t i = 0; i < count; i++) {
+        json_t *typed = listed ? json_incref(json_array_get(listed, i)) : json_integer(first + (long long)i);
+        json_t *seed = setting_convert(seed_setting, typed, &error);
+        json_decref(typed);
+        if (json_object_set_new(settings, "seed", seed) != 0 || !config_plan(settings, &data, &run, &error))
+            return raise_error(lua, &error);
+        json_array_append(seeds, seed);
+        json_array_append_new(ids, json_string(run.id.hex));
+    }
+    push_json(lua, keep_json(lua, json_pack("{sO sO sO sI si si sf}", "seeds", seeds, "ids", ids, "epochs",
+                                            json_object_get(settings, "epochs"), "parameters", run.parameters,
+                                            "train_images", run.train_images, "test_images", run.test_images,
+                                            "operations", run.operations)));
+    json_object_clear(settings); /* the collector cannot see how much this holds */
+    return 1;
+}
+
+/* data_keys() -> the names of the settings that decide what the data is */
+static int data_keys(lua_State *lua) {
+    lua_newtable(lua);
+    for (int i = 0; data_settings[i].name; i++) {
+        lua_pushstring(lua, data_settings[i].name);
+        lua_rawseti(lua, -2, i + 1);
+    }
     return 1;
 }
 
@@ -29,7 +108,8 @@ static int distance(lua_State *lua) {
 
 int open_settings(lua_State *lua) {
     static const luaL_Reg functions[] = {
-        {"resolve", resolve}, {"is_known_data", is_known_data}, {"distance", distance}, {NULL, NULL}};
+        {"resolve", resolve},     {"describe", describe},           {"fetch", fetch},       {"plan", plan},
+        {"data_keys", data_keys}, {"is_known_data", is_known_data}, {"distance", distance}, {NULL, NULL}};
     luaL_newlib(lua, functions);
     return 1;
 }

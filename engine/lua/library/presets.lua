@@ -36,14 +36,15 @@ function presets.shared(name)
   return loaded[name]
 end
 
-local function copy_of(settings, name)
+local function copy_of(settings, name, stated)
   local copy = {}
   for key, value in pairs(settings) do copy[key] = type(value) == "table" and tables.merge(value) or value end
   return setmetatable(copy, {
     preset = name,
+    stated = stated,
     __call = function(self, changes)
       if type(changes) ~= "table" then check.reject "a preset takes a table of changes; is a comma missing?" end
-      return copy_of(tables.merge(self, changes), name)
+      return copy_of(tables.merge(self, changes), name, tables.merge(stated, changes))
     end,
   })
 end
@@ -52,24 +53,23 @@ end
 ---@param name string
 ---@return Settings
 function presets.get(name)
-  return copy_of(presets.shared(name), name)
+  return copy_of(presets.shared(name), name, {})
 end
 
 ---The same settings in a new table: a preset's copy becomes `preset = NAME` and what was changed in it.
 ---@param settings Settings
 ---@return Settings
 function presets.as_changes(settings)
-  local name = (getmetatable(settings) or {}).preset
-  local changes = tables.merge(settings)
-  if not name then return changes end
-  for key, original in pairs(presets.shared(name)) do
+  local origin, changes = getmetatable(settings), tables.merge(settings)
+  if not (origin and origin.preset) then return changes end
+  for key, original in pairs(presets.shared(origin.preset)) do
     if settings[key] == nil then
       changes[key] = presets.REMOVED
-    elseif tables.show(settings[key]) == tables.show(original) then
+    elseif origin.stated[key] == nil and tables.show(settings[key]) == tables.show(original) then
       changes[key] = nil
     end
   end
-  changes.preset = name
+  changes.preset = origin.preset
   return changes
 end
 

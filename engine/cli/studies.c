@@ -1,0 +1,71 @@
+/* dbpc run, report and regress. The Lua library does the work. */
+#include "cli/command.h"
+
+static bool call(const Arguments *arguments, const char *module, const char *function, Error *error) {
+    json_auto_t *answer = arguments_to_script(arguments, module, function, error);
+    return answer != NULL;
+}
+
+static bool run_study(const Arguments *arguments, Error *error) {
+    return call(arguments, "study.commands", "run", error);
+}
+
+static bool report_study(const Arguments *arguments, Error *error) {
+    return call(arguments, "study.commands", "report", error);
+}
+
+static bool regress_study(const Arguments *arguments, Error *error) {
+    return call(arguments, "study.regress", "command", error);
+}
+
+static const char RESULTS_HELP[] = "where runs and reports are kept (default: results)";
+static const char JOBS_HELP[] = "train N runs at once, with the cores divided among them";
+static const char ONLY_HELP[] = "only the arms whose names contain this; * is any text, | separates patterns";
+
+static const Option run_options[] = {
+    {"results", "DIR", RESULTS_HELP},
+    {"jobs", "N", JOBS_HELP},
+    {"only", "PATTERN", ONLY_HELP},
+    {"shard", "I/N", "train the I-th of N parts, counted from 1"},
+    {"dry-run", NULL, "list the runs, which of them are stored, and the time that the rest may take"},
+    {"slurm", NULL, "submit a job array, and a job that reports after it"},
+    {"sbatch", "OPTIONS", "further options for sbatch, such as '--time=2:00:00 --cpus-per-task=8'"},
+    {0}};
+
+static const Option report_options[] = {{"results", "DIR", RESULTS_HELP}, {0}};
+
+static const Option regress_options[] = {
+    {"results", "DIR", RESULTS_HELP},
+    {"jobs", "N", JOBS_HELP},
+    {"only", "PATTERN", ONLY_HELP},
+    {"update", NULL, "derive the bands from the spread over seeds, and write them beside the study"},
+    {0}};
+
+const Command run_command = {
+    .name = "run",
+    .usage = "STUDY.lua [key=value ...] [--results DIR] [--jobs N] [--shard I/N] [--dry-run]",
+    .summary =
+        "Train what a study lacks, then report. scale=quick (the default) or scale=full picks its scale.",
+    .options = run_options,
+    .least_words = 1,
+    .most_words = 1,
+    .takes_settings = true,
+    .run = run_study};
+
+const Command report_command = {.name = "report",
+                                .usage = "STUDY.lua [key=value ...] [--results DIR]",
+                                .summary = "Make a study's tables and figures from what is stored.",
+                                .options = report_options,
+                                .least_words = 1,
+                                .most_words = 1,
+                                .takes_settings = true,
+                                .run = report_study};
+
+const Command regress_command = {.name = "regress",
+                                 .usage = "STUDY.lua [key=value ...] [--results DIR] [--update]",
+                                 .summary = "Train a study afresh, and fail if a result is outside its band.",
+                                 .options = regress_options,
+                                 .least_words = 1,
+                                 .most_words = 1,
+                                 .takes_settings = true,
+                                 .run = regress_study};

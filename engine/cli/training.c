@@ -1,0 +1,45 @@
+#include "cli/training.h"
+
+#include "lua/lock.h"
+#include "lua/progress.h"
+#include "lua/stop.h"
+
+#include <string.h>
+
+static bool train_epochs(const Training *training, Run *run, Error *error) {
+    ProgressDisplay display = progress_display(training->label, training->alone);
+    while (run_outcome(run) == OUTCOME_RUNNING && run_epochs_done(run) < training->last_epoch)
+        if (!progress_epoch(&display, run, error))
+            return false;
+    return true;
+}
+
+static bool train_on(const Training *training, const Dataset *data, Error *error) {
+    /* Planning comes first, so that bad settings leave no folder behind. */
+    RunPlan plan;
+    if (!config_plan(training->settings, data, &plan, error))
+        return false;
+    if (training->id && strcmp(training->id, plan.id.hex) != 0)
+        return failure(error, "the data or the starting weights changed while the study was running");
+    FolderLock lock;
+    stop_listen(true);
+    if (!lock_take(&lock, training->folder, training->id != NULL, error))
+        return false;
+    Run *run = run_open(training->settings, data, training->folder, error);
+    const bool ok = run && train_epochs(training, run, error) && training->finish(training, run, data, error);
+    if (run)
+        run_close(run);
+    lock_release(&lock);
+    return ok;
+}
+
+bool training_run(const Training *training, Error *error) {
+    Dataset data;
+    if (!dataset_load(training->settings, &data, error))
+        return false;
+    if (data.notice[0] && !training->id)
+        fprintf(stderr, "%s\n", data.notice);
+    const bool ok = train_on(training, &data, error);
+    dataset_free(&data);
+    return ok;
+}

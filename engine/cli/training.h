@@ -1,0 +1,19 @@
+/* Training in a locked folder, with progress, and with a checkpoint on a signal to stop. */
+#pragma once
+
+#include "run/run.h"
+
+typedef struct Training Training;
+
+struct Training {
+    const json_t *settings; /* resolved */
+    const char *folder, *label;
+    int last_epoch;
+    bool alone;     /* nothing else writes progress to the terminal */
+    const char *id; /* for a study: the run that it planned. A study's worker also waits for a busy folder. */
+    /* Called once the run has ended or reached `last_epoch`, while the folder is still locked. */
+    bool (*finish)(const Training *training, const Run *run, const Dataset *data, Error *error);
+    const void *context;
+};
+
+bool training_run(const Training *training, Error *error);

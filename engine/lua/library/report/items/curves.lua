@@ -1,0 +1,52 @@
+-- curves { y = "accuracy" }: a metric after each epoch, with a band for its interval.
+local chart = require "report.chart"
+local metrics = require "report.metrics"
+local published = require "report.published"
+local results = require "report.results"
+local tables = require "tables"
+
+local function series_of(arm, measure, name)
+  local series, last = { name = name }, 0
+  for _, run in ipairs(arm.runs) do last = math.max(last, run.epochs_done) end
+  for epoch = 1, last do series[#series + 1] = chart.point(epoch, results.estimate(arm, measure, epoch)) end
+  return series
+end
+
+local function epoch_axis(arms)
+  local last, ticks = 1, {}
+  for _, arm in ipairs(arms) do last = math.max(last, arm.epochs) end
+  -- gnuplot would put ticks between the epochs of a short run.
+  for epoch = 1, last <= 10 and last or 0 do ticks[epoch] = { at = epoch, label = tostring(epoch) } end
+  return { label = "Epoch", ticks = ticks }
+end
+
+local function check_item(item)
+  for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
+end
+
+local function make(page, item, arms)
+  local measures = metrics.require(page, arms, item.y or "accuracy", item.split)
+  if not measures[1] then return end
+  local series = {}
+  for _, arm in ipairs(arms) do
+    for _, measure in ipairs(measures) do
+      local name = #measures == 1 and arm.name or (#arms > 1 and arm.name .. ", " or "") .. "layer " .. measure.layer
+      series[#series + 1] = series_of(arm, measure, name)
+    end
+  end
+  local references = tables.map(item.quoted or {}, function(method)
+    local value = published.value(published.of(method, item.data or "mnist"), measures[1].metric, measures[1].layer)
+    return value and { name = ("%s, quoted: %s"):format(method, tables.show(value)), y = value }
+  end)
+  chart.draw(page, item, (item.y or "accuracy") .. "-by-epoch", {
+    kind = "curves", arms = arms, series = series,
+    x = epoch_axis(arms), y = chart.axis_of(measures[1], #measures == 1, item.log_y),
+    references = tables.append(references, chart.floors(arms, measures[1], "y")),
+  })
+end
+
+return {
+  fields = { y = "string?", log_y = "boolean?", quoted = "list?", data = "string?" },
+  check = check_item,
+  make = make,
+}

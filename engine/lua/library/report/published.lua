@@ -1,0 +1,45 @@
+-- The quoted figures of results/published.csv.
+local check = require "check"
+local csv = require "csv"
+local embedded = require "native.embedded"
+local tables = require "tables"
+
+local published = {}
+
+---@class Quote
+---@field method string
+---@field data string
+---@field metric string
+---@field layer string?
+---@field value string
+---@field source string
+
+local PATH = "results/published.csv"
+
+---@type Quote[]
+local quotes = csv.records(csv.parse(embedded[PATH], PATH))
+
+---Every figure of one method on one data set. Having none is a slip.
+---@param method string
+---@param data string
+---@return Quote[]
+function published.of(method, data)
+  local found = tables.filter(quotes, function(quote) return quote.method == method and quote.data == data end)
+  if found[1] then return found end
+  local methods = tables.map(quotes, function(quote) return quote.data == data and quote.method or nil end)
+  check.bad_input("nothing is quoted for '%s' on '%s'%s", method, data, check.suggest(method, methods))
+end
+
+---@param found Quote[]
+---@param metric string
+---@param layer integer?
+---@return number? value, string? source
+function published.value(found, metric, layer)
+  for _, quote in ipairs(found) do
+    if quote.metric == metric and tonumber(quote.layer or "") == layer then
+      return tonumber(quote.value), quote.source
+    end
+  end
+end
+
+return published

@@ -1,0 +1,83 @@
+-- What the store holds for a study's arms, as samples over seeds.
+local statistics = require "report.statistics"
+local store = require "study.store"
+local tables = require "tables"
+local text = require "text"
+
+local results = {}
+
+---@class Result: Run
+---@field outcome "done"|"collapsed"|"diverged"|"missing"
+---@field epochs_done integer
+---@field values Values? only if the run reached its end
+
+---@class Measured: Arm
+---@field runs Result[]
+---@field counts table<string, integer> of runs, by outcome
+---@field measures Measure[]
+
+local SPLIT_ORDER = { test = 1, validation = 2, train = 3 }
+
+local function measure_before(a, b)
+  if a.split ~= b.split then return (SPLIT_ORDER[a.split] or 0) < (SPLIT_ORDER[b.split] or 0) end
+  if a.metric ~= b.metric then return a.metric < b.metric end
+  return (a.layer or 0) < (b.layer or 0)
+end
+
+---Reads every run. A collapsed one counts like any other; a diverged one has no final value to count.
+---@param study Study
+---@param arms Arm[] they become Measured
+function results.read(study, arms)
+  for _, arm in ipairs(arms) do
+    local seen = {}
+    arm.counts, arm.measures = { done = 0, collapsed = 0, diverged = 0, missing = 0 }, {}
+    for _, run in ipairs(arm.runs) do
+      local has, record = store.has(study, run)
+      run.outcome, run.epochs_done = has and record.outcome or "missing", record.epochs_done
+      if has and record.outcome ~= "diverged" then
+        run.values = store.values(study, run, record.epochs_done, run.test_id ~= nil)
+        if not run.values then run.outcome = "diverged" end -- inference at test time can diverge too
+      end
+      arm.counts[run.outcome] = arm.counts[run.outcome] + 1
+      for measure in pairs(run.values or {}) do
+        if not seen[measure] then seen[measure], arm.measures[#arm.measures + 1] = true, measure end
+      end
+    end
+    table.sort(arm.measures, measure_before)
+  end
+end
+
+---@param run Result
+---@param measure Measure?
+---@param epoch integer? the last, if not given
+---@return number?
+function results.value(run, measure, epoch)
+  local by_epoch = run.values and run.values[measure]
+  return by_epoch and by_epoch[epoch or run.epochs_done]
+end
+
+---@param arm Measured
+---@param measure Measure?
+---@param epoch integer?
+---@return Estimate
+function results.estimate(arm, measure, epoch)
+  return statistics.estimate(tables.map(arm.runs, function(run) return results.value(run, measure, epoch) end))
+end
+
+---@param arm Measured
+---@return integer # the seeds that reached their end
+function results.seeds(arm)
+  return arm.counts.done + arm.counts.collapsed
+end
+
+---@param arm Measured
+---@return string? # such as "1 of 3 runs diverged"
+function results.trouble(arm)
+  local notes = tables.map({ "diverged", "collapsed", "missing" }, function(outcome)
+    local count = arm.counts[outcome]
+    return count > 0 and ("%d of %s %s"):format(count, text.count(#arm.runs, "run"), outcome) or nil
+  end)
+  return notes[1] and table.concat(notes, ", ")
+end
+
+return results

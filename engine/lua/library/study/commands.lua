@@ -1,0 +1,84 @@
+-- `dbpc run` and `dbpc report`.
+local check = require "check"
+local dry_run = require "study.dry_run"
+local opening = require "study.opening"
+local report = require "report"
+local slurm = require "study.slurm"
+local tables = require "tables"
+local text = require "text"
+local tuning = require "study.tuning"
+local workers = require "study.workers"
+
+local commands = {}
+
+local MOST_SHARDS = 1000000
+
+local function read_shard(typed)
+  if not typed then return nil end
+  local index, count = typed:match "^(.+)/(.+)$"
+  if not index then check.bad_input("write --shard I/N, such as 1/3, not '%s'", typed) end
+  count = opening.whole_number("N in --shard I/N", count, MOST_SHARDS)
+  return { index = opening.whole_number("I in --shard I/N", index, count), count = count }
+end
+
+local function share_of(tasks, shard)
+  if not shard then return tasks end
+  local shard_of = workers.shards(tasks, shard.count)
+  return tables.filter(tasks, function(task) return shard_of[task] == shard.index end)
+end
+
+local function is_complete(study, arms)
+  for _, task in ipairs(workers.tasks(arms)) do
+    if workers.lacking(study, task)[1] then return false end
+  end
+  return true
+end
+
+-- The arms to report on. A rung cannot be judged before it is whole, so after its own share a shard
+-- helps with the rest, or waits for it.
+local function settle_arms(study, training)
+  if not study.contest then return study.arms end
+  tuning.play(study, study.contest, training and function(entrants, last_epoch)
+    local tasks = workers.tasks(opening.chosen(entrants, training.only))
+    workers.train(study, share_of(tasks, training.shard), last_epoch)
+    workers.train(study, tasks, last_epoch)
+  end)
+  return tuning.final_arms(study, study.contest)
+end
+
+---@param request Request
+function commands.run(request)
+  local options = request.options
+  local shard = read_shard(options.shard)
+  if options.slurm and shard then check.bad_input "--slurm makes the shards itself; leave out --shard" end
+  if options.sbatch and not options.slurm then check.bad_input "--sbatch needs --slurm" end
+  local study = opening.open(request, (options["dry-run"] or options.slurm or shard) and "plan" or "train")
+  if not study then return end
+  opening.must_choose(study, options.only)
+  local contest = study.contest
+  local tasks = workers.tasks(opening.chosen(contest and contest.candidates or study.arms, options.only))
+  if options["dry-run"] then
+    dry_run(study, share_of(tasks, shard), contest and contest.rungs[1])
+    if contest then
+      print(("That is the first rung of tuning. Arms are judged after epochs %s; the better ones go on."):format(
+        table.concat(contest.rungs, ", ")))
+    end
+    return
+  end
+  opening.write_manifest(study)
+  if options.slurm and slurm.submit(study, request, tasks) then return end
+  local arms = settle_arms(study, { shard = shard, only = options.only })
+  workers.train(study, share_of(workers.tasks(opening.chosen(arms, options.only)), shard))
+  if shard and not is_complete(study, arms) then
+    return text.say("Shard %d/%d is done. The last one to end writes the report.", shard.index, shard.count)
+  end
+  report.write(study, arms, { redraw = false })
+end
+
+---@param request Request
+function commands.report(request)
+  local study = opening.open(request, "report")
+  report.write(study, settle_arms(study), { redraw = true })
+end
+
+return commands

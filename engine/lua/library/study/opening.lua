@@ -1,0 +1,138 @@
+-- From a command line to a checked study, and the manifest through which `report` finds it again.
+local check = require "check"
+local files = require "native.files"
+local formats = require "native.formats"
+local plan = require "study.plan"
+local report = require "report"
+local sandbox = require "sandbox"
+local script = require "study.script"
+local store = require "study.store"
+local tables = require "tables"
+local tuning = require "study.tuning"
+
+local opening = {}
+
+---@class Request what the command line said
+---@field words string[]
+---@field settings table<string, string>
+---@field options table<string, string|boolean>
+
+---@class Study: Source
+---@field name string
+---@field results string
+---@field store string the folder that holds the runs: `results`, except when they must be trained afresh
+---@field folder string for its tables and figures
+---@field scale "quick"|"full"
+---@field typed table<string, string> each key=value that shapes the results
+---@field seeds integer? from the command line
+---@field jobs integer
+---@field declaration Declaration
+---@field arms Arm[] for `tune`, the candidates as they would run if they won
+---@field lacks_arms boolean? the quick scale leaves some out
+---@field contest Contest?
+---@field data table<string, table> descriptions of the data sets in use
+---@field remembered_data table<string, table>
+---@field full_sizes table<string, table>
+---@field fetched table<string, boolean>
+
+local MANIFEST_FORMAT = 1
+local MOST_JOBS = 1024
+
+---@param what string
+---@param typed string?
+---@param most integer
+---@return integer?
+function opening.whole_number(what, typed, most)
+  if typed == nil then return nil end
+  local number = tostring(typed):find "^%d+$" and math.tointeger(tonumber(typed))
+  if not number or number < 1 or number > most then
+    check.bad_input("%s must be a whole number from 1 to %d, not '%s'", what, most, typed)
+  end
+  return number
+end
+
+local function read_manifest(folder)
+  local path = folder .. "/study.json"
+  if not files.exists(path) then return {} end
+  local manifest = check.within(path, formats.parse_json, files.read(path))
+  if manifest.format ~= MANIFEST_FORMAT or type(manifest.settings) ~= "table" or type(manifest.data) ~= "table" then
+    check.bad_input("%s is damaged or from another version of dbpc; removing it loses no run", path)
+  end
+  return manifest
+end
+
+---Records how the study was run, so that `dbpc report` needs neither the same arguments nor the data.
+---@param study Study
+function opening.write_manifest(study)
+  local path = study.folder .. "/study.json"
+  local manifest = formats.to_json { format = MANIFEST_FORMAT, settings = study.typed, data = study.data } .. "\n"
+  if files.exists(path) and files.read(path) == manifest then return end
+  local _ <close> = files.lock(study.folder)
+  files.write(path, manifest)
+end
+
+local function apply_settings(study, settings)
+  study.overrides = tables.merge(settings)
+  study.scale, study.overrides.scale = settings.scale or "quick", nil
+  if study.scale ~= "quick" and study.scale ~= "full" then
+    check.bad_input("command line: scale is quick or full, not '%s'", study.scale)
+  end
+  study.seeds, study.overrides.seeds = opening.whole_number("command line: seeds", settings.seeds, 1000000), nil
+  for _, key in ipairs { "name", "preset", "quick", "reduced", "test" } do
+    if settings[key] then check.bad_input("command line: '%s' can only be given in the study's file", key) end
+  end
+  study.typed = tables.merge(settings, { scale = study.scale })
+  study.typed.threads = nil
+end
+
+---Reads the study and checks all its arms. Gives nil for a script that has done its own training.
+---@param request Request
+---@param purpose "train"|"plan"|"report"
+---@return Study?
+function opening.open(request, purpose)
+  local path, results = request.words[1], request.options.results or "results"
+  local name = path:match "[^/]*$":gsub("%.lua$", "")
+  local study = {
+    path = path, text = sandbox.read(path), name = name, results = results, store = results,
+    folder = results:gsub("/+$", "") .. "/" .. name, data = {}, full_sizes = {}, fetched = {},
+    jobs = opening.whole_number("--jobs", request.options.jobs, MOST_JOBS) or 1,
+  }
+  if name == store.FOLDER or name:find "^%.*$" then check.bad_input("a study cannot be named '%s'", name) end
+  local manifest = purpose == "report" and read_manifest(study.folder) or {}
+  study.remembered_data = manifest.data or {}
+  apply_settings(study, next(request.settings) and request.settings or manifest.settings or {})
+  study.declaration = script.load(study, purpose == "train")
+  if not study.declaration then return nil end
+  study.arms = plan.arms(study, study.declaration.arms)
+  study.contest = study.declaration.tuning and tuning.plan(study)
+  report.check_fields(study)
+  return study
+end
+
+---The arms that `--only` picks.
+---@param arms Arm[]
+---@param only string?
+---@return Arm[]
+function opening.chosen(arms, only)
+  if not only then return arms end
+  local patterns = {}
+  for pattern in only:gmatch "[^|]+" do patterns[#patterns + 1] = pattern:gsub("%p", "%%%0"):gsub("%%%*", ".*") end
+  return tables.filter(arms, function(arm)
+    return tables.filter(patterns, function(pattern) return arm.name:find(pattern) end)[1]
+  end)
+end
+
+---Like `chosen`, for all the study's arms, where picking none is a slip.
+---@param study Study
+---@param only string?
+---@return Arm[]
+function opening.must_choose(study, only)
+  local chosen = opening.chosen(study.arms, only)
+  if #chosen == 0 then
+    local names = tables.map(study.arms, function(arm) return arm.name end)
+    check.bad_input("--only '%s' matches no arm%s", only, check.suggest(only, names))
+  end
+  return chosen
+end
+
+return opening

@@ -1,0 +1,130 @@
+-- Successive halving: every candidate trains a little, and the better ones go on. Only the validation
+-- split is ever read here.
+local MOST_RUNS = require("study.arms").MOST_RUNS
+local check = require "check"
+local plan = require "study.plan"
+local store = require "study.store"
+local tables = require "tables"
+
+local tuning = {}
+
+---@class Tuning
+---@field validation integer
+---@field trial Settings?
+---@field rungs integer[]?
+---@field keep number?
+---@field score string|(fun(metric: fun(name: string, layer: integer?): number): number)?
+---@field by string?
+---@field search_only boolean
+
+---@class Contest
+---@field candidates Arm[]
+---@field rungs integer[]
+---@field scores table<Arm, table<integer, number>> by rung's epoch; minus infinity after divergence
+---@field winners Arm[]
+---@field waiting Arm[] those whose next rung is not stored
+
+-- Far from the seeds 1, 2, ... that the winner then runs on.
+local FIRST_TRIAL_SEED = 1001
+local STANDARD_KEEP = 1 / 3
+
+---@param study Study
+---@return Contest
+function tuning.plan(study)
+  local rules = study.declaration.tuning
+  local trial = tables.merge(rules.trial, { validation = rules.validation })
+  check.fields("tune's trial", { seeds = trial.seeds }, { seeds = "count?" })
+  local count = math.min(trial.seeds or 1, MOST_RUNS + 1)
+  trial.seeds = {}
+  for index = 1, count do trial.seeds[index] = FIRST_TRIAL_SEED + index - 1 end
+  local candidates, epochs = plan.arms(study, study.declaration.arms, trial), 1
+  for _, arm in ipairs(candidates) do
+    epochs = math.max(epochs, arm.epochs)
+    if plan.field(arm, "validation") == 0 then check.bad_input "tune needs validation above 0" end
+    if rules.by and plan.field(arm, rules.by) == nil then
+      check.bad_input("tune's by: the arm '%s' has no '%s'%s", arm.name, rules.by, check.suggest(rules.by, arm.axes))
+    end
+  end
+  local rungs = tables.map(rules.rungs or { (epochs + 8) // 9, (epochs + 2) // 3 }, function(epoch)
+    return epoch < epochs and math.tointeger(epoch) or nil
+  end)
+  return { candidates = candidates, rungs = tables.unique(tables.append(rungs, { epochs })) }
+end
+
+local function score_of_run(study, run, rung)
+  local record = store.record(study, run)
+  local epoch = record.outcome == "diverged" and math.min(rung, run.arm.epochs) or math.min(rung, record.epochs_done)
+  local values = store.values(study, run, epoch, record.outcome == "diverged")
+  if not values then return -math.huge end
+  local function metric(name, layer)
+    local value = (values[store.measure("validation", name, layer)] or {})[epoch]
+    return value or check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", run.arm.name, name,
+      layer and " of layer " .. layer or " without a layer")
+  end
+  local score = study.declaration.tuning.score or "accuracy"
+  if type(score) == "string" then return metric(score:match "^[^:]*", score:match ":(.*)") end
+  local value = check.within("tune's score", score, metric)
+  if type(value) ~= "number" or value ~= value then check.bad_input "tune's score must return a number" end
+  return value
+end
+
+local function score_of(study, arm, rung)
+  local sum = 0
+  for _, run in ipairs(arm.runs) do
+    if not store.has(study, run, rung) then return nil end
+    sum = sum + score_of_run(study, run, rung)
+  end
+  return sum / #arm.runs
+end
+
+-- The best `count`, still in the study's order, which also settles ties.
+local function best_of(field, scores, rung, count)
+  local ranked, place = tables.merge(field), {}
+  for index, arm in ipairs(field) do place[arm] = index end
+  table.sort(ranked, function(a, b)
+    if scores[a][rung] ~= scores[b][rung] then return scores[a][rung] > scores[b][rung] end
+    return place[a] < place[b]
+  end)
+  for rank, arm in ipairs(ranked) do place[arm] = rank end
+  return tables.filter(field, function(arm) return place[arm] <= count and scores[arm][rung] > -math.huge end)
+end
+
+---Plays the contest as far as the store allows.
+---@param study Study
+---@param contest Contest
+---@param train fun(arms: Arm[], last_epoch: integer)? called before each rung is judged
+function tuning.play(study, contest, train)
+  local rules = study.declaration.tuning
+  contest.scores, contest.winners, contest.waiting = {}, {}, {}
+  local fields = tables.group(contest.candidates, function(arm)
+    contest.scores[arm] = {}
+    return rules.by and tables.show(plan.field(arm, rules.by)) or ""
+  end)
+  for index, rung in ipairs(contest.rungs) do
+    local entrants = {}
+    for _, field in ipairs(fields) do tables.append(entrants, field) end
+    if train then train(entrants, rung) end
+    fields = tables.map(fields, function(field)
+      local waiting = tables.filter(field, function(arm)
+        contest.scores[arm][rung] = score_of(study, arm, rung)
+        return not contest.scores[arm][rung]
+      end)
+      tables.append(contest.waiting, waiting)
+      if waiting[1] then return nil end
+      local count = index == #contest.rungs and 1 or math.ceil(#field * (rules.keep or STANDARD_KEEP) - 1e-9)
+      return best_of(field, contest.scores, rung, math.max(1, count))
+    end)
+  end
+  for _, field in ipairs(fields) do tables.append(contest.winners, field) end
+end
+
+---The winners as the study declared them: on all the training images, and with its own seeds.
+---@param study Study
+---@param contest Contest
+---@return Arm[]
+function tuning.final_arms(study, contest)
+  if study.declaration.tuning.search_only or #contest.winners == 0 then return {} end
+  return plan.arms(study, tables.map(contest.winners, function(arm) return arm.declared end))
+end
+
+return tuning

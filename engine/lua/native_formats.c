@@ -1,0 +1,66 @@
+/* "native.formats": CSV through libcsv, and JSON through Jansson. */
+#include "lua/binding.h"
+
+#include <csv.h>
+#include <stdlib.h>
+
+static int bad_text(lua_State *lua, const char *format, const char *cause) {
+    Error error = {0};
+    error_set(&error, ERROR_INPUT, "not valid %s: %s", format, cause);
+    return raise_error(lua, &error);
+}
+
+/* The stack holds the list of rows, and above it the row being filled. */
+static void add_cell(void *text, size_t size, void *lua) {
+    lua_pushlstring(lua, text, size);
+    lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+}
+
+static void end_row(int terminator, void *lua) {
+    (void)terminator;
+    const int width = (int)lua_rawlen(lua, -1);
+    lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+    lua_createtable(lua, width, 0);
+}
+
+/* parse_csv(text) -> a list of rows, each a list of text */
+static int parse_csv(lua_State *lua) {
+    size_t size;
+    const char *text = luaL_checklstring(lua, 1, &size);
+    lua_newtable(lua);
+    lua_newtable(lua);
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    const bool whole = csv_parse(&parser, text, size, add_cell, end_row, lua) == size &&
+                       csv_fini(&parser, add_cell, end_row, lua) == 0;
+    csv_free(&parser);
+    lua_pop(lua, 1);
+    return whole ? 1 : bad_text(lua, "CSV", "a quote is out of place");
+}
+
+/* parse_json(text) -> value */
+static int parse_json(lua_State *lua) {
+    json_error_t cause;
+    const json_t *value = keep_json(lua, json_loads(luaL_checkstring(lua, 1), 0, &cause));
+    if (!value)
+        return bad_text(lua, "JSON", cause.text);
+    push_json(lua, value);
+    return 1;
+}
+
+/* to_json(table) -> indented text with sorted keys */
+static int to_json(lua_State *lua) {
+    char *text = json_dumps(check_json(lua, 1), JSON_INDENT(1) | JSON_SORT_KEYS);
+    if (!text)
+        return bad_text(lua, "UTF-8", "a path or a setting");
+    lua_pushstring(lua, text);
+    free(text);
+    return 1;
+}
+
+int open_formats(lua_State *lua) {
+    static const luaL_Reg functions[] = {
+        {"parse_csv", parse_csv}, {"parse_json", parse_json}, {"to_json", to_json}, {NULL, NULL}};
+    luaL_newlib(lua, functions);
+    return 1;
+}

@@ -1,0 +1,14 @@
+# The axes of curves.gp and points.gp.
+set xlabel XLabel
+set ylabel YLabel
+set xrange [XLow:XHigh]
+set yrange [YLow:YHigh]
+if (XLog) { set logscale x }
+if (YLog) { set logscale y }
+if (Ticks > 0) { set xtics (); unset mxtics }
+do for [i = 1:Ticks] { set xtics add (TickLabels[i] TickAt[i]) }
+if (Slanted) { set xtics rotate by 35 right }
+set grid ytics linetype 1 linecolor rgb "#E6E6E6" linewidth 0.5
+
+# gnuplot looks at the first title even of a loop that has no turns.
+name(i) = i <= |Names| ? Names[i] : ""
