@@ -1,0 +1,7 @@
+-- Figure 6: MNIST images, and their reconstructions from each layer.
+local paper = include "paper_arms.lua"
+
+return study {
+  arms = paper.arms { "released/fcn-mnist", "tuned/fcn-mnist", "released/cnn-mnist", "tuned/cnn-mnist" },
+  report = { reconstructions { name = "figure6" } },
+}

@@ -1,0 +1,52 @@
+-- The arms behind the paper's tables and figures. Every study takes them from here, and so they share runs.
+-- At full scale the epochs are the presets' own.
+local quick_fcn = { seeds = 1, epochs = 3 }
+local quick_pc = { seeds = 1, epochs = 3, train_limit = 12000 }
+local quick_cnn = { seeds = 1, epochs = 3, train_limit = 6000, test_limit = 2000 }
+local quick_fashion = { seeds = 1, epochs = 2, train_limit = 2000, test_limit = 500 }
+
+local protocols = {
+  ["released/fcn-mnist"] = { seeds = 3, quick = quick_fcn },
+  ["tuned/fcn-mnist"] = { seeds = 3, quick = quick_fcn },
+  ["backprop/fcn-mnist"] = { seeds = 3, quick = quick_fcn },
+  ["pc/fcn-mnist"] = { seeds = 1, quick = quick_pc },
+
+  ["released/cnn-mnist"] = { seeds = 1, quick = quick_cnn },
+  ["tuned/cnn-mnist"] = { seeds = 3, quick = quick_cnn },
+  ["backprop/cnn-mnist"] = { seeds = 3, quick = quick_cnn },
+
+  ["released/cnn-fashion"] = { seeds = 1, quick = quick_fashion, reduced = { epochs = 15 } },
+  ["tuned/cnn-fashion"] = { seeds = 1, quick = quick_fashion },
+  ["backprop/cnn-fashion"] = { seeds = 1, quick = quick_fashion },
+}
+
+local paper = {}
+
+---The arms with these names.
+---@param names string[]
+---@return table[]
+function paper.arms(names)
+  local arms = {}
+  for index, name in ipairs(names) do
+    arms[index] = preset(name)(assert(protocols[name], name .. " is not an arm of the paper's studies"))
+  end
+  return arms
+end
+
+---The arms that the methods of a `comparison` name.
+---@param methods table[]
+---@return table[]
+function paper.arms_of(methods)
+  local names = {}
+  for _, method in ipairs(methods) do table.move(method, 2, #method, #names + 1, names) end
+  return paper.arms(names)
+end
+
+---@return string[] # the names of all the arms
+function paper.names()
+  local names = {}
+  for name in pairs(protocols) do names[#names + 1] = name end
+  return names
+end
+
+return paper

@@ -1,0 +1,28 @@
+-- Table II: classifying MNIST, with accuracy by epoch (Figure 3) and reconstructions (Figure 6).
+local paper = include "paper_arms.lua"
+
+local methods = {
+  { "FIPC3" },
+  { "PC-1" },
+  { "PC-2" },
+  { "DBPC-FCN", "released/fcn-mnist", "tuned/fcn-mnist" },
+  { "Standard PC", "pc/fcn-mnist", quoted = false },
+  { "Backprop MLP", "backprop/fcn-mnist", quoted = false },
+  { "PCN-E-1 (tied)", rule = true },
+  { "MobileNet-v2" },
+  { "GoogLeNet" },
+  { "DBPC-CNN", "released/cnn-mnist", "tuned/cnn-mnist" },
+  { "DBPC (journal)" },
+  { "Backprop CNN", "backprop/cnn-mnist", quoted = false },
+}
+
+return study {
+  title = "Table II: test accuracy on MNIST",
+  arms = paper.arms_of(methods),
+  report = {
+    comparison { name = "table2", data = "mnist", methods = methods },
+    curves { name = "accuracy", title = "Accuracy on MNIST", quoted = { "DBPC-FCN", "DBPC-CNN" } },
+    reconstructions { where = "tuned/fcn-mnist" },
+    reconstructions { where = "tuned/cnn-mnist" },
+  },
+}
