@@ -16,7 +16,7 @@ const Setting backend_settings[] = {
     {0},
 };
 
-enum { MOST_SLICES = 32, SMALLEST_SHARE = 2, DENSE_SLICE_LOW = 32, DENSE_SLICE_HIGH = 128 };
+enum { MOST_SLICES = 32, DENSE_SLICE_LOW = 32, DENSE_SLICE_HIGH = 128 };
 
 static int at_least(int value, int limit) {
     return value > limit ? value : limit;
@@ -36,7 +36,7 @@ static int thread_count(const json_t *settings) {
  * once, and share out their units among the threads instead. */
 static int share_size(Workload workload) {
     if (workload.convolutional)
-        return at_least(divide_up(workload.batch, MOST_SLICES), SMALLEST_SHARE);
+        return divide_up(workload.batch, MOST_SLICES);
     return at_most(at_least(workload.batch, DENSE_SLICE_LOW), DENSE_SLICE_HIGH);
 }
 
