@@ -7,6 +7,7 @@
 #include <string.h>
 
 extern const Command train_command;
+extern const Command eval_command;
 extern const Command data_command;
 extern const Command run_command;
 extern const Command report_command;
@@ -18,6 +19,7 @@ extern const Command options_command;
 // clang-format off
 static const Command *const commands[] = {
     &train_command,
+    &eval_command,
     &data_command,
     &run_command,
     &report_command,

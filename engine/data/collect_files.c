@@ -107,8 +107,10 @@ static bool add_file(const Reading *reading, Catalogue *catalogue, const char *f
                      bool alone, Error *error) {
     const Path path = path_join(folder, name);
     const Form form = form_of(path.text, NULL, error);
-    const bool named_as_data = name_has_extension(name, "csv tsv npy npz bin idx") ||
-                               name_has_any(name_last_part(name), "ubyte idx1 idx2 idx3");
+    const bool named_as_data =
+        name_has_extension(name, "csv tsv npy npz bin idx") ||
+        name_has_any(name_last_part(name), "ubyte idx1 idx2 idx3") ||
+        (name_has_extension(name, "txt") && name_use(name_last_part(name)) != USE_UNSTATED);
     if (form == FORM_ZIP && (alone || named_as_data))
         return add_archive(reading, catalogue, folder, name, error);
     const bool table_of_labels =

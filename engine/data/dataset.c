@@ -126,7 +126,7 @@ static void hold_out(Dataset *dataset, double share, uint64_t seed) {
     train->paths = NULL;
 }
 
-static void note_odd_labels(Dataset *dataset) {
+static void note_odd_labels(const char *name, Dataset *dataset) {
     const Images *train = &dataset->train;
     bool *trained = allocate(dataset->classes, sizeof *trained);
     int kinds = 0, stretches = 0;
@@ -135,6 +135,10 @@ static void note_odd_labels(Dataset *dataset) {
         stretches += i == 0 || train->labels[i] != train->labels[i - 1];
         trained[train->labels[i]] = true;
     }
+    if (dataset->classes > 2 * kinds)
+        notice_add(dataset->notice,
+                   "The labels in %.200s go up to %d, though only %d different ones are trained on.", name,
+                   dataset->classes - 1, kinds);
     if (kinds == 1)
         notice_add(dataset->notice, "Every training image has the label %d.", train->labels[0]);
     else if (stretches == kinds && train->count > 2 * kinds)
@@ -168,7 +172,7 @@ bool dataset_complete(const json_t *settings, Dataset *dataset, Error *error) {
                    "%s, so %d of %d images are held out at random (data_holdout, data_seed=%lld).", reason,
                    dataset->test.count, dataset->train.count + dataset->test.count, seed);
     }
-    note_odd_labels(dataset);
+    note_odd_labels(name, dataset);
     if (!dataset->hash.hex[0])
         dataset->hash = dataset_hash(dataset);
     return true;

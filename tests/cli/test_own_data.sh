@@ -1,0 +1,73 @@
+#!/bin/bash
+# dbpc data and dbpc eval, on a user's own files.
+set -euo pipefail
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+trap 'echo "failed at line $LINENO" >&2; cat out err >&2' ERR
+cd "$scratch"
+export DBPC_OFFLINE=1
+
+dbpc() { "$DBPC" "$@" >out 2>err; }
+
+refused() { # words, then the command
+    local status=0
+    dbpc "${@:2}" || status=$?
+    [[ $status == 2 ]] && grep -q -- "$1" err
+}
+
+bars() { # rows, then the kinds: 4x4 images with a bar at the top or at the left
+    awk -v rows="$1" -v kinds="$2" 'BEGIN {
+        count = split(kinds, kind)
+        printf "label"; for (p = 0; p < 16; p++) printf ",pixel%d", p; print ""
+        for (row = 0; row < rows; row++) {
+            name = kind[row % count + 1]; printf "%s", name
+            for (p = 0; p < 16; p++) printf ",%d", (row * 7 + p * 3) % 40 + ((name == "top" ? p < 4 : p % 4 == 0) ? 200 : 0)
+            print ""
+        }
+    }'
+}
+
+metric() { grep ",test,$2,${3:-}," "$1/metrics.csv" | tail -1 | cut -d, -f5; }
+
+bars 100 "top left" >bars.csv
+dbpc data bars.csv
+grep -q '^shape    4x4, grey' out
+grep -q '20 of 100 images are held out' out
+grep -Eq '^ +1 +[0-9]+ +[0-9]+  top' out
+[[ $(head -c 4 dbpc-sheet.png | tail -c 3) == PNG ]]
+refused "did you mean 'data_label'" data bars.csv data_lable=last
+
+network=(tuned/fcn-mnist data=bars.csv beta_r=0.1 lr_w=0.01 epochs=10 batch=8 translate=0 rotate=0 threads=1)
+refused 'fc2' train "${network[@]}" layers="fc12 fc1" --out run
+dbpc train "${network[@]}" layers="fc12 fc2" --out run
+grep -q 'held out' err
+before=$(cat run/* | cksum)
+
+# Its own data gives the stored figures, and naming that data again keeps the split.
+dbpc eval run data=./bars.csv --out again
+grep -q '^20 test images' out
+[[ $(metric again psnr 3) == "$(metric run psnr 3)" && $(metric again accuracy) == 100 ]]
+
+# Here top is the only class, and so would be number 0; the network knows it as 1.
+bars 6 top >tops.csv
+dbpc eval run tops.csv --out tops --layer 2
+[[ $(metric tops accuracy) == 100 && $(tail -1 tops/predictions.csv) == '6,1,1,"top",' ]]
+
+# Pictures with no labels are classified, whatever their size.
+dbpc eval run tops/layer2
+grep -Eq '^ +6  (top|left) +tops/layer2/6.png' out
+[[ $(grep -c accuracy out || true) == 0 ]]
+dbpc eval run tops/reconstructions.png
+grep -q 'scaled to 4x4' err
+
+# The listed classes are those that the accuracy counts.
+dbpc eval run noise=1 --out noisy
+right=$(awk -F, 'NR > 1 && $2 == $3 { right++ } END { print 5 * right }' noisy/predictions.csv)
+[[ $(metric noisy accuracy) == "$right" && $right -lt 100 ]]
+
+refused 'layers 2 to 3' eval run --out deep --layer 4
+refused 'holds a run' eval run --out run
+[[ $(cat run/* | cksum) == "$before" ]]
+
+printf 'XXXX' | dd of=run/weights.safetensors bs=1 seek=500 conv=notrunc status=none
+refused 'weights.safetensors: damaged' eval run
