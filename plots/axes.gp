@@ -10,5 +10,8 @@ do for [i = 1:Ticks] { set xtics add (TickLabels[i] TickAt[i]) }
 if (Slanted) { set xtics rotate by 35 right }
 set grid ytics linetype 1 linecolor rgb "#E6E6E6" linewidth 0.5
 
-# gnuplot looks at the first title even of a loop that has no turns.
+# Series i has the rows first(i) to last(i) of Data. Those after the first Series are lines for reference.
+# gnuplot looks at i = |Names| + 1 even if there are none.
 name(i) = i <= |Names| ? Names[i] : ""
+last(i) = i <= |Names| ? RowsUpTo[i] - 1 : RowsUpTo[|Names|]
+first(i) = i == 1 ? 0 : last(i - 1) + 1

@@ -3,7 +3,7 @@ set palette defined (0 "#440154", 1 "#3B528B", 2 "#21918C", 3 "#5EC962", 4 "#FDE
 set border 15
 set xlabel XLabel
 set ylabel YLabel
-set cblabel ValueLabel
+set label ValueLabel at screen 1 - 0.2 / Width, (Bottom + Top) / 2 / Height center rotate by 90
 set xrange [0.5:|Across| + 0.5]
 set yrange [0.5:|Up| + 0.5]
 set cbrange [Low:High]

@@ -34,6 +34,3 @@ Marks = "7 5 9 13 11 6 4 8 12 10"
 colour(i) = word(Colours, (i - 1) % 7 + 1)
 mark(i) = int(word(Marks, (i - 1) % 10 + 1))
 dash(i) = (i - 1) % 5 + 1
-
-# Column c of the rows that belong to series i.
-of(i, c) = column(1) == i ? column(c) : NaN

@@ -7,10 +7,17 @@
 #include <string.h>
 
 static bool train_epochs(const Training *training, Run *run, Error *error) {
+    json_auto_t *record = run_read_record(training->folder, error);
+    if (!record)
+        return false;
+    /* A kill can leave the checkpoint an epoch ahead of the record, and only a further epoch stores both. */
+    bool stored = setting_integer(record, "epochs_done") >= training->last_epoch;
     ProgressDisplay display = progress_display(training->label, training->alone);
-    while (run_outcome(run) == OUTCOME_RUNNING && run_epochs_done(run) < training->last_epoch)
+    while (run_outcome(run) == OUTCOME_RUNNING && !stored) {
         if (!progress_epoch(&display, run, error))
             return false;
+        stored = run_epochs_done(run) >= training->last_epoch;
+    }
     return true;
 }
 

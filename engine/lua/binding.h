@@ -1,5 +1,5 @@
 /* What the C modules of the Lua library share. A Lua error jumps over C frames, so a binding releases
- * what it holds before it raises one, or lets Lua's collector own it. */
+ * what it holds before it raises one, or lets Lua own it. */
 #pragma once
 
 #include "base/error.h"
@@ -13,7 +13,7 @@ int raise_error(lua_State *lua, const Error *error);
 
 void push_json(lua_State *lua, const json_t *value);
 
-/* Hands `value` to the collector through a new slot on the stack, and returns it. */
+/* Returns `value`, held by a new slot on the stack until the binding returns or fails. */
 json_t *keep_json(lua_State *lua, json_t *value);
 
 /* The Lua value at `index`, kept as by keep_json. Raises an error for what JSON cannot hold. */

@@ -94,11 +94,9 @@ static int save(lua_State *lua) {
 static int create(lua_State *lua) {
     lua_gc(lua, LUA_GCCOLLECT); /* it cannot see how large the runs are that a loop has left behind */
     const json_t *settings = check_settings(lua, 1, NULL);
-    ScriptRun *self = lua_newuserdatauv(lua, sizeof *self, 1);
+    ScriptRun *self = lua_newuserdatauv(lua, sizeof *self, 0);
     self->run = NULL;
     luaL_setmetatable(lua, "run");
-    lua_pushvalue(lua, -2);
-    lua_setiuservalue(lua, -2, 1); /* the settings live as long as the run */
     Error error = {0};
     if (!dataset_load(settings, &self->data, &error))
         return raise_error(lua, &error);

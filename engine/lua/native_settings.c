@@ -80,7 +80,6 @@ static int plan(lua_State *lua) {
                                             json_object_get(settings, "epochs"), "parameters", run.parameters,
                                             "train_images", run.train_images, "test_images", run.test_images,
                                             "operations", run.operations)));
-    json_object_clear(settings); /* the collector cannot see how much this holds */
     return 1;
 }
 

@@ -6,6 +6,9 @@
 #include <lualib.h>
 #include <string.h>
 
+/* In percent. Most of what a large study allocates stays alive, so collecting often would be in vain. */
+enum { COLLECTOR_PAUSE = 300 };
+
 typedef struct {
     const char *module, *function;
     const json_t *request;
@@ -50,6 +53,7 @@ static void set_up_modules(lua_State *lua) {
 
 static int call_protected(lua_State *lua) {
     Call *call = lua_touserdata(lua, 1);
+    lua_gc(lua, LUA_GCINC, COLLECTOR_PAUSE, 0, 0);
     luaL_openlibs(lua);
     set_up_modules(lua);
     lua_getglobal(lua, "require");

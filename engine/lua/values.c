@@ -44,9 +44,7 @@ void push_json(lua_State *lua, const json_t *value) {
 }
 
 static int release_json(lua_State *lua) {
-    json_t **slot = lua_touserdata(lua, 1);
-    json_decref(*slot);
-    *slot = NULL;
+    json_decref(*(json_t **)lua_touserdata(lua, 1));
     return 0;
 }
 
@@ -54,9 +52,10 @@ json_t *keep_json(lua_State *lua, json_t *value) {
     *(json_t **)lua_newuserdatauv(lua, sizeof value, 0) = value;
     if (luaL_newmetatable(lua, "json")) {
         lua_pushcfunction(lua, release_json);
-        lua_setfield(lua, -2, "__gc");
+        lua_setfield(lua, -2, "__close");
     }
     lua_setmetatable(lua, -2);
+    lua_toclose(lua, -1);
     return value;
 }
 

@@ -23,11 +23,11 @@ function check.failure(format, ...)
 end
 
 ---The line of a user's script that led to this call, as "study.lua:4".
----@return string
+---@return string?
 function check.caller()
   for level = 2, math.huge do
     local frame = debug.getinfo(math.tointeger(level), "Sl")
-    if not frame then return "the script" end
+    if not frame then return nil end
     if frame.source:sub(1, 1) == "@" then return frame.source:sub(2) .. ":" .. frame.currentline end
   end
 end
@@ -35,7 +35,8 @@ end
 ---Bad input, blamed on the script's current line.
 ---@param format string
 function check.reject(format, ...)
-  check.bad_input("%s: " .. format, check.caller(), ...)
+  local place = check.caller()
+  check.bad_input("%s" .. format, place and place .. ": " or "", ...)
 end
 
 ---Calls `action`, and puts `place` before the message of any error in it.
@@ -68,8 +69,22 @@ local kinds = {
   list = tables.is_list,
 }
 
----Checks a declaration's fields. A type is Lua's own, "count" or "list"; "a|b" is either, and "a?" is optional.
+---Checks one field's type: Lua's own, "count" or "list". "a|b" is either, and "a?" may be absent.
 ---@param what string the declaration's name
+---@param key string
+---@param value any
+---@param wanted string
+function check.field(what, key, value, wanted)
+  if value == nil and wanted:sub(-1) == "?" then return end
+  for kind in wanted:gmatch "%a+" do
+    if type(value) == kind or (kinds[kind] and kinds[kind](value)) then return end
+  end
+  local expected = wanted:gsub("%?", ""):gsub("|", " or a "):gsub("count", "whole number from 1")
+  check.reject("%s needs '%s' to be a %s, not %s", what, key, expected, tables.show(value))
+end
+
+---Checks that a declaration has only these fields, each of its type.
+---@param what string
 ---@param given any
 ---@param types table<string, string>
 ---@return table given
@@ -80,17 +95,7 @@ function check.fields(what, given, types)
       check.reject("%s has no field '%s'%s", what, key, check.suggest(key, tables.keys(types)))
     end
   end
-  for key, wanted in tables.sorted(types) do
-    local value = given[key]
-    local fits = value == nil and wanted:sub(-1) == "?"
-    for kind in wanted:gmatch "%a+" do
-      fits = fits or type(value) == kind or (kinds[kind] and kinds[kind](value))
-    end
-    if not fits then
-      local expected = wanted:gsub("%?", ""):gsub("|", " or a "):gsub("count", "whole number from 1")
-      check.reject("%s needs '%s' to be a %s, not %s", what, key, expected, tables.show(value))
-    end
-  end
+  for key, wanted in tables.sorted(types) do check.field(what, key, given[key], wanted) end
   return given
 end
 

@@ -13,13 +13,14 @@ local config = {}
 ---@field text string
 ---@field overrides Settings from the command line
 
----What a script gave, with its paths made to start at the script's folder and the command line on top.
+local PATH_KEYS = { "data", "init_from" }
+
+---Makes the paths that a script gave start at its folder, and puts the command line on top.
 ---@param source Source
----@param settings Settings
----@return Settings
-function config.complete(source, settings)
-  local given = tables.merge(settings)
-  for _, key in ipairs { "data", "init_from" } do
+---@param given Settings
+---@return Settings given
+function config.complete(source, given)
+  for _, key in ipairs(PATH_KEYS) do
     local path = given[key]
     if type(path) == "string" and path ~= "" and not (key == "data" and native.is_known_data(path)) then
       given[key] = sandbox.beside(source.path, path)

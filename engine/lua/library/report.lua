@@ -44,7 +44,7 @@ for verb, kind in pairs(kinds) do
     check.fields(verb, given, tables.merge(COMMON_FIELDS, kind.fields))
     if given.title and not text.is_label(given.title) then check.reject("title must be %s", text.LABEL_RULE) end
     if given.split and not SPLITS[given.split] then check.reject "split is train, validation or test" end
-    return tables.merge(given, { kind = kind, verb = verb, place = check.caller() })
+    return tables.merge(given, { kind = kind, verb = verb, place = check.caller() or "report" })
   end
 end
 

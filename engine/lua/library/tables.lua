@@ -30,14 +30,22 @@ function tables.sorted(record)
   end
 end
 
+---Copies the entries of `changes` into `record`, and returns it.
+---@param record table
+---@param changes table?
+---@return table
+function tables.update(record, changes)
+  if not changes then return record end
+  for key, value in next, changes do record[key] = value end
+  return record
+end
+
 ---A new record with the entries of all; a later one wins, and nil is skipped.
 ---@param ... table?
 ---@return table
 function tables.merge(...)
   local merged = {}
-  for index = 1, select("#", ...) do
-    for key, value in pairs(select(index, ...) or {}) do merged[key] = value end
-  end
+  for index = 1, select("#", ...) do tables.update(merged, (select(index, ...))) end
   return merged
 end
 

@@ -69,10 +69,7 @@ end
 
 local function range_of(axis, values)
   local low, high = math.huge, -math.huge
-  for _, value in ipairs(values) do
-    if not axis.log or value > 0 then low, high = math.min(low, value), math.max(high, value) end
-  end
-  if axis.limits then low, high = math.max(low, axis.limits[1]), math.min(high, axis.limits[2]) end
+  for _, value in ipairs(values) do low, high = math.min(low, value), math.max(high, value) end
   if axis.log then
     local factor = math.max((high / low) ^ 0.05, 1.1)
     return low / factor, high * factor
@@ -81,13 +78,27 @@ local function range_of(axis, values)
   return low - padding, high + padding
 end
 
+-- An interval is drawn only as far as the axis can go.
+local function interval_on(axis, value, low, high)
+  local limits = axis.limits or { -math.huge, math.huge }
+  low, high = math.max(low or value, limits[1]), math.min(high or value, limits[2])
+  return axis.log and math.max(low, value / 100) or low, high
+end
+
+-- About how many characters the longest number on the axis has.
+local function digits_on(axis, low, high)
+  local step = axis.log and low or (high - low) / 8
+  local decimals = math.min(5, math.max(0, -math.floor(math.log(step, 10))))
+  return math.min(9, #("%.0f"):format(math.max(high, -low)) + (decimals > 0 and decimals + 1 or 0) + 1)
+end
+
 local function rows_of(content)
   local rows, xs, ys = {}, {}, {}
   for number, series in ipairs(content.series) do
     for _, point in ipairs(series) do
       local row = { series = number, x = point.x, y = point.y }
-      row.y_low, row.y_high = point.low or point.y, point.high or point.y
-      row.x_low, row.x_high = point.x_low or point.x, point.x_high or point.x
+      row.y_low, row.y_high = interval_on(content.y, point.y, point.low, point.high)
+      row.x_low, row.x_high = interval_on(content.x, point.x, point.x_low, point.x_high)
       rows[#rows + 1] = row
       tables.append(xs, { row.x, row.x_low, row.x_high })
       tables.append(ys, { row.y, row.y_low, row.y_high })
@@ -112,14 +123,16 @@ local function draw(page, item, name, content)
     rows[#rows + 1] = { series = #names, x = line.x or x_low, y = line.y or y_low }
     rows[#rows + 1] = { series = #names, x = line.x or x_high, y = line.y or y_high }
   end
+  local rows_up_to = {}
+  for at, row in ipairs(rows) do rows_up_to[row.series] = at end
   local ticks = content.x.ticks or {}
   local tick_labels = tables.map(ticks, function(tick) return chart.shorten(tick.label) end)
   local tick_room, key_room = chart.room_for(tick_labels), chart.room_for(names)
   local slanted = (tick_room + 0.05) * #ticks > PLOT_WIDTH
   local box = {
     width = PLOT_WIDTH, height = math.max(PLOT_HEIGHT, #names * chart.LINE),
-    left = math.max(0.85, slanted and 0.75 * tick_room - 0.1 or 0), right = key_room > 0 and key_room + 0.9 or 0.25,
-    bottom = 0.62 + (slanted and 0.6 * tick_room or 0),
+    left = math.max(0.55 + digits_on(content.y, y_low, y_high) * 0.09, slanted and 0.75 * tick_room - 0.1 or 0),
+    right = key_room > 0 and key_room + 0.95 or 0.25, bottom = 0.62 + (slanted and 0.6 * tick_room or 0),
   }
   remarks = tables.append(tables.append(remarks, content.notes or {}), notes.on(page.study, content.arms))
   page:figure(item.file(name), {
@@ -127,7 +140,7 @@ local function draw(page, item, name, content)
     columns = { "series", "x", "y", "y_low", "y_high", "x_low", "x_high" },
     rows = rows,
     variables = tables.merge(chart.frame(box, item.title, remarks), {
-      Names = names, Series = #content.series, References = #content.references, Joined = content.joined == true,
+      Names = names, Series = #content.series, RowsUpTo = rows_up_to, Joined = content.joined == true,
       XLabel = content.x.label, XLow = x_low, XHigh = x_high, XLog = content.x.log == true,
       YLabel = content.y.label, YLow = y_low, YHigh = y_high, YLog = content.y.log == true,
       Ticks = #ticks, TickAt = tables.map(ticks, function(tick) return tick.at end), Slanted = slanted,

@@ -11,8 +11,10 @@ local shown = {
   psnr_released = { "PSNR on the authors' scale (dB)", "%.2f", floor = "psnr_released_black" },
   ssim = { "SSIM", "%.4f" },
   ssim_released = { "SSIM on the authors' scale", "%.4f" },
-  angle = { "angle to backpropagation's gradient (degrees)", "%.2f" },
-  dead = { "dead units (%)", "%.1f" },
+  angle = { "angle to backpropagation (°)", "%.2f", probe = true },
+  dead = { "dead units (%)", "%.1f", probe = true },
+  energy_up = { "feedforward energy", "%.4g", probe = true },
+  energy_down = { "feedback energy", "%.4g", probe = true },
 }
 
 ---@param spec string
@@ -33,7 +35,8 @@ end
 ---@param with_layer boolean?
 ---@return string
 function metrics.label(measure, with_layer)
-  local label = measure.split .. " " .. (shown[measure.metric] and shown[measure.metric][1] or measure.metric)
+  local known = shown[measure.metric] or { measure.metric }
+  local label = known.probe and known[1] or measure.split .. " " .. known[1]
   if with_layer and measure.layer then label = label .. ", layer " .. measure.layer end
   return (label:gsub("^%l", string.upper))
 end

@@ -16,6 +16,8 @@ arms.RESERVED = {
   quick = "table|boolean?", reduced = "table?", test = "table?",
 }
 
+local NESTED = { "quick", "reduced", "test" }
+
 ---@class Part one of the things by which an arm was made
 ---@field axis string a setting, or any word for an axis whose values are arms
 ---@field label string? the value, where it is not a setting's
@@ -72,7 +74,7 @@ end
 ---@return Settings
 function arms.overlay(below, above)
   local merged = tables.merge(below, above)
-  for _, key in ipairs { "quick", "reduced", "test" } do
+  for _, key in ipairs(NESTED) do
     if type(below[key]) == "table" and type(above[key]) == "table" then
       merged[key] = tables.merge(below[key], above[key])
     end
@@ -238,7 +240,8 @@ end)
 ---@return Settings[]
 function verbs.search(axes)
   if type(axes) ~= "table" then check.reject "write search { count = N, key = range(low, high), ... }" end
-  check.fields("search", { count = axes.count, seed = axes.seed }, { count = "count", seed = "count?" })
+  check.field("search", "count", axes.count, "count")
+  check.field("search", "seed", axes.seed, "count?")
   arms.check_count(axes.count)
   local drawn = {}
   for axis, values in tables.sorted(axes) do

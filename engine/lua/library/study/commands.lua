@@ -78,6 +78,7 @@ end
 ---@param request Request
 function commands.report(request)
   local study = opening.open(request, "report")
+  if next(request.settings) then opening.write_manifest(study) end
   report.write(study, settle_arms(study), { redraw = true })
 end
 

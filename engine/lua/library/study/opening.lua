@@ -19,6 +19,7 @@ local opening = {}
 
 ---@class Study: Source
 ---@field name string
+---@field beside string what goes before a relative path of the script
 ---@field results string
 ---@field store string the folder that holds the runs: `results`, except when they must be trained afresh
 ---@field folder string for its tables and figures
@@ -94,6 +95,7 @@ function opening.open(request, purpose)
   local name = path:match "[^/]*$":gsub("%.lua$", "")
   local study = {
     path = path, text = sandbox.read(path), name = name, results = results, store = results,
+    beside = sandbox.beside(path, ""),
     folder = results:gsub("/+$", "") .. "/" .. name, data = {}, full_sizes = {}, fetched = {},
     jobs = opening.whole_number("--jobs", request.options.jobs, MOST_JOBS) or 1,
   }

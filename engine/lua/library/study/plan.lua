@@ -4,7 +4,6 @@ local check = require "check"
 local config = require "config"
 local native = require "native.settings"
 local presets = require "presets"
-local sandbox = require "sandbox"
 local tables = require "tables"
 local text = require "text"
 
@@ -38,15 +37,18 @@ local IS_TEST_KEY = {}
 for _, key in ipairs(TEST_KEYS) do IS_TEST_KEY[key] = true end
 
 local function values_of(settings, keys)
-  return table.concat(tables.map(keys, function(key)
-    return settings[key] ~= nil and key .. "=" .. tables.show(settings[key]) or nil
-  end), " ")
+  local words = {}
+  for _, key in ipairs(keys) do
+    if settings[key] ~= nil then words[#words + 1] = key .. "=" .. tables.show(settings[key]) end
+  end
+  return table.concat(words, " ")
 end
 
 -- A data set is described once. A report can do with the description that the last run left behind.
 local function describe_data(study, given)
-  local key = values_of(given, DATA_KEYS)
-  if not study.overrides.data then key = key:gsub(sandbox.beside(study.path, ""):gsub("%p", "%%%0"), "", 1) end
+  local key, folder = values_of(given, DATA_KEYS), "data=" .. study.beside
+  -- The key must not depend on where the command was typed.
+  if not study.overrides.data and key:sub(1, #folder) == folder then key = "data=" .. key:sub(#folder + 1) end
   if not study.data[key] then
     local ok, description, notice = pcall(native.describe, given)
     if ok and notice ~= "" then text.say("%s", notice) end
@@ -89,33 +91,33 @@ local function identify(study, given, seeds)
   error(facts, 0)
 end
 
+local function cut(used, whole, noun)
+  return used < whole and (", %s of %s %s"):format(text.grouped(used), text.grouped(whole), noun) or ""
+end
+
 -- Such as "2 of 50 epochs, 6,000 of 60,000 training images".
 local function reduction_of(study, given, full, facts)
-  local whole, sizes = facts, values_of(full, SIZE_KEYS)
-  if sizes ~= values_of(given, SIZE_KEYS) then
-    local key = table.concat({ values_of(given, DATA_KEYS), values_of(given, { "validation" }), sizes }, " ")
-    local unreduced = tables.merge(given)
-    for _, size in ipairs(SIZE_KEYS) do
-      if type(full[size]) ~= "function" then unreduced[size] = full[size] end
+  local whole = facts
+  if full.epochs ~= given.epochs or full.train_limit ~= given.train_limit or full.test_limit ~= given.test_limit then
+    local key = values_of(given, DATA_KEYS) .. " " .. tostring(given.validation) .. " " .. values_of(full, SIZE_KEYS)
+    if not study.full_sizes[key] then
+      local unreduced = tables.merge(given)
+      for _, size in ipairs(SIZE_KEYS) do
+        if type(full[size]) ~= "function" then unreduced[size] = full[size] end
+      end
+      study.full_sizes[key] = identify(study, unreduced, 1)
     end
-    study.full_sizes[key] = study.full_sizes[key] or identify(study, unreduced, 1)
     whole = study.full_sizes[key]
   end
-  local cuts = tables.map({
-    { facts.epochs, whole.epochs, "epochs" },
-    { facts.train_images, whole.train_images, "training images" },
-    { facts.test_images, whole.test_images, "test images" },
-    { #facts.seeds, seed_count(full.seeds or 1), "seeds" },
-  }, function(cut)
-    return cut[1] < cut[2] and ("%s of %s %s"):format(text.grouped(cut[1]), text.grouped(cut[2]), cut[3]) or nil
-  end)
-  return cuts[1] and table.concat(cuts, ", ")
+  local cuts = cut(facts.epochs, whole.epochs, "epochs")
+    .. cut(facts.train_images, whole.train_images, "training images")
+    .. cut(facts.test_images, whole.test_images, "test images")
+    .. cut(#facts.seeds, seed_count(full.seeds or 1), "seeds")
+  return cuts ~= "" and cuts:sub(3) or nil
 end
 
 local function check_reserved(changes)
-  for key, kind in pairs(arms.RESERVED) do
-    if changes[key] ~= nil then check.fields("an arm", { [key] = changes[key] }, { [key] = kind }) end
-  end
+  for key, kind in pairs(arms.RESERVED) do check.field("an arm", key, changes[key], kind) end
   if type(changes.seeds) == "table" and (#changes.seeds == 0 or #tables.unique(changes.seeds) < #changes.seeds) then
     check.bad_input "a list of seeds must have at least one, and none twice"
   end
@@ -140,10 +142,14 @@ local function draft_arm(study, declared, condition, trial)
     study.lacks_arms = true
     return nil
   end
-  local full = presets.expand(trial and tables.merge(changes, trial) or changes)
-  local given = config.complete(study, tables.merge(full, changes.reduced, quick ~= true and quick or nil))
+  local given = presets.expand(trial and tables.merge(changes, trial) or changes)
+  local full = {
+    epochs = given.epochs, train_limit = given.train_limit, test_limit = given.test_limit, seeds = given.seeds,
+    data = given.data, init_from = given.init_from,
+  }
+  config.complete(study, tables.update(tables.update(given, changes.reduced), quick ~= true and quick or nil))
   given.seeds = trial and trial.seeds or study.seeds or given.seeds or 1
-  check_reserved(given)
+  if given.seeds ~= changes.seeds then check_reserved { seeds = given.seeds } end
   if study.overrides.seed and not trial then given.seeds = seed_count(given.seeds) end
   return { declared = declared, condition = condition, full = full, given = given, test = not trial and changes.test }
 end
@@ -156,7 +162,7 @@ end
 
 -- A name shows the values that are really used, and a path as the script wrote it.
 local function name_of(draft, arm)
-  local shown = tables.merge(arm.given, { data = arm.shown_data, init_from = draft.full.init_from })
+  local shown = setmetatable({ data = arm.shown_data, init_from = draft.full.init_from }, { __index = arm.given })
   local name = arms.name_from(arms.parts(draft.declared), shown)
   return draft.declared.test and name .. " tested with " .. tables.show_record(draft.declared.test) or name
 end

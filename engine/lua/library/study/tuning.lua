@@ -33,7 +33,7 @@ local STANDARD_KEEP = 1 / 3
 function tuning.plan(study)
   local rules = study.declaration.tuning
   local trial = tables.merge(rules.trial, { validation = rules.validation })
-  check.fields("tune's trial", { seeds = trial.seeds }, { seeds = "count?" })
+  check.field("tune's trial", "seeds", trial.seeds, "count?")
   local count = math.min(trial.seeds or 1, MOST_RUNS + 1)
   trial.seeds = {}
   for index = 1, count do trial.seeds[index] = FIRST_TRIAL_SEED + index - 1 end

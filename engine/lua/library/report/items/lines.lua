@@ -25,7 +25,12 @@ end
 local function groups_of(item, arms)
   local by = by_of(item)
   local known = tables.append(tables.merge(by), { not WITHIN_A_RUN[item.x] and item.x or nil })
-  return fields.group(arms, tables.append(by, fields.varying(arms, known)))
+  local groups = fields.group(arms, tables.append(by, fields.varying(arms, known)))
+  -- Where each line is one arm, its name is the better label.
+  for _, group in ipairs(groups) do
+    if item.by or #fields.group(group, "name") > 1 then return groups end
+  end
+  return #fields.group(arms, "name") == #groups and fields.group(arms, "name") or groups
 end
 
 ---@return { x: any, arm: Measured, measure: Measure }[] # where one arm's points on a line come from
