@@ -4,6 +4,8 @@ return {
   layers = "fc1000 fc400 fc100 fc10",
   epochs = 25,
   batch = 128,
+  translate = 0.1,
+  rotate = 10,
   input_mean = 0.5,
   input_std = 0.5,
   activation = "gelu",
