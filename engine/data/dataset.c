@@ -146,7 +146,8 @@ static void note_odd_labels(const char *name, Dataset *dataset) {
                    "The images are sorted by class, so train_limit and test_limit would leave classes out.");
     for (int i = 0; i < dataset->test.count; i++)
         if (!trained[dataset->test.labels[i]]) {
-            notice_add(dataset->notice, "The test split has the label %d, which no training image has.",
+            notice_add(dataset->notice,
+                       "The test split of %.200s has the label %d, which no training image has.", name,
                        dataset->test.labels[i]);
             break;
         }

@@ -106,6 +106,7 @@ static long read_once(Source *source, void *bytes, unsigned size, Error *error) 
         const long count = archive_read_data(source->archive, bytes, size);
         return count >= 0 || archive_fault(source->archive, error) ? count : -1;
     }
+    gzclearerr(source->file); /* or a stream that lacks its trailer would pass for a whole one */
     const int count = gzread(source->file, bytes, size);
     int status;
     gzerror(source->file, &status);

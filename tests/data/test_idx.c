@@ -4,6 +4,7 @@
 
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const Encoding BYTES = {.type = ">u1", .white = 255};
@@ -129,6 +130,21 @@ static void damage_is_survived(void **state) {
     assert_survives_damage(folder, images, true);
 }
 
+/* Larger than zlib's buffer, so that the last read ends exactly where the pixels do. */
+static void a_lost_gzip_trailer_shows(void **state) {
+    (void)state;
+    Random random = sample_stream(4);
+    Dataset dataset = sample_dataset(&random, (Shape){1, 300, 300});
+    const char *folder = sample_idx_folder("trailer", &dataset),
+               *images = sample_path("trailer/train-images-idx3-ubyte");
+    sample_gzip(images, images);
+    struct stat status;
+    assert_int_equal(stat(images, &status), 0);
+    assert_int_equal(truncate(images, status.st_size - 4), 0);
+    assert_refused(folder, "", images, "cut short");
+    dataset_free(&dataset);
+}
+
 static void cifar_batches_are_joined(void **state) {
     (void)state;
     Random random = sample_stream(3);
@@ -176,6 +192,7 @@ int main(void) {
         cmocka_unit_test(faults_name_the_file_and_the_cause),
         cmocka_unit_test(images_beyond_the_memory_are_refused),
         cmocka_unit_test(damage_is_survived),
+        cmocka_unit_test(a_lost_gzip_trailer_shows),
         cmocka_unit_test(cifar_batches_are_joined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
