@@ -35,6 +35,8 @@ foreach(part backend data net learn run lua cli)
   endif()
 endforeach()
 
+include(engine/cli/install.cmake)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

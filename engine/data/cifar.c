@@ -24,6 +24,8 @@ bool cifar_read(Reading *reading, Source *source, const char *name, Part *part, 
     size_t label_bytes;
     if (!count_label_bytes(source, name, &label_bytes, error))
         return false;
+    if (reading->has_range)
+        return bad_input(error, "data_range does not apply to CIFAR's batches, which run from 0 to 255");
     const bool coarse = label_bytes == 2 && strcmp(reading->label, "coarse") == 0;
     if (reading->label[0] && !coarse && strcmp(reading->label, "fine") != 0)
         return bad_input(error, "data_label can be fine, or for CIFAR-100 coarse; not '%.50s'",

@@ -1,0 +1,23 @@
+# Builds and runs dbpc without root. docs/install.md has the commands, and the one library that this lacks.
+name: dbpc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cmake >=3.18
+  - ninja
+  - make
+  - pkg-config
+  - openblas * *pthreads*
+  - lua 5.4.*
+  - gsl
+  - jansson
+  - nettle 3.*
+  - zlib
+  - libpng
+  - libjpeg-turbo
+  - libarchive
+  - libcurl
+  - cmocka
+  - gnuplot

@@ -1,0 +1,28 @@
+# `cmake --install` and the Debian package. The program carries its presets and plot scripts within it and
+# looks for nothing beside itself, so an installed tree may be moved. The copies under share/ are to read,
+# copy and run.
+include(GNUInstallDirs)
+set(shared ${CMAKE_INSTALL_DATADIR}/dbpc)
+
+# Libraries outside the system's folders, as in a conda environment, are still found after installation.
+set_target_properties(dbpc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS dbpc)
+install(DIRECTORY experiments plots DESTINATION ${shared})
+install(FILES results/published.csv DESTINATION ${shared}/results)
+install(FILES docs/dbpc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES README.md TYPE DOC OPTIONAL)
+install(DIRECTORY docs TYPE DOC PATTERN dbpc.1 EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The dbpc developers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Trains predictive-coding networks and their baselines on images, runs studies written in Lua,
+and turns the results into tables and figures.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, dataset-fashion-mnist")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS npm)
+include(CPack)
