@@ -2,7 +2,7 @@ pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c ref/*.c cpu/*.c)
 add_library(dbpc_backend STATIC ${sources})
-target_compile_options(dbpc_backend PRIVATE -O3)
+target_compile_options(dbpc_backend PRIVATE -O3 -fno-trapping-math)
 target_link_libraries(dbpc_backend PUBLIC dbpc_base PRIVATE PkgConfig::OPENBLAS Threads::Threads)
 
 function(add_kernels name width registers)

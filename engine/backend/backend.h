@@ -126,7 +126,7 @@ void weights_read(Backend *backend, const Weights *weights, int part, float *val
 /* out = the linear map along `route` applied to `in`, then ReLU if `rectify`. */
 void weights_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, bool rectify);
 
-/* For WEIGHTS_CHANNELS: out = in + weights, and out = in .* weights. */
+/* For WEIGHTS_CHANNELS: out = in + weights, and out = in .* max(weights, 0). */
 void weights_shift(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
 void weights_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
 

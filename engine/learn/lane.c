@@ -69,8 +69,16 @@ void lane_destroy(Lane *lane) {
     free(lane->state);
 }
 
-static Weights *slot_at(const Lane *lane, int l, Slot slot) {
+Weights *slot_at(const Lane *lane, int l, Slot slot) {
     return lane->learner->network.links[l][slot];
+}
+
+void map_values(Lane *lane, int l, const Tensor *in, Tensor *out, float (*function)(float, float),
+                float parameter) {
+    tensor_read(&lane->slice, in, lane->host);
+    for (size_t i = 0; i < lane->slice.samples * shape_size(shape_at(lane, l)); i++)
+        lane->host[i] = function(lane->host[i], parameter);
+    tensor_write(&lane->slice, out, lane->host);
 }
 
 typedef void (*Direction)(const Connection *, Tensor *, Tensor *, bool rectify);

@@ -46,6 +46,9 @@ void lane_destroy(Lane *lane);
 Tensor *lane_tensor(const Lane *lane, int l, bool reused);
 Prediction lane_prediction(const Lane *lane, int l, Activation activation, bool reused);
 
+/* Link l's weights in a slot, or NULL. */
+Weights *slot_at(const Lane *lane, int l, Slot slot);
+
 /* f for the prediction of layer l from above. */
 Activation activation_down(const Lane *lane, int l);
 
@@ -59,6 +62,10 @@ Gate slope_of(const Prediction *prediction);
 /* MIX(lane, out, gate, {2, a, b}, {1, c}) is out = (2 (a - b) + c) .* gate. */
 #define MIX(lane, out, gate, ...) \
     tensor_mix(&(lane)->slice, out, gate, (Term[]){__VA_ARGS__}, sizeof((Term[]){__VA_ARGS__}) / sizeof(Term))
+
+/* out = function(in, parameter) for each value of layer l, on the host: for the odd small tensor. */
+void map_values(Lane *lane, int l, const Tensor *in, Tensor *out, float (*function)(float, float),
+                float parameter);
 
 /* Across link l: f(up(below) + bias), and f(down(above) + bias). */
 void predict_up(Lane *lane, int l, Tensor *below, const Prediction *above);

@@ -37,6 +37,21 @@ void learner_plan_feedback(Learner *learner, bool untied) {
     learner->reconstructs = 2;
 }
 
+void learner_plan_transport(Learner *learner) {
+    Wiring *wiring = &learner->network.wiring;
+    wiring->v_carries_errors = !setting_is(learner->settings, "feedback", "transpose");
+    wiring->v_starts_as_w = setting_is(learner->settings, "feedback", "copied");
+    wiring->learns[SLOT_V][ROUTE_UP] =
+        wiring->v_starts_as_w || setting_is(learner->settings, "feedback", "learned");
+    for (int l = 1; l < learner->network.architecture.layers; l++)
+        wiring->present[l][SLOT_V] = wiring->v_carries_errors;
+}
+
+bool learner_needs_dense(const Learner *learner, const char *who, Error *error) {
+    return learner->network.architecture.links[1].kind == WEIGHTS_DENSE ||
+           bad_input(error, "layers: %s needs dense layers only", who);
+}
+
 static Workload workload(const Learner *learner, int batch) {
     return (Workload){batch, learner->network.architecture.links[1].kind == WEIGHTS_CONVOLUTION,
                       learner->updates_itself};

@@ -13,6 +13,15 @@ typedef struct {
     long long updates;
 } Clock;
 
+static inline double clock_batches_done(const Clock *clock) {
+    return (double)(clock->epoch - 1) * clock->batches + clock->batch - 1;
+}
+
+/* From 0 at the first batch to just under 1 at the last. */
+static inline double clock_progress(const Clock *clock) {
+    return clock_batches_done(clock) / ((double)clock->epochs * clock->batches);
+}
+
 typedef struct {
     const Rule *rule;
     const json_t *settings;
@@ -35,6 +44,14 @@ bool learner_plan(Learner *learner, const Rule *rule, const json_t *settings, Er
 
 /* For a rule's plan: the way down learns too, with w itself or with a second matrix, and reconstructs. */
 void learner_plan_feedback(Learner *learner, bool untied);
+
+/* For a rule's plan: reads `feedback`, which says what carries errors down. A second matrix is drawn apart
+ * and `learned` from w's gradient, or `copied` from w and learned, or stays `random`. */
+#define TRANSPORT_NAMES "transpose learned copied random"
+void learner_plan_transport(Learner *learner);
+
+/* For a rule's plan: refuses convolutions. */
+bool learner_needs_dense(const Learner *learner, const char *who, Error *error);
 
 /* Roughly, once the architecture is fitted and the parameters are listed. */
 double learner_bytes(const Learner *learner, int batch);

@@ -33,8 +33,7 @@ void optimizer_plan(const json_t *settings, Wiring *wiring) {
 }
 
 static double scheduled_rate(const json_t *settings, const Clock *clock) {
-    const double done = (double)(clock->epoch - 1) * clock->batches + clock->batch - 1;
-    const double progress = done / ((double)clock->epochs * clock->batches);
+    const double done = clock_batches_done(clock), progress = clock_progress(clock);
     const double warmup = (double)setting_integer(settings, "warmup"),
                  final = setting_real(settings, "lr_final");
     double rate = setting_real(settings, "lr_w");

@@ -25,7 +25,7 @@ struct Rule {
     /* Optional, in place of descend(): the image as layer l's activity has it. */
     Tensor *(*reconstruct)(Lane *lane, int l);
 
-    /* Optional: an image from lane->label alone. */
+    /* Optional: an image from layer L alone, whose activity is in lane->label. */
     Tensor *(*generate)(Lane *lane);
 };
 

@@ -4,13 +4,18 @@ Connection connection_create(const Network *network, int link, const Slice *slic
     const LinkPlan *plan = &network->architecture.links[link];
     const Shape below = network->architecture.shapes[link];
     Weights *w = network->links[link][SLOT_W], *v = network->links[link][SLOT_V];
-    Connection connection = {slice,
-                             plan,
-                             w,
-                             v ? v : w,
-                             network->wiring.stretch,
-                             1 / ((float)below.height * (float)below.width),
-                             .operations = operations};
+    const Wiring *wiring = &network->wiring;
+    Connection connection = {
+        .slice = slice,
+        .plan = plan,
+        .up = w,
+        .down = v ? v : w,
+        .back = wiring->v_carries_errors ? v : w,
+        .back_learns = wiring->learns[SLOT_V][ROUTE_UP],
+        .stretch = wiring->stretch,
+        .pixel_share = 1 / ((float)below.height * (float)below.width),
+        .operations = operations,
+    };
     if (plan->pool)
         connection.unpooled = tensor_create(network->backend, plan->inner_above, false);
     if (plan->pool || plan->averaged)
@@ -69,7 +74,7 @@ void connection_down(const Connection *c, Tensor *above, Tensor *below, bool rec
 }
 
 void connection_up_adjoint(const Connection *c, Tensor *above, Tensor *below) {
-    fall(c, c->up, ROUTE_UP_ADJOINT, unpooled(c, above), below, c->pixel_share, false);
+    fall(c, c->back, ROUTE_UP_ADJOINT, unpooled(c, above), below, c->pixel_share, false);
 }
 
 void connection_down_adjoint(const Connection *c, Tensor *below, Tensor *above) {
@@ -79,9 +84,14 @@ void connection_down_adjoint(const Connection *c, Tensor *below, Tensor *above) 
 }
 
 void connection_up_gradient(const Connection *c, Tensor *below, Tensor *error, float scale) {
+    below = summed(c, below, c->pixel_share);
+    error = unpooled(c, error);
     count(c);
-    weights_add_gradient(c->slice, c->up, ROUTE_UP, summed(c, below, c->pixel_share), unpooled(c, error),
-                         scale);
+    weights_add_gradient(c->slice, c->up, ROUTE_UP, below, error, scale);
+    if (c->back_learns) {
+        count(c);
+        weights_add_gradient(c->slice, c->back, ROUTE_UP, below, error, scale);
+    }
 }
 
 void connection_down_gradient(const Connection *c, Tensor *above, Tensor *error, float scale) {

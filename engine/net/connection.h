@@ -7,7 +7,8 @@
 typedef struct {
     const Slice *slice;
     const LinkPlan *plan;
-    Weights *up, *down; /* the same, unless untied */
+    Weights *up, *down, *back; /* `back` serves down*; all are the same unless untied */
+    bool back_learns;          /* from the same gradient as `up` */
     Stretch stretch;
     float pixel_share;          /* one pixel's part in a channel's mean */
     Tensor *unpooled, *staging; /* on the weights' side of any pooling or averaging */

@@ -35,7 +35,9 @@ static WeightsSpec spec_of(const Network *network, int l, Slot slot) {
                         link->kernel,
                         .reshaped = wiring->reshaped,
                         .moments = wiring->shared_moments};
-    if (slot != SLOT_W && slot != SLOT_V) {
+    if (slot == SLOT_LATERAL) {
+        spec.below = spec.above;
+    } else if (slot != SLOT_W && slot != SLOT_V) {
         spec.kind = WEIGHTS_CHANNELS;
         spec.above = network->architecture.shapes[slot == SLOT_DOWN_BIAS ? l : l + 1];
     }
@@ -47,7 +49,7 @@ static WeightsSpec spec_of(const Network *network, int l, Slot slot) {
 }
 
 long long network_list(Network *network) {
-    static const char letters[SLOT_COUNT] = {'w', 'v', 'b', 'c', 'g', 'a'};
+    static const char letters[SLOT_COUNT] = {'w', 'v', 'b', 'c', 'g', 'a', 'p'};
     long long numbers = 0;
     network->parameter_count = 0;
     for (Slot slot = 0; slot < SLOT_COUNT; slot++)
@@ -90,11 +92,13 @@ static void draw(const Network *network, const Parameter *parameter, const json_
     const bool last = parameter->link == network->architecture.layers - 1;
     const double scale =
         setting_real(settings, "init_gain") * deviation(settings, init, &parameter->spec, last);
-    Random random =
-        random_stream(setting_integer(settings, "seed"), RANDOM_WEIGHTS, parameter->slot, parameter->link);
+    const Slot stream = parameter->slot == SLOT_V && network->wiring.v_starts_as_w ? SLOT_W : parameter->slot;
+    Random random = random_stream(setting_integer(settings, "seed"), RANDOM_WEIGHTS, stream, parameter->link);
     for (size_t i = 0; i < count; i++)
         values[i] = (float)(scale * (init == INIT_UNIFORM ? random_uniform(&random, -sqrt(3), sqrt(3))
                                                           : random_normal(&random)));
+    for (size_t i = 0; parameter->slot == SLOT_LATERAL && i < count; i++)
+        values[i] = fabsf(values[i]);
 }
 
 bool network_create(Network *network, Backend *backend, const json_t *settings, Error *error) {

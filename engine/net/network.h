@@ -14,6 +14,7 @@ typedef enum {
     SLOT_DOWN_BIAS, /* c */
     SLOT_GAIN,      /* g: a factor for each channel above, starting at 1 */
     SLOT_BLEND,     /* a: likewise, starting at 1/2 */
+    SLOT_LATERAL,   /* p: a square matrix on the layer above, starting positive */
     SLOT_COUNT,
 } Slot;
 
@@ -21,6 +22,8 @@ typedef struct {
     bool present[LAYER_SLOTS][SLOT_COUNT];
     bool learns[SLOT_COUNT][DIRECTIONS];
     bool reshaped;
+    bool v_carries_errors; /* down* goes through v, not w */
+    bool v_starts_as_w;
     Stretch stretch; /* how the way down undoes pooling */
     int shared_moments, moments_per_route;
 } Wiring;

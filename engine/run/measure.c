@@ -38,6 +38,13 @@ void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *o
                   out);
 }
 
+void feed_measured(const Run *run, Lane *lane, Split split) {
+    uint8_t *pixels = run->buffers[lane->slice.lane].pixels;
+    for (int n = 0; n < lane->slice.samples; n++)
+        corrupt_for_measuring(run, split, lane->slice.first + n, pixels + n * shape_size(run->data->shape));
+    feed_images(run, lane);
+}
+
 /* Reconstructions are scored against the clean image, whatever the network was shown. */
 static void score_slice(const Measuring *job, Lane *lane) {
     const Run *run = job->run;
@@ -61,10 +68,7 @@ static void measure_slice(void *context, const Slice *slice) {
     const Measuring *job = context;
     const Run *run = job->run;
     Lane *lane = learner_lane(&run->learner, slice);
-    for (int n = 0; n < slice->samples; n++)
-        corrupt_for_measuring(run, job->split, slice->first + n,
-                              run->buffers[slice->lane].pixels + n * shape_size(run->data->shape));
-    feed_images(run, lane);
+    feed_measured(run, lane, job->split);
     learner_readout(lane);
     memcpy(job->guesses + slice->first, lane->guesses, slice->samples * sizeof(int));
     if (slice->first < job->scored)
@@ -162,8 +166,7 @@ Outcome measure(Run *run, Split split, long long preview, Metrics *metrics) {
     const int scored = !run->learner.reconstructs ? 0 : preview > 0 && preview < count ? (int)preview : count;
     Measuring job = {run, split, scored, allocate(count, sizeof(int)),
                      allocate((size_t)scored * run->plan.layers, sizeof(Score))};
-    backend_for_slices(run_backend(run), count, backend_facts(run_backend(run))->capacity, measure_slice,
-                       &job);
+    for_images(run, count, measure_slice, &job);
     const Outcome outcome = add_rows(&job, metrics);
     free(job.guesses);
     free(job.scores);

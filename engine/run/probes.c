@@ -183,7 +183,7 @@ static void probe_dead(Probe *job, int images) {
     for (int l = 2; l <= run->plan.layers; l++)
         job->units += shape_at(run, l).channels;
     job->alive = allocate((size_t)facts->lanes * job->units, sizeof(bool));
-    backend_for_slices(run_backend(run), images, facts->capacity, dead_slice, job);
+    for_images(run, images, dead_slice, job);
     for (int l = 2, unit = 0; l <= run->plan.layers; l++) {
         int dead = 0;
         for (int c = 0; c < shape_at(run, l).channels; c++, unit++) {

@@ -57,7 +57,7 @@ bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, R
 const uint8_t *subset_pixels(const Run *run, const Subset *subset, int position);
 int subset_label(const Subset *subset, int position);
 void feed_images(const Run *run, Lane *lane); /* from the lane's pixels */
-void feed_labels(const Run *run, Lane *lane, const int *labels);
+
 void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented);
 void train_shuffle(Run *run);
 bool train_batch(Run *run); /* false if it diverged */
@@ -66,6 +66,7 @@ bool train_batch(Run *run); /* false if it diverged */
  * adds no rows if that is divergence. */
 Outcome measure(Run *run, Split split, long long preview, Metrics *metrics);
 void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *out);
+void feed_measured(const Run *run, Lane *lane, Split split);
 void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values);
 
 /* probes.c */
@@ -87,4 +88,9 @@ static inline Path run_file(const Run *run, const char *name) {
 
 static inline Backend *run_backend(const Run *run) {
     return run->learner.network.backend;
+}
+
+/* In slices as large as the tensors allow, for work that adds no gradient. */
+static inline void for_images(const Run *run, int count, SliceFunction function, void *job) {
+    backend_for_slices(run_backend(run), count, backend_facts(run_backend(run))->capacity, function, job);
 }

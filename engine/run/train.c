@@ -30,7 +30,7 @@ void feed_images(const Run *run, Lane *lane) {
     tensor_write(&lane->slice, lane->image, buffers->values);
 }
 
-void feed_labels(const Run *run, Lane *lane, const int *labels) {
+static void feed_labels(const Run *run, Lane *lane, const int *labels) {
     const size_t units = run->learner.network.architecture.shapes[lane->L].channels;
     memset(lane->host, 0, lane->slice.samples * units * sizeof(float));
     for (int n = 0; n < lane->slice.samples; n++)

@@ -88,7 +88,7 @@ static void add_gradient(const Slice *slice, Weights *weights, Route route, Tens
     float *sums = partials_open(partials, slice->first / slice->backend->share, &fresh);
     if (fresh)
         memset(sums, 0, partials->size * sizeof(float));
-    ref_sum_channels(slice, in, error, scale, sums);
+    ref_sum_channels(slice, weights, in, error, scale, sums);
 }
 
 static void take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {

@@ -107,7 +107,7 @@ static void by_channel(const Slice *slice, const float *numbers, bool multiply, 
         for (size_t p = 0; p < pixel_count(out); p++) {
             float *restrict pixel = &out->values[place(out, n, p, 0)];
             for (int c = 0; c < channels; c++)
-                pixel[c] = multiply ? pixel[c] * numbers[c] : pixel[c] + numbers[c];
+                pixel[c] = multiply ? pixel[c] * (numbers[c] > 0 ? numbers[c] : 0) : pixel[c] + numbers[c];
         }
 }
 
@@ -119,12 +119,19 @@ void ref_scale(const Slice *slice, const Weights *weights, const Tensor *in, Ten
     by_channel(slice, weights->parts[0], true, in, out);
 }
 
-void ref_sum_channels(const Slice *slice, const Tensor *in, const Tensor *error, float scale, float *sums) {
+void ref_sum_channels(const Slice *slice, const Weights *weights, const Tensor *in, const Tensor *error,
+                      float scale, float *restrict sums) {
+    const float *factors = weights->parts[0];
     const int channels = error->shape.channels;
     for (int n = 0; n < slice->samples; n++)
         for (size_t p = 0; p < pixel_count(error); p++) {
             const size_t first = place(error, n, p, 0);
-            for (int c = 0; c < channels; c++)
-                sums[c] += scale * error->values[first + c] * (in ? in->values[first + c] : 1);
+            if (in)
+                for (int c = 0; c < channels; c++)
+                    sums[c] +=
+                        scale * error->values[first + c] * in->values[first + c] * (float)(factors[c] > 0);
+            else
+                for (int c = 0; c < channels; c++)
+                    sums[c] += scale * error->values[first + c];
         }
 }

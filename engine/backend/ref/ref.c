@@ -88,7 +88,7 @@ static void convolution_add_gradient(const Slice *slice, Weights *weights, Route
 
 static void channels_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in,
                                   const Tensor *error, float scale) {
-    ref_sum_channels(slice, in, error, scale, weights->gradients[route]);
+    ref_sum_channels(slice, weights, in, error, scale, weights->gradients[route]);
 }
 
 static Weights *create(Backend *backend, const WeightsSpec *spec) {

@@ -23,5 +23,6 @@ void ref_weights_read(Backend *backend, const Weights *weights, int part, float 
 void ref_take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values);
 void ref_update(Backend *backend, Weights *weights, const Update *update);
 
-/* Adds scale * (the sum of error .* in, or of error alone) to `sums`, by channel. */
-void ref_sum_channels(const Slice *slice, const Tensor *in, const Tensor *error, float scale, float *sums);
+/* Adds the gradient of weights_scale, or without `in` that of weights_shift, to `sums`. */
+void ref_sum_channels(const Slice *slice, const Weights *weights, const Tensor *in, const Tensor *error,
+                      float scale, float *sums);

@@ -1,0 +1,22 @@
+-- The paper's network. The settings follow a reimplementation, since the authors' are not published.
+return {
+  rule = "bpc",
+  data = "mnist",
+  layers = "fc256 fc256 fc10",
+  epochs = 25,
+  batch = 256,
+  input_mean = 0.5,
+  input_std = 0.5,
+  activation = "leaky",
+  bias = true,
+  init = "xavier",
+  iterations = 8,
+  test_iterations = 100,
+  lr_y = 0.01,
+  alpha_up = 1,
+  alpha_down = 0.01,
+  readout = "settle",
+  optimizer = "adam",
+  lr_w = 1e-4,
+  weight_decay = 5e-3,
+}

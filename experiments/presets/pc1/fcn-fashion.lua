@@ -1,0 +1,1 @@
+return preset "pc1/fcn-mnist" { data = "fashion" }
