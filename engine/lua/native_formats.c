@@ -58,9 +58,18 @@ static int to_json(lua_State *lua) {
     return 1;
 }
 
+/* check(value): raises an error for what JSON cannot hold */
+static int check(lua_State *lua) {
+    check_json(lua, 1);
+    return 0;
+}
+
 int open_formats(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"parse_csv", parse_csv}, {"parse_json", parse_json}, {"to_json", to_json}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"parse_csv", parse_csv},
+                                         {"parse_json", parse_json},
+                                         {"to_json", to_json},
+                                         {"check", check},
+                                         {NULL, NULL}};
     luaL_newlib(lua, functions);
     return 1;
 }

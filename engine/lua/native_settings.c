@@ -5,7 +5,10 @@
 
 json_t *check_settings(lua_State *lua, int index, const json_t *places) {
     Error error = {0};
-    json_t *settings = keep_json(lua, config_resolve(check_json(lua, index), places, &error));
+    const json_t *given = check_json(lua, index);
+    if (!json_is_object(given))
+        raise_error(lua, &(Error){ERROR_INPUT, "settings must be written key = value"});
+    json_t *settings = keep_json(lua, config_resolve(given, places, &error));
     if (!settings)
         raise_error(lua, &error);
     return settings;

@@ -22,12 +22,16 @@ function check.failure(format, ...)
   error(setmetatable({ status = 1, message = format:format(...) }, Failure))
 end
 
+---The file that is running. A call after `return` leaves no frame behind, and then only this is known.
+---@type string?
+check.script = nil
+
 ---The line of a user's script that led to this call, as "study.lua:4".
 ---@return string?
 function check.caller()
   for level = 2, math.huge do
     local frame = debug.getinfo(math.tointeger(level), "Sl")
-    if not frame then return nil end
+    if not frame then return check.script end
     if frame.source:sub(1, 1) == "@" then return frame.source:sub(2) .. ":" .. frame.currentline end
   end
 end

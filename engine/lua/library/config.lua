@@ -1,6 +1,7 @@
 -- From a preset or a Lua file, and the command line, to the settings of one run.
 local check = require "check"
 local files = require "native.files"
+local formats = require "native.formats"
 local native = require "native.settings"
 local presets = require "presets"
 local sandbox = require "sandbox"
@@ -52,7 +53,10 @@ end
 ---@return Settings
 function config.resolve(source, given)
   local ok, settings = pcall(native.resolve, given)
-  return ok and settings or native.resolve(given, config.places(source, given))
+  if ok then return settings end
+  local places = config.places(source, given)
+  for key, value in tables.sorted(given) do check.within(places[key], formats.check, { [key] = value }) end
+  return native.resolve(given, places)
 end
 
 ---For `dbpc train`.

@@ -17,7 +17,7 @@ local standard = {
 }
 
 local function undefined(environment, name)
-  local hint = check.suggest(name, tables.keys(environment))
+  local hint = check.suggest(name, tables.append({ "true", "false" }, tables.keys(environment)))
   check.reject("'%s' is not defined%s If it is text, put it in quotes.", name, hint)
 end
 
@@ -58,7 +58,9 @@ function sandbox.run(text, path, vocabulary)
   if depth == DEEPEST_INCLUDE then check.bad_input("%s includes itself", path) end
   if depth == 0 then math.randomseed(1) end
   depth = depth + 1
-  local _ <close> = setmetatable({}, { __close = function() depth = depth - 1 end })
+  local outer = check.script
+  check.script = path
+  local _ <close> = setmetatable({}, { __close = function() depth, check.script = depth - 1, outer end })
   return check.within(nil, chunk)
 end
 
