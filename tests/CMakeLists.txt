@@ -7,7 +7,7 @@ target_link_libraries(test_support PUBLIC dbpc_base PkgConfig::CMOCKA)
 
 # tests/PART/test_NAME.c is the CMocka program PART.NAME, linked with engine/PART and with the other
 # C files of its folder.
-foreach(part base backend data net learn run)
+foreach(part base backend data net learn run lua)
   file(GLOB programs CONFIGURE_DEPENDS ${part}/test_*.c)
   file(GLOB helpers CONFIGURE_DEPENDS ${part}/*.c)
   list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
@@ -19,10 +19,11 @@ foreach(part base backend data net learn run)
   endforeach()
 endforeach()
 
-# tests/FOLDER/test_NAME.sh is the test FOLDER.NAME. It finds the program in $DBPC.
+# tests/FOLDER/test_NAME.sh is the test FOLDER.NAME. It finds the program in $DBPC, and exits with 77
+# to say that it was skipped.
 file(GLOB scripts CONFIGURE_DEPENDS */test_*.sh)
 foreach(script ${scripts})
   string(REGEX REPLACE ".*/([^/]*)/test_(.*)\\.sh" "\\1.\\2" name ${script})
   add_test(NAME ${name} COMMAND bash ${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "DBPC=${PROJECT_BINARY_DIR}/dbpc")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "DBPC=${PROJECT_BINARY_DIR}/dbpc" SKIP_RETURN_CODE 77)
 endforeach()

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# tune: poor arms stop early, the winner runs on fresh seeds, and the test set has no say.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/../cli/common.sh"
+
+cat >search.lua <<'LUA'
+local base = include "tiny.lua"
+base.epochs, base.output, base.batch, base.beta_r = 6, "linear", 1, 1
+return tune {
+  base = base,
+  arms = join(grid { lr_w = { 0, 1e-6, 1e-5, 0.003 } }, { name = "wild", optimizer = "sgd", lr_w = 1e6 }),
+  validation = 8, rungs = { 2 }, keep = 0.4, seeds = 2,
+  score = function(metric) return metric("psnr", 2) end,
+  report = {},
+}
+LUA
+dbpc run search.lua --dry-run
+has out "after epochs 2, 6"
+dbpc run search.lua
+table=results/search/tuning.csv
+equal "$(cell $table arm note=winner)" lr_w=0.003
+equal "$(cell $table arm note=diverged)" wild
+equal "$(cell $table score_6 | grep -c .)" 2
+equal "$(grep -l '"epochs_done": 2' results/runs-v1/*/run.json | xargs grep -l running | wc -l)" 2
+equal "$(grep -l '"seed": 1001' results/runs-v1/*/run.json | wc -l)" 5
+equal "$(cell results/search/runs.csv seed split=test metric=accuracy | xargs)" "1 2"
+lacks results/search/summary.csv validation
+cp $table first.csv
+
+# Runs that were stopped early count as done without their checkpoints, and test scores change nothing.
+find results -name '*.safetensors' -delete
+sed -i -E 's/^([0-9]+,test,psnr,2),.*/\1,99/' results/runs-v1/*/metrics.csv
+dbpc run search.lua
+lacks err epoch
+same first.csv $table
+
+for shard in 2/2 1/2; do dbpc run search.lua --results shards --shard $shard; done
+same first.csv shards/search/tuning.csv
+
+dbpc run search.lua --results partly --only lr_w=0.003
+has out "Unfinished: 4 candidates"
+equal "$(cell partly/search/tuning.csv arm note=winner)" ""
+
+# A kill between a checkpoint and its record must not leave the rung unfinished for ever.
+record=$(echo partly/runs-v1/*/run.json)
+sed -i 's/"epochs_done": 2/"epochs_done": 1/' "$record"
+dbpc run search.lua --results partly
+same first.csv partly/search/tuning.csv

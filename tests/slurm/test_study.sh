@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# A study through real Slurm, with a requeue, gives the summary of one run directly.
+[[ ${1:-} == --on-cluster ]] || exec bash "$(dirname "$0")/cluster.sh" bash "$0" --on-cluster
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/../cli/common.sh"
+
+queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
+write_study sweep 'seeds = 2, arms = { { name = "short" }, { name = "long", epochs = 400, seeds = 1 } }'
+results="it's 100%a"
+dbpc run sweep.lua rotate=5 --results direct
+
+dbpc run sweep.lua rotate=5 --results "$results" --slurm --sbatch "--time=10 --hold"
+array=$(grep -oP 'array \K[0-9]+' out)
+report=$(grep -oP 'job \K[0-9]+' out)
+has out "3 tasks"
+
+# The first task has the costliest run. It is requeued in the middle of it.
+log=$results/sweep/slurm/train-${array}_1.log
+scontrol release "${array}_1"
+wait_until grep -qs "epoch 2/400" "$log"
+scontrol requeue "${array}_1"
+task_is_pending() { [[ $(squeue --noheader --jobs "${array}_1" --format=%T) == PENDING ]]; }
+wait_until task_is_pending
+scontrol update JobId="${array}_1" StartTime=now
+scontrol release "${array}_2,${array}_3,$report"
+wait_until queue_is_empty
+
+has "$log" "stopped"
+equal "$(grep -c 'epoch 1/400' "$log"),$(grep -c 'epoch 400/400' "$log")" "1,1"
+has "$results/sweep/slurm/report-$report.log" "Tables and figures are in"
+same direct/sweep/summary.csv "$results/sweep/summary.csv"
+
+# Only what is new is submitted.
+dbpc run sweep.lua rotate=5 --results "$results" --slurm
+lacks out Submitted
+exits 1 run sweep.lua --results "$results" --slurm --sbatch --partition=absent
+has err "sbatch did not accept"
