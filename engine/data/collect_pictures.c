@@ -55,13 +55,17 @@ static size_t wrapping_length(const json_t *names) {
     return length;
 }
 
-static Item item_of(const char *name, size_t wrapping) {
+/* `parents` has the folders that hold classes. Pictures in a folder beside those are a class too, even if it
+ * is called train, like the vehicle. */
+static Item item_of(const char *name, size_t wrapping, const json_t *parents) {
     Item item = {.name = name, .serial = serial_of(name)};
     for (const char *rest = name + wrapping; strchr(rest, '/') && !item.class_name;
          rest = strchr(rest, '/') + 1) {
         const Piece folder = first_piece(rest);
         const Use use = folder_use(folder.text);
-        if (use == USE_UNSTATED)
+        const bool beside_classes =
+            strchr(rest, '/') == strrchr(rest, '/') && json_object_getn(parents, name, (size_t)(rest - name));
+        if (use == USE_UNSTATED || beside_classes)
             item.class_name = rest;
         else
             item.use = use;
@@ -180,8 +184,15 @@ bool collect_pictures(Reading *reading, const char *folder, const json_t *names,
         return bad_input(error, "data_range does not apply to PNG and JPEG files, which state their own");
     const size_t count = json_array_size(names), wrapping = wrapping_length(names);
     Item *items = allocate(count, sizeof *items);
+    json_auto_t *parents = json_object();
+    for (size_t i = 0; i < count; i++) {
+        const Item item = item_of(json_string_value(json_array_get(names, i)), wrapping, NULL);
+        if (item.class_name)
+            json_object_setn_new_nocheck(parents, item.name, (size_t)(item.class_name - item.name),
+                                         json_true());
+    }
     for (size_t i = 0; i < count; i++)
-        items[i] = item_of(json_string_value(json_array_get(names, i)), wrapping);
+        items[i] = item_of(json_string_value(json_array_get(names, i)), wrapping, parents);
     qsort(items, count, sizeof *items, by_serial);
     const bool read = read_splits(reading, folder, items, count, collection, error);
     free(items);

@@ -20,6 +20,13 @@ static int is_wanted(const struct dirent *entry) {
            strcmp(entry->d_name, "dbpc-sheet.png") != 0 && strcmp(entry->d_name, "__MACOSX") != 0;
 }
 
+/* A run that is kept beside its data must not change the data. */
+static bool is_our_output(const char *folder) {
+    return path_exists(path_join(folder, "run.json").text) ||
+           path_exists(path_join(folder, "study.json").text) ||
+           path_exists(path_join(folder, "metrics.csv").text);
+}
+
 static bool walk_folder(Walk *walk, const char *folder, int depth, Error *error);
 
 static bool visit(Walk *walk, const char *path, int depth, Error *error) {
@@ -29,7 +36,7 @@ static bool visit(Walk *walk, const char *path, int depth, Error *error) {
     if (stat(path, &status) != 0)
         return bad_input(error, "%s: cannot read it: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode))
-        return walk_folder(walk, path, depth + 1, error);
+        return is_our_output(path) || walk_folder(walk, path, depth + 1, error);
     if (S_ISREG(status.st_mode))
         json_array_append_new(walk->files, json_string_nocheck(path + walk->root_length));
     return true;

@@ -6,5 +6,5 @@
 #include <jansson.h>
 
 /* An array of the files' paths from `folder`. Links are followed. Hidden files, the litter that macOS and
- * Office leave, and our own contact sheet are passed over. */
+ * Office leave, and our own output are passed over. */
 json_t *folder_list(const char *folder, Error *error);

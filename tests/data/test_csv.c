@@ -159,6 +159,7 @@ static void a_missing_test_split_is_seeded_and_announced(void **state) {
     }
     sample_text("kaggle/test.csv", "pixel0,pixel1,pixel2,pixel3\n0,0,0,200\n");
     sample_text("kaggle/sample_submission.csv", "ImageId,Label\n1,0\n");
+    sample_text("kaggle/train-run/metrics.csv", "epoch,split,metric,layer,value\n");
     assert_loads_as(scratch_path("kaggle"), "", &dataset);
     dataset_free(&dataset);
     dataset_free(&reseeded);

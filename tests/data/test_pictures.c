@@ -36,8 +36,7 @@ static void numbered_files_come_back_in_order(void **state) {
     sample_text("outer/labels.csv", "file,label\n");
     assert_loads_as(scratch_path("outer"), "", &grey);
 
-    const char *root =
-        write_folders("pets", &colour, (const char *[]){"Cat", "dog", "sea lion", "test_tube"});
+    const char *root = write_folders("pets", &colour, (const char *[]){"Cat", "dog", "sea lion", "train"});
     Dataset loaded = sample_load(root, "");
     assert_string_equal(loaded.hash.hex, colour.hash.hex);
     assert_string_equal(json_string_value(json_array_get(loaded.class_names, 2)), "sea lion");
