@@ -77,6 +77,21 @@ static int *number_names(Reading *reading, Dataset *dataset) {
     return labels;
 }
 
+/* One slip in typing or encoding makes a class of one image. */
+static void note_lone_class(Reading *reading, const Dataset *dataset) {
+    const Images *images = &dataset->train;
+    int *counts = allocate(dataset->classes, sizeof *counts);
+    for (int i = 0; images->labels && i < images->count; i++)
+        counts[images->labels[i]]++;
+    for (int label = 0; label < dataset->classes && images->count > 2 * dataset->classes; label++)
+        if (counts[label] == 1) {
+            notice_add(reading->notice, "The class '%.50s' has only one image; is it misspelt?",
+                       json_string_value(json_array_get(dataset->class_names, label)));
+            break;
+        }
+    free(counts);
+}
+
 bool labels_settle(Reading *reading, Dataset *dataset, Error *error) {
     int *final = number_names(reading, dataset);
     bool numbered = false;
@@ -91,6 +106,8 @@ bool labels_settle(Reading *reading, Dataset *dataset, Error *error) {
                 dataset->classes = *label + 1;
         }
     free(final);
+    if (dataset->class_names && !numbered)
+        note_lone_class(reading, dataset);
     return !numbered || !dataset->class_names ||
            bad_input(error, "one file's labels are numbers, and another's are names such as '%.50s'",
                      json_string_value(json_array_get(dataset->class_names, 0)));

@@ -28,6 +28,7 @@ typedef struct {
     int *labels;
     int count, capacity;
     bool labels_are_names;
+    char first_label[50];
     Tally first_column, last_column;
 } Table;
 
@@ -92,11 +93,14 @@ static bool take_label(Table *table, const Cell *cell, int *label, Error *error)
     if (!cell->text[0] ||
         (!cell->is_number && strlen(cell->text) <= 4 && name_has_any(cell->text, "na null")))
         return bad_input(error, "the label is missing");
-    if (table->count == 0)
+    if (table->count == 0) {
         table->labels_are_names = !cell->is_number;
+        snprintf(table->first_label, sizeof table->first_label, "%s", cell->text);
+    }
     if (table->labels_are_names == cell->is_number)
-        return bad_input(error, "the label is '%.50s', and those before it are %s", cell->text,
-                         cell->is_number ? "names" : "numbers");
+        return bad_input(error,
+                         "the label is '%.50s', and the first image's is '%s'; use all numbers or all names",
+                         cell->text, table->first_label);
     if (table->labels_are_names)
         return label_from_name(table->reading, cell->text, label, error);
     if (!label_from_number(cell->number, label, error)) {

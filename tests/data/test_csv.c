@@ -108,6 +108,10 @@ static void labels_spelt_two_ways_are_pointed_out(void **state) {
         sample_load(sample_text("typed.csv", "cat,0,90,200,0\nCat.,255,7,8,9\ndog,5,5,5,0\n"), "");
     assert_non_null(strstr(dataset.notice, "'Cat.' and 'cat' are two classes"));
     dataset_free(&dataset);
+    dataset = sample_load(
+        sample_text("slip.csv", "cat,0,90,200,0\ncta,0,9,8,7\ncat,5,5,5,0\ncat,5,5,5,0\ncat,5,5,5,0\n"), "");
+    assert_non_null(strstr(dataset.notice, "'cta' has only one image"));
+    dataset_free(&dataset);
 }
 
 static void assert_text_refused(const char *text, const char *cause) {
