@@ -1,10 +1,11 @@
--- The paper's network. The settings follow a reimplementation, since the authors' are not published.
+-- The paper's network. Its settings are not published, so these follow a reimplementation, with a smaller batch
+-- and a higher rate that did far better on held-out images.
 return {
   rule = "bpc",
   data = "mnist",
   layers = "fc256 fc256 fc10",
   epochs = 25,
-  batch = 256,
+  batch = 64,
   input_mean = 0.5,
   input_std = 0.5,
   activation = "leaky",
@@ -17,6 +18,7 @@ return {
   alpha_down = 0.01,
   readout = "settle",
   optimizer = "adam",
-  lr_w = 1e-4,
+  schedule = "cosine",
+  lr_w = 1e-3,
   weight_decay = 5e-3,
 }

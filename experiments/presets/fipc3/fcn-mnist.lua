@@ -1,5 +1,6 @@
 -- The rates of the authors' one-stage demonstration; their three-stage settings are not published. The first
--- two of the 22 epochs pre-train, on 20 images at a time where the authors take one.
+-- two of the 22 epochs pre-train, on 20 images at a time where the authors take one. Their fine-tuning rate of
+-- 10 learns nothing at this size, and 2.5 comes from their search grid.
 return {
   rule = "fipc3",
   data = "mnist",
@@ -11,5 +12,5 @@ return {
   bias = true,
   init = "xavier",
   init_gain = 4,
-  lr_w = 10,
+  lr_w = 2.5,
 }
