@@ -1,0 +1,53 @@
+/* The flat, single-precision SSIM against its definition, on colour images that are not square. */
+#include "run/quality.h"
+#include "support/numbers.h"
+
+enum { CHANNELS = 3, HEIGHT = 13, WIDTH = 17, SIZE = CHANNELS * HEIGHT * WIDTH };
+
+static double window_ssim(const uint8_t *x, const float *y) {
+    double total = 0, mx = 0, my = 0, xx = 0, yy = 0, xy = 0;
+    for (int row = 0; row < 11; row++)
+        for (int column = 0; column < 11; column++) {
+            const double weight = exp(-(pow(row - 5, 2) + pow(column - 5, 2)) / 4.5);
+            const double a = x[row * WIDTH + column] / 255.0, b = fmin(fmax(y[row * WIDTH + column], 0), 1);
+            total += weight;
+            mx += weight * a;
+            my += weight * b;
+            xx += weight * a * a;
+            yy += weight * b * b;
+            xy += weight * a * b;
+        }
+    mx /= total;
+    my /= total;
+    return (2 * mx * my + 1e-4) * (2 * (xy / total - mx * my) + 9e-4) /
+           ((mx * mx + my * my + 1e-4) * ((xx + yy) / total - mx * mx - my * my + 9e-4));
+}
+
+static void scores_follow_their_definitions(void **state) {
+    (void)state;
+    Random random = random_stream(1, RANDOM_TEST, 0, 0);
+    uint8_t image[SIZE];
+    float copy[SIZE];
+    double squared_error = 0, ssim = 0;
+    for (int i = 0; i < SIZE; i++) {
+        image[i] = (uint8_t)random_below(&random, 256);
+        copy[i] = (float)(image[i] / 255.0 + 0.3 * random_normal(&random));
+        squared_error += pow(fmin(fmax(copy[i], 0), 1) - image[i] / 255.0, 2) / SIZE;
+    }
+    for (int i = 0; i < SIZE; i++)
+        if (i % WIDTH <= WIDTH - 11 && i / WIDTH % HEIGHT <= HEIGHT - 11)
+            ssim += window_ssim(image + i, copy + i) / (CHANNELS * (HEIGHT - 10) * (WIDTH - 10));
+    Scorer *scorer = scorer_create((Shape){CHANNELS, HEIGHT, WIDTH});
+    scorer_begin(scorer, image);
+    const Score score = scorer_score(scorer, copy);
+    assert_close(score.squared_error[SCALE_PIXELS], squared_error, 1e-7);
+    assert_close(score.ssim[SCALE_PIXELS], ssim, 1e-5);
+    assert_close(psnr(0.01), 20, 1e-12);
+    assert_close(psnr(0), 100, 0);
+    scorer_destroy(scorer);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(scores_follow_their_definitions)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,65 @@
+/* For every rule: one thread equals several, and a run that is stopped equals one left alone, bit for bit. */
+#include "run/tiny.h"
+
+#include <stdlib.h>
+
+static void assert_same_file(const char *one, const char *other, const char *name) {
+    Error error;
+    size_t sizes[2];
+    char *a = file_read(path_join(one, name).text, 1 << 24, &sizes[0], &error);
+    char *b = file_read(path_join(other, name).text, 1 << 24, &sizes[1], &error);
+    assert_true(a && b && sizes[0] == sizes[1]);
+    assert_memory_equal(a, b, sizes[0]);
+    free(a);
+    free(b);
+}
+
+static bool stop_at_once(void *context, const Progress *progress) {
+    (void)progress;
+    ++*(int *)context;
+    return false;
+}
+
+static void check(const char *words) {
+    const char *alone = scratch_path("alone"), *disturbed = scratch_path("disturbed");
+    run_close(tiny_train(settings_from("%s; threads=1", words), alone));
+    Error error;
+    int stops = 0;
+    for (bool running = true; running;) {
+        Run *run = tiny_open(settings_from("%s; threads=%d", words, 2 + stops % 2), disturbed, &error);
+        assert_non_null(run);
+        if (!run_epoch(run, stop_at_once, &stops, &error))
+            assert_non_null(strstr(error.message, "stopped"));
+        running = run_outcome(run) == OUTCOME_RUNNING;
+        run_close(run);
+    }
+    assert_true(stops >= 2);
+    assert_same_file(alone, disturbed, "weights.safetensors");
+    assert_same_file(alone, disturbed, "metrics.csv");
+    assert_false(path_exists(path_join(disturbed, "checkpoint.safetensors").text));
+    assert_true(folder_remove(alone, &error) && folder_remove(disturbed, &error));
+}
+
+static void every_rule_repeats(void **state) {
+    (void)state;
+    RuleHelp rule;
+    for (int index = 0; config_rule_help(index, &rule); index++) {
+        assert_true(tiny_rule(index, false) || tiny_rule(index, true));
+        for (int convolutional = 0; convolutional < 2; convolutional++)
+            if (tiny_rule(index, convolutional))
+                check(tiny_rule(index, convolutional));
+    }
+}
+
+static void the_loop_and_the_probes_repeat(void **state) {
+    (void)state;
+    check("layers=conv4 conv6 fc10; epochs=2; batch=10; predictions=live; lambda_b=0.1; iterations=3; "
+          "readout=settle;"
+          "optimizer=adam_released; probes=energy angle dead; validation=4; noise=0.1; schedule=cosine");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_rule_repeats),
+                                       cmocka_unit_test(the_loop_and_the_probes_repeat)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
