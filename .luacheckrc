@@ -6,7 +6,7 @@ local script = {
   read_globals = {
     "preset", "include", "study", "scale", "grid", "zip", "vary", "search", "range", "log_range", "join", "cross",
     "integer_range", "filter", "tune", "summary", "comparison", "contrast", "curves", "lines", "heatmap", "tradeoff",
-    "reconstructions", "create",
+    "reconstructions", "generated", "latent", "create",
   },
 }
 files["experiments"] = script

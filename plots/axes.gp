@@ -1,5 +1,5 @@
 # The axes of curves.gp and points.gp.
-set xlabel XLabel
+set label XLabel at screen (Left + Right) / 2 / Width, (Foot + 0.15) / Height center
 set ylabel YLabel
 set xrange [XLow:XHigh]
 set yrange [YLow:YHigh]

@@ -1,7 +1,7 @@
 # A cell for each arm. Data: x, y, value. The palette rises steadily in lightness, so it reads in grey.
 set palette defined (0 "#440154", 1 "#3B528B", 2 "#21918C", 3 "#5EC962", 4 "#FDE725")
 set border 15
-set xlabel XLabel
+set label XLabel at screen (Left + Right) / 2 / Width, (Foot + 0.15) / Height center
 set ylabel YLabel
 set label ValueLabel at screen 1 - 0.2 / Width, (Bottom + Top) / 2 / Height center rotate by 90
 set xrange [0.5:|Across| + 0.5]

@@ -70,6 +70,17 @@ equal "$(accuracy unsettled diverged)" 2
 has out "2 of 2 runs diverged"
 has results/trouble/accuracy-by-epoch.svg "2 of 2 runs collapsed"
 
+cat >generative.lua <<'LUA'
+return study {
+  base = { rule = "generative", data = "tiny", layers = "fc12 fc3", output = "linear", epochs = 1, threads = 1 },
+  report = { summary {}, latent {}, generated {} },
+}
+LUA
+dbpc run generative.lua
+has out correlation
+has results/generative/latent-base.svg "class 9"
+has results/generative/generated-base.svg "straight line"
+
 # Without gnuplot the tables are still written, and the command says what it lacks.
 rm -r results/trouble
 PATH=/absent "$DBPC" report trouble.lua >out 2>err && fail "a report without its figures passed"

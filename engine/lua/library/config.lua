@@ -78,7 +78,7 @@ function config.load(request)
   return config.resolve(source, config.complete(source, presets.expand(presets.as_changes(settings))))
 end
 
----For `dbpc presets`: every name with the comment on its first line, or one preset's settings.
+---For `dbpc presets`: each in brief, or one preset's settings.
 ---@param request { words: string[] }
 function config.list_presets(request)
   if request.words[1] then
@@ -87,8 +87,11 @@ function config.list_presets(request)
     end
     return
   end
+  local line = "%-24s %-11s %-9s %6s  %s"
+  print(line:format("preset", "rule", "data", "epochs", "layers"))
   for _, name in ipairs(presets.names()) do
-    print(("%-26s %s"):format(name, presets.source(name):match "^%-%-%s*([^\r\n]*)" or ""))
+    local settings = native.resolve(presets.shared(name))
+    print(line:format(name, settings.rule, settings.data, settings.epochs, settings.layers))
   end
 end
 

@@ -32,6 +32,8 @@ local kinds = {
   heatmap = require "report.items.heatmap",
   tradeoff = require "report.items.tradeoff",
   reconstructions = require "report.items.reconstructions",
+  generated = require "report.items.generated",
+  latent = require "report.items.latent",
 }
 
 local COMMON_FIELDS = {

@@ -11,6 +11,7 @@ chart.CHARACTER, chart.LINE = 0.078, 0.19
 local NOTE_CHARACTER, NOTE_LINE = 0.058, 0.135
 local PLOT_WIDTH, PLOT_HEIGHT = 4.4, 3.0
 local MOST_SERIES, LONGEST_LABEL = 16, 60
+local INTERVAL_AS = { curves = "a band is", points = "a bar is" }
 
 ---@param label string
 ---@return string
@@ -43,7 +44,7 @@ function chart.frame(box, title, remarks)
   return {
     Width = width, Height = height, Left = box.left, Right = box.left + box.width, Bottom = bottom,
     Top = bottom + box.height, Title = heading, TitleLines = #heading,
-    Notes = lines, NoteLines = #lines, NoteLine = NOTE_LINE,
+    Foot = bottom - box.bottom, Notes = lines, NoteLines = #lines, NoteLine = NOTE_LINE,
   }
 end
 
@@ -58,7 +59,8 @@ end
 ---@field padding number? beyond the first and last value
 
 ---@class Chart
----@field kind "curves"|"points"
+---@field kind "curves"|"points"|"scatter"
+---@field title string?
 ---@field x Axis
 ---@field y Axis
 ---@field series Series[]
@@ -108,8 +110,8 @@ local function rows_of(content)
   return rows, xs, ys
 end
 
-local function draw(page, item, name, content)
-  local remarks = notes.on_intervals(content.arms, content.kind == "curves" and "a band is" or "a bar is")
+local function draw(page, name, content)
+  local remarks = INTERVAL_AS[content.kind] and notes.on_intervals(content.arms, INTERVAL_AS[content.kind]) or {}
   if #content.series > MOST_SERIES then
     remarks[#remarks + 1] = ("Only the first %d of %d series are drawn."):format(MOST_SERIES, #content.series)
     content.series = table.move(content.series, 1, MOST_SERIES, 1, {})
@@ -135,11 +137,11 @@ local function draw(page, item, name, content)
     right = key_room > 0 and key_room + 0.95 or 0.25, bottom = 0.62 + (slanted and 0.6 * tick_room or 0),
   }
   remarks = tables.append(tables.append(remarks, content.notes or {}), notes.on(page.study, content.arms))
-  page:figure(item.file(name), {
+  page:figure(name, {
     kind = content.kind,
     columns = { "series", "x", "y", "y_low", "y_high", "x_low", "x_high" },
     rows = rows,
-    variables = tables.merge(chart.frame(box, item.title, remarks), {
+    variables = tables.merge(chart.frame(box, content.title, remarks), {
       Names = names, Series = #content.series, RowsUpTo = rows_up_to, Joined = content.joined == true,
       XLabel = content.x.label, XLow = x_low, XHigh = x_high, XLog = content.x.log == true,
       YLabel = content.y.label, YLow = y_low, YHigh = y_high, YLog = content.y.log == true,
@@ -151,10 +153,9 @@ end
 
 ---Draws series of points. With no point at all there is no figure.
 ---@param page Page
----@param item Item
----@param name string the file's, unless the item gives one
+---@param name string
 ---@param content Chart
-function chart.draw(page, item, name, content)
+function chart.draw(page, name, content)
   content.series = tables.filter(content.series, function(series) return series[1] end)
   content.references = content.references or {}
   for _, series in ipairs(content.series) do
@@ -163,7 +164,7 @@ function chart.draw(page, item, name, content)
       content.x.log, content.y.log = content.x.log and point.x > 0, content.y.log and point.y > 0
     end
   end
-  if content.series[1] then draw(page, item, name, content) end
+  if content.series[1] then draw(page, name, content) end
 end
 
 ---@param measure Measure

@@ -11,6 +11,7 @@ local shown = {
   psnr_released = { "PSNR on the authors' scale (dB)", "%.2f", floor = "psnr_released_black" },
   ssim = { "SSIM", "%.4f" },
   ssim_released = { "SSIM on the authors' scale", "%.4f" },
+  correlation = { "correlation", "%.4f" },
   angle = { "angle to backpropagation (°)", "%.2f", probe = true },
   dead = { "dead units (%)", "%.1f", probe = true },
   energy_up = { "feedforward energy", "%.4g", probe = true },
@@ -67,6 +68,13 @@ function metrics.find(arms, spec, split)
   end
   local by_layer = found[split or next(found.test) and "test" or next(found.validation) and "validation" or "train"]
   return tables.map(tables.keys(by_layer), function(key) return by_layer[key] end)
+end
+
+---What to show when a report does not say: accuracy, unless none of the arms classifies.
+---@param arms Measured[]
+---@return string
+function metrics.foremost(arms)
+  return not metrics.find(arms, "accuracy")[1] and metrics.find(arms, "correlation")[1] and "correlation" or "accuracy"
 end
 
 ---Like `find`, but a metric that a finished study never measured is a slip in the report.

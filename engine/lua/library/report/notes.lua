@@ -10,10 +10,11 @@ local MOST_NAMES, MOST_NOTES = 4, 10
 -- One note for each distinct remark, naming the arms that it is true of.
 local function gathered(arms, heading, remark_of)
   local groups = tables.group(tables.filter(arms, remark_of), remark_of)
+  local everywhere = #arms > 1 and " in each arm" or ""
   local lines = tables.map(groups, function(group, index)
     if index > MOST_NOTES then return nil end
     local names = text.some(tables.map(group, function(arm) return arm.name end), MOST_NAMES)
-    return ("%s: %s%s."):format(heading, group.key, #group < #arms and " (" .. names .. ")" or "")
+    return ("%s: %s%s."):format(heading, group.key, #group < #arms and " (" .. names .. ")" or everywhere)
   end)
   if #groups > MOST_NOTES then lines[#lines + 1] = heading .. ": further arms too; see summary.csv." end
   return lines

@@ -23,6 +23,9 @@ local INDEX = "files.txt"
 -- How each kind of file ends. gnuplot exits with 0 even after a failed write.
 local ENDINGS = { png = "IEND....$", svg = "</svg>%s*$", pdf = "%%%%EOF%s*$" }
 
+-- Viewers would blur an image inside an SVG.
+local SHARP_PIXELS = 'image-rendering="optimizeSpeed" style="image-rendering:pixelated" '
+
 ---@param study Study
 ---@param arms Measured[]
 ---@param redraw boolean
@@ -113,8 +116,7 @@ local function render(page, name, script)
     local bytes = status == 0 and files.exists(path .. suffix) and files.read(path .. suffix) or ""
     os.remove(path .. suffix)
     if not bytes:sub(-16):find(ending) then check.failure("gnuplot could not draw %s\n%s", path, output) end
-    -- Browsers would blur the pixels of an embedded image.
-    files.write(path, format == "svg" and bytes:gsub("<image ", '<image style="image-rendering:pixelated" ') or bytes)
+    files.write(path, format == "svg" and bytes:gsub("<image ", "<image " .. SHARP_PIXELS) or bytes)
   end
   assert(os.rename(page:path(draft), page:path(name .. ".gp")))
 end

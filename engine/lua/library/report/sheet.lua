@@ -92,7 +92,7 @@ function sheet.latex(content)
   local alignment = table.concat(tables.map(columns, function(column) return column.format and "r" or "l" end))
   local out = {
     "% Needs \\usepackage{booktabs,graphicx}", "\\begin{table}", "\\centering",
-    "\\caption{" .. text.for_latex(content.title) .. "}",
+    "\\caption{" .. text.for_latex(content.title) .. "}\\smallskip",
     "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%", "\\begin{tabular}{" .. alignment .. "}",
     "\\toprule",
   }

@@ -48,7 +48,7 @@ local function layers_of(names, quotes, arms)
 end
 
 local function row_of(item, method, arm, layer, quote)
-  local row = arm and columns.protocol_of(arm) or { note = "not run here" }
+  local row = arm and columns.protocol_of(arm) or { note = method[2] and "run at full scale only" or "not run here" }
   row.method, row.layer = method[1], layer
   row.data = not item.data and method.data or nil
   row.parameters_quoted = not layer and quote "parameters" or nil

@@ -25,7 +25,7 @@ local function check_item(item)
 end
 
 local function make(page, item, arms)
-  local measures = metrics.require(page, arms, item.y or "accuracy", item.split)
+  local measures = metrics.require(page, arms, item.y or metrics.foremost(arms), item.split)
   if not measures[1] then return end
   local series = {}
   for _, arm in ipairs(arms) do
@@ -38,8 +38,8 @@ local function make(page, item, arms)
     local value = published.value(published.of(method, item.data or "mnist"), measures[1].metric, measures[1].layer)
     return value and { name = ("%s, quoted: %s"):format(method, tables.show(value)), y = value }
   end)
-  chart.draw(page, item, (item.y or "accuracy") .. "-by-epoch", {
-    kind = "curves", arms = arms, series = series,
+  chart.draw(page, item.file((item.y or measures[1].metric) .. "-by-epoch"), {
+    kind = "curves", title = item.title, arms = arms, series = series,
     x = epoch_axis(arms), y = chart.axis_of(measures[1], #measures == 1, item.log_y),
     references = tables.append(references, chart.floors(arms, measures[1], "y")),
   })

@@ -121,8 +121,8 @@ local function make(page, item, arms)
     points.name = line.name
     return points
   end)
-  chart.draw(page, item, (item.y or measures[1].metric) .. "-by-" .. item.x, {
-    kind = "points", arms = arms, series = series, joined = numeric,
+  chart.draw(page, item.file((item.y or measures[1].metric) .. "-by-" .. item.x), {
+    kind = "points", title = item.title, arms = arms, series = series, joined = numeric,
     x = x, y = chart.axis_of(measures[1], item.x ~= "layer" and #measures == 1, item.log_y),
     references = chart.floors(arms, measures[1], "y"),
   })

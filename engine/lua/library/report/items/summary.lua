@@ -6,7 +6,8 @@ local tables = require "tables"
 
 local function measures_of(page, item, arms)
   if not item.metrics then
-    return tables.map({ "accuracy", "psnr" }, function(name) return metrics.find(arms, name, item.split)[1] end)
+    local names = { metrics.foremost(arms), "psnr" }
+    return tables.map(names, function(name) return metrics.find(arms, name, item.split)[1] end)
   end
   local measures = {}
   for _, spec in ipairs(item.metrics) do tables.append(measures, metrics.require(page, arms, spec, item.split)) end

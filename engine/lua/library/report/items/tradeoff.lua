@@ -25,8 +25,8 @@ local function make(page, item, arms)
   end)
   local along = item.by and fields.varying(arms, fields.list(item.by)) or {}
   local order = along[1] and tables.map(fields.group(arms, along), function(group) return group.key end)
-  chart.draw(page, item, y_spec .. "-against-" .. x_spec, {
-    kind = "points", arms = arms, series = series, joined = true,
+  chart.draw(page, item.file(y_spec .. "-against-" .. x_spec), {
+    kind = "points", title = item.title, arms = arms, series = series, joined = true,
     x = chart.axis_of(x, true), y = chart.axis_of(y, true),
     references = tables.append(chart.floors(arms, x, "x"), chart.floors(arms, y, "y")),
     notes = { order and ("Along each line: %s."):format(text.some(order, 10)) },
