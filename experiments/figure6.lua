@@ -2,6 +2,8 @@
 local paper = include "paper_arms.lua"
 
 return study {
-  arms = paper.arms { "released/fcn-mnist", "tuned/fcn-mnist", "released/cnn-mnist", "tuned/cnn-mnist" },
+  arms = paper.arms {
+    "fipc3/fcn-mnist", "released/fcn-mnist", "tuned/fcn-mnist", "released/cnn-mnist", "tuned/cnn-mnist",
+  },
   report = { reconstructions { name = "figure6" } },
 }

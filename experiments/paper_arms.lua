@@ -18,6 +18,13 @@ local protocols = {
   ["released/cnn-fashion"] = { seeds = 1, quick = quick_fashion, reduced = { epochs = 15 } },
   ["tuned/cnn-fashion"] = { seeds = 1, quick = quick_fashion },
   ["backprop/cnn-fashion"] = { seeds = 1, quick = quick_fashion },
+
+  -- The other published methods, at full scale only.
+  ["fipc3/fcn-mnist"] = { seeds = 1, quick = false },
+  ["pc1/fcn-mnist"] = { seeds = 1, quick = false },
+  ["pc1/fcn-fashion"] = { seeds = 1, quick = false },
+  ["pc2/fcn-mnist"] = { seeds = 1, quick = false },
+  ["pcn/cnn-mnist"] = { seeds = 1, quick = false },
 }
 
 local paper = {}

@@ -2,13 +2,13 @@
 local paper = include "paper_arms.lua"
 
 local methods = {
-  { "FIPC3" },
-  { "PC-1" },
-  { "PC-2" },
+  { "FIPC3", "fipc3/fcn-mnist" },
+  { "PC-1", "pc1/fcn-mnist" },
+  { "PC-2", "pc2/fcn-mnist" },
   { "DBPC-FCN", "released/fcn-mnist", "tuned/fcn-mnist" },
   { "Standard PC", "pc/fcn-mnist", quoted = false },
   { "Backprop MLP", "backprop/fcn-mnist", quoted = false },
-  { "PCN-E-1 (tied)", rule = true },
+  { "PCN-E-1 (tied)", "pcn/cnn-mnist", rule = true },
   { "MobileNet-v2" },
   { "GoogLeNet" },
   { "DBPC-CNN", "released/cnn-mnist", "tuned/cnn-mnist" },

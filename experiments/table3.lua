@@ -2,7 +2,7 @@
 local paper = include "paper_arms.lua"
 
 local methods = {
-  { "PC-1" },
+  { "PC-1", "pc1/fcn-fashion" },
   { "DBPC-CNN", "released/cnn-fashion", "tuned/cnn-fashion" },
   { "DBPC (journal)" },
   { "Backprop CNN", "backprop/cnn-fashion", quoted = false },
