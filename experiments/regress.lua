@@ -5,19 +5,27 @@ if scale == "full" then
   return study { arms = paper.arms(paper.names()), bands = { metrics = { "accuracy" } } }
 end
 
--- Short runs through each path of the engine: the one sweep and the loop, dense and convolutional.
+-- Short runs through each path of the engine: the one sweep and the loop, dense and convolutional. They spell
+-- out their settings, so that tuning a preset does not move the bands.
+local layers = "fc200 fc100 fc50 fc10"
+local beta_r = { 1, 0.2, 0.1, 0.1 }
+
 return study {
-  base = { epochs = 1, test_limit = 1000 },
+  base = { epochs = 1, train_limit = 10000, test_limit = 2000 },
   seeds = 2,
   arms = {
-    preset "released/fcn-mnist" { name = "released FCN", train_limit = 6000 },
-    preset "tuned/fcn-mnist" { name = "tuned FCN", train_limit = 6000 },
-    preset "tuned/fcn-mnist" {
-      name = "live FCN", layers = "fc200 fc100 fc50 fc10", predictions = "live", iterations = 5, train_limit = 6000,
+    preset "released/fcn-mnist" { name = "released FCN" },
+    { name = "frozen FCN", layers = layers, lr_y = 0.5, beta_r = beta_r, schedule = "cosine", lr_w = 2e-3 },
+    {
+      name = "live FCN", layers = layers, lr_y = 0.3, beta_r = beta_r, schedule = "cosine", lr_w = 2e-3,
+      predictions = "live", iterations = 8, lambda_b = 0.001,
     },
-    preset "tuned/cnn-mnist" { name = "tuned CNN", train_limit = 2000, test_limit = 500 },
-    preset "pc/fcn-mnist" { name = "PC", layers = "fc200 fc100 fc50 fc10", train_limit = 6000 },
-    preset "backprop/fcn-mnist" { name = "backprop MLP", train_limit = 6000 },
+    {
+      name = "CNN", layers = "conv8 conv16 fc10", iterations = 5, lr_y = 0.6, beta_r = { 2, 0.3, 0.02 },
+      schedule = "cosine", lr_w = 3e-3, train_limit = 5000,
+    },
+    { name = "PC", rule = "pc", layers = layers, iterations = 8, lr_y = 0.1, schedule = "cosine", lr_w = 2e-3 },
+    { name = "backprop", rule = "backprop", layers = layers, schedule = "cosine", lr_w = 2e-3 },
   },
   bands = { seeds = 10, metrics = { "accuracy", "psnr" } },
 }
