@@ -1,5 +1,4 @@
 /* PCN's hand-written backward pass, against finite differences of its own forward one. */
-#include "base/memory.h"
 #include "learn/rig.h"
 
 #include <stdlib.h>
@@ -14,20 +13,21 @@ static double loss(const Rig *rig) {
     return sum;
 }
 
-/* NaN if the loss is not straight across the step, as where a ReLU or a pooling window switches. */
+/* NaN if the loss is not smooth across the steps, as where a ReLU or a pooling window switches. */
 static double slope(const Rig *rig, const Parameter *p, float *values, size_t i) {
-    const float start = values[i], step = 5e-4F, offsets[] = {-2, 2, -1, 1, 0};
-    double losses[COUNT_OF(offsets)];
-    for (size_t k = 0; k < COUNT_OF(offsets); k++) {
-        values[i] = start + offsets[k] * step;
+    const float start = values[i], step = 1e-3F;
+    double at[5];
+    for (int k = 0; k < 5; k++) {
+        values[i] = start + (float)(k - 2) * step;
         weights_write(rig->learner.network.backend, p->weights, 0, values);
-        losses[k] = loss(rig);
+        at[k] = loss(rig);
     }
-    const double rise = (losses[1] - losses[0]) / 4, middle = (losses[0] + losses[1]) / 2;
-    for (size_t k = 2; k < COUNT_OF(offsets); k++)
-        if (fabs(losses[k] - middle - offsets[k] * rise) > 1.5e-6)
+    values[i] = start;
+    weights_write(rig->learner.network.backend, p->weights, 0, values);
+    for (int k = 0; k < 2; k++)
+        if (fabs(at[k + 3] - 3 * at[k + 2] + 3 * at[k + 1] - at[k]) > 3e-6)
             return NAN;
-    return rise / step;
+    return (at[3] - at[1]) / (2 * step);
 }
 
 static void gradients_match(void **state) {
@@ -35,7 +35,7 @@ static void gradients_match(void **state) {
     for (int cycles = 0; cycles <= 2; cycles++) {
         Rig *rig = rig_create(
             settings_from(
-                "rule=pcn; backend=ref; layers=conv3 conv4 pool2 conv3 avg fc4; init=xavier; cycles=%d",
+                "rule=pcn; backend=ref; layers=conv6 conv4 pool2 conv3 avg fc4; init=xavier; cycles=%d",
                 cycles),
             (Shape){1, 6, 6});
         rig_step(rig);
