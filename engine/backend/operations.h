@@ -100,3 +100,20 @@ static inline size_t column_place(Shape shape, int pitch, size_t column) {
     const size_t pixels = (size_t)shape.height * shape.width;
     return column % pixels * pitch + column / pixels;
 }
+
+/* The two small positions that a large one is made from, along one axis. */
+typedef struct {
+    int index[2];
+    float weight[2];
+} Sources;
+
+/* Bilinear upsampling aligns the corners. */
+static inline Sources stretch_sources(Stretch stretch, int position, int large, int small) {
+    if (stretch == STRETCH_NEAREST || small == 1) {
+        const int nearest = at_most(position / (large / small), small - 1);
+        return (Sources){{nearest, nearest}, {1, 0}};
+    }
+    const int scaled = position * (small - 1), low = scaled / (large - 1);
+    const float beyond = (float)(scaled % (large - 1)) / (float)(large - 1);
+    return (Sources){{low, at_most(low + 1, small - 1)}, {1 - beyond, beyond}};
+}

@@ -151,9 +151,28 @@ static void elementwise(Trial *trial) {
     record_tensor(trial, out, shape);
 }
 
+static void resampling(Trial *trial) {
+    const Shape small = random_maps(&trial->random, 20);
+    const int side = random_between(&trial->random, 2, 8), spare = random_below(&trial->random, side);
+    const Shape large = {small.channels, small.height * side + spare, small.width * side};
+    Tensor *big = random_tensor(trial, large, 0.6), *big_out = random_tensor(trial, large, 0);
+    Tensor *little = random_tensor(trial, small, 0), *little_out = random_tensor(trial, small, 0);
+    tensor_pool(&trial->slice, side, big, little_out);
+    record_tensor(trial, little_out, small);
+    tensor_unpool(&trial->slice, side, big, little, big_out);
+    record_tensor(trial, big_out, large);
+    for (Stretch stretch = STRETCH_NEAREST; stretch <= STRETCH_BILINEAR; stretch++) {
+        tensor_stretch(&trial->slice, stretch, 0.5F, little, big_out);
+        record_tensor(trial, big_out, large);
+        tensor_shrink(&trial->slice, stretch, 2, big, little_out);
+        record_tensor(trial, little_out, small);
+    }
+}
+
 static bool run_trial(Trial *trial, const char *backend, int seed, void (*scenario)(Trial *)) {
     *trial = (Trial){.random = random_stream(seed, RANDOM_TEST, 0, 0)};
-    const bool convolutional = scenario == convolutions || (scenario != dense_products && seed % 2);
+    const bool convolutional =
+        scenario == convolutions || scenario == resampling || (scenario != dense_products && seed % 2);
     const int batch = seed == 0 ? 1 : random_between(&trial->random, 1, convolutional ? 4 : 40);
     trial->backend = open_backend(backend, (Workload){batch, convolutional, .whole_batches = true});
     if (!trial->backend)
@@ -208,6 +227,11 @@ static void elementwise_operations_agree(void **state) {
     compare_with_ref(elementwise, 8);
 }
 
+static void resampling_agrees(void **state) {
+    (void)state;
+    compare_with_ref(resampling, 12);
+}
+
 /* One bright pixel in the dark: everything beyond its reach is exactly zero, not rounding noise. */
 static void winograd_keeps_exact_zeros(void **state) {
     (void)state;
@@ -241,6 +265,7 @@ int main(void) {
         cmocka_unit_test(dense_products_agree),
         cmocka_unit_test(convolutions_agree),
         cmocka_unit_test(updates_agree),
+        cmocka_unit_test(resampling_agrees),
         cmocka_unit_test(elementwise_operations_agree),
         cmocka_unit_test(winograd_keeps_exact_zeros),
     };

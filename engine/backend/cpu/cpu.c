@@ -124,6 +124,26 @@ static void write_tensor(const Slice *slice, Tensor *tensor, const float *values
     clear_padding(slice, tensor);
 }
 
+static void pool(const Slice *slice, int side, const Tensor *large, Tensor *small) {
+    cpu_clear_tails(small, 0, slice->samples);
+    cpu_of(slice->backend)->kernels->pool(slice->samples, side, large, small, NULL);
+}
+
+static void unpool(const Slice *slice, int side, const Tensor *large, const Tensor *error, Tensor *out) {
+    ref_clear(slice, out);
+    cpu_of(slice->backend)->kernels->pool(slice->samples, side, large, error, out);
+}
+
+static void stretch(const Slice *slice, Stretch how, float scale, const Tensor *small, Tensor *large) {
+    ref_clear(slice, large);
+    cpu_of(slice->backend)->kernels->resample(slice->samples, how, scale, small, large, true);
+}
+
+static void shrink(const Slice *slice, Stretch how, float scale, const Tensor *large, Tensor *small) {
+    ref_clear(slice, small);
+    cpu_of(slice->backend)->kernels->resample(slice->samples, how, scale, small, large, false);
+}
+
 static void prepare_reuse(Backend *backend, Tensor *tensor) {
     const size_t shares = divide_up(backend->facts.capacity, backend->share);
     if (cpu_of(backend)->winograd && tensor->shape.height * tensor->shape.width > 1)
@@ -159,6 +179,10 @@ bool cpu_install(Backend *backend, const json_t *settings, Error *error) {
     backend->tensors.write = write_tensor;
     backend->tensors.mix = mix;
     backend->tensors.activate = activate;
+    backend->tensors.pool = pool;
+    backend->tensors.unpool = unpool;
+    backend->tensors.stretch = stretch;
+    backend->tensors.shrink = shrink;
     backend->weights[WEIGHTS_DENSE] = cpu_dense;
     backend->weights[WEIGHTS_CONVOLUTION] = cpu_convolution;
     backend->weights[WEIGHTS_CHANNELS] = cpu_channels;

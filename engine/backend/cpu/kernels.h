@@ -69,6 +69,9 @@ typedef struct {
                      float *out);
     void (*mix)(float *out, Gate, const Term *, int terms, size_t first, size_t count);
     void (*activate)(Activation, float *values, float *slopes, size_t count);
+    void (*pool)(int samples, int side, const Tensor *large, const Tensor *small, Tensor *unpooled);
+    void (*resample)(int samples, Stretch, float scale, const Tensor *small, const Tensor *large,
+                     bool enlarging);
     void (*update)(const Update *, const Block *);
     double (*burn)(int rounds); /* multiply-adds at the peak rate; returns how many */
 } Kernels;

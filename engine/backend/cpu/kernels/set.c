@@ -2,6 +2,7 @@
 #include "backend/cpu/kernels/elementwise.h"
 #include "backend/cpu/kernels/multiply.h"
 #include "backend/cpu/kernels/panels.h"
+#include "backend/cpu/kernels/resample.h"
 #include "backend/cpu/kernels/update.h"
 #include "backend/cpu/kernels/winograd.h"
 
@@ -18,6 +19,8 @@ const Kernels TABLE = {
     .dot_rows = dot_rows,
     .mix = mix,
     .activate = activate,
+    .pool = pool,
+    .resample = resample,
     .update = update,
     .burn = burn,
 };
