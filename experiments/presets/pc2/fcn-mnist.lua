@@ -1,5 +1,5 @@
 -- Without decay. The authors' stored settings are not shown to learn well, so this follows Whittington and
--- Bogacz: unit variances, and feedback weights that start as the transpose.
+-- Bogacz: unit variances, and feedback weights that start as the transpose. The schedule is ours.
 return {
   rule = "pc2",
   data = "mnist",
@@ -13,5 +13,6 @@ return {
   iterations = 20,
   lr_y = 0.2,
   optimizer = "adam",
+  schedule = "cosine",
   lr_w = 1e-3,
 }
