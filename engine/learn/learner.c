@@ -110,8 +110,3 @@ void learner_readout(Lane *lane) {
     const Rule *rule = lane->learner->rule;
     (rule->readout ? rule->readout : forward)(lane);
 }
-
-Tensor *learner_reconstruct(Lane *lane, int l) {
-    const Rule *rule = lane->learner->rule;
-    return rule->reconstruct ? rule->reconstruct(lane, l) : descend(lane, l, lane->y[l]);
-}

@@ -62,6 +62,5 @@ void learner_destroy(Learner *learner);
 /* The lane that works on `slice`. */
 Lane *learner_lane(const Learner *learner, const Slice *slice);
 
-/* The rule's own readout and reconstruction, or the usual ones. */
+/* The rule's own readout, or a forward pass. */
 void learner_readout(Lane *lane);
-Tensor *learner_reconstruct(Lane *lane, int l);

@@ -22,9 +22,6 @@ struct Rule {
     /* Optional, in place of forward(): sets lane->y from the image alone, and calls guess(). */
     void (*readout)(Lane *lane);
 
-    /* Optional, in place of descend(): the image as layer l's activity has it. */
-    Tensor *(*reconstruct)(Lane *lane, int l);
-
     /* Optional: an image from layer L alone, whose activity is in lane->label. */
     Tensor *(*generate)(Lane *lane);
 };

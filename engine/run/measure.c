@@ -53,7 +53,7 @@ static void score_slice(const Measuring *job, Lane *lane) {
     const size_t size = shape_size(run->data->shape), layer_size = slice->samples * size;
     const int lowest = run->learner.reconstructs;
     for (int l = lowest; l <= lane->L; l++)
-        read_intensities(run, lane, learner_reconstruct(lane, l),
+        read_intensities(run, lane, descend(lane, l, lane->y[l]),
                          buffers->values + (l - lowest) * layer_size);
     for (int n = 0, image = slice->first; n < slice->samples && image < job->scored; n++, image++) {
         scores_of(job, 1)[image] =

@@ -35,7 +35,7 @@ static void apply_slice(void *context, const Slice *slice) {
     learner_readout(lane);
     memcpy(job->classes + slice->first, lane->guesses, slice->samples * sizeof(int));
     if (job->reconstructions)
-        read_pixels(run, lane, learner_reconstruct(lane, job->layer), job->reconstructions);
+        read_pixels(run, lane, descend(lane, job->layer, lane->y[job->layer]), job->reconstructions);
 }
 
 bool run_apply(Run *run, const uint8_t *images, int count, int *classes, int layer, uint8_t *reconstructions,

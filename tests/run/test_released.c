@@ -1,0 +1,99 @@
+/* What released versions stored must stay valid: their files open, and their settings mean the same. */
+#include "run/tiny.h"
+
+#include "base/safetensors.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define STORED DBPC_SOURCE_DIR "/tests/run/stored"
+#define FORMAT_1_RUN \
+    "layers=conv2 fc10; epochs=2; batch=10; rotate=10; translate=0.1; schedule=cosine; init=he"
+
+static void copy_file(const char *from, const char *to, const char *name) {
+    Error error;
+    size_t size;
+    char *bytes = file_read(path_join(from, name).text, 1 << 20, &size, &error);
+    assert_true(bytes && folder_create(to, &error) &&
+                file_write(path_join(to, name).text, bytes, size, &error));
+    free(bytes);
+}
+
+/* The stored run stopped after its first epoch. */
+static void format_1_resumes(void **state) {
+    (void)state;
+    const char *folder = scratch_path("format-1");
+    copy_file(STORED "/format-1", folder, "run.json");
+    copy_file(STORED "/format-1", folder, "checkpoint.safetensors");
+    Error error;
+    Run *opened = tiny_open(settings_from(FORMAT_1_RUN), folder, &error);
+    assert_true(opened && run_epochs_done(opened) == 1);
+    run_close(opened);
+    Run *resumed = tiny_train(settings_from(FORMAT_1_RUN), folder),
+        *fresh = tiny_train(settings_from(FORMAT_1_RUN), NULL);
+    assert_int_equal(run_metrics(resumed)->count, run_metrics(fresh)->count);
+    for (int i = 0; i < run_metrics(fresh)->count; i++)
+        assert_close(run_metrics(resumed)->rows[i].value, run_metrics(fresh)->rows[i].value, 1e-3);
+    run_close(resumed);
+    run_close(fresh);
+}
+
+/* A fixed projection of how training moved the weights, and the sum of the metrics that are not counts. */
+static json_t *fingerprint(const char *words) {
+    Error error;
+    ArrayFile files[2] = {0};
+    double metrics = 0, moved = 0;
+    for (int trained = 0; trained < 2; trained++) {
+        Run *run = tiny_train(settings_from("%s; backend=ref; epochs=%d", words, 2 * trained), NULL);
+        const Metrics *rows = run_metrics(run);
+        for (int i = 0; trained && i < rows->count; i++)
+            metrics += strcmp(rows->rows[i].name, "accuracy") == 0 ? 0 : rows->rows[i].value;
+        assert_true(run_save_weights(run, scratch_path("weights"), &error));
+        assert_true(array_file_read(&files[trained], scratch_path("weights"), &error));
+        run_close(run);
+    }
+    for (int a = 0; a < files[0].count; a++)
+        for (size_t i = 0; i < files[0].arrays[a].count; i++)
+            moved += fabsf(files[1].arrays[a].values[i] - files[0].arrays[a].values[i]) * (double)(i % 7);
+    array_file_free(&files[0]);
+    array_file_free(&files[1]);
+    return json_pack("[ff]", moved, metrics);
+}
+
+/* Rules that the stored figures do not know are newer than this version's first release. */
+static void the_arithmetic_is_its_versions(void **state) {
+    (void)state;
+    char name[64];
+    snprintf(name, sizeof name, "arithmetic-%d.json", ARITHMETIC_VERSION);
+    json_auto_t *stored = json_load_file(path_join(STORED, name).text, 0, NULL), *now = json_object();
+    RuleHelp rule;
+    for (int index = 0; !stored && config_rule_help(index, &rule); index++)
+        for (int convolutional = 0; convolutional < 2; convolutional++) {
+            const char *words = tiny_rule(index, convolutional);
+            if (words)
+                json_object_set_new(now, words, fingerprint(words));
+        }
+    if (!stored) {
+        json_dump_file(now, name, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
+        fail_msg("this version has no figures yet: move %s from the test's working folder to %s", name,
+                 STORED);
+    }
+    const char *words;
+    json_t *want;
+    assert_true(json_object_size(stored) > 0);
+    json_object_foreach(stored, words, want) {
+        json_auto_t *got = fingerprint(words);
+        for (size_t i = 0; i < json_array_size(want); i++) {
+            const double before = json_number_value(json_array_get(want, i));
+            if (!(fabs(json_number_value(json_array_get(got, i)) - before) <= 1e-4 * fabs(before)))
+                fail_msg("\"%s\" computes something else now; if that is meant, raise ARITHMETIC_VERSION",
+                         words);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(format_1_resumes),
+                                       cmocka_unit_test(the_arithmetic_is_its_versions)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
