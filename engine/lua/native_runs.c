@@ -12,7 +12,8 @@ typedef struct {
 
 /* record(folder) -> what a study needs of its run.json */
 static int record(lua_State *lua) {
-    static const char *const wanted[] = {"id", "outcome", "epochs_done", "seconds", "threads", NULL};
+    static const char *const wanted[] = {"id",      "outcome", "epochs_done", "seconds", "train_seconds",
+                                         "threads", NULL};
     Error error = {0};
     json_t *whole = run_read_record(luaL_checkstring(lua, 1), &error);
     if (!whole)

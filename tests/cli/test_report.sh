@@ -73,11 +73,12 @@ has results/trouble/accuracy-by-epoch.svg "2 of 2 runs collapsed"
 cat >generative.lua <<'LUA'
 return study {
   base = { rule = "generative", data = "tiny", layers = "fc12 fc3", output = "linear", epochs = 1, threads = 1 },
-  report = { summary {}, latent {}, generated {} },
+  report = { summary { time = true }, curves { y_range = { -1, 1 } }, latent {}, generated {} },
 }
 LUA
 dbpc run generative.lua
 has out correlation
+has out Core-seconds
 has results/generative/latent-base.svg "class 9"
 has results/generative/generated-base.svg "straight line"
 

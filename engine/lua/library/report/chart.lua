@@ -1,4 +1,5 @@
 -- Lays out a figure: its size, its ranges, and room for its key and notes. Sizes are in inches.
+local check = require "check"
 local metrics = require "report.metrics"
 local notes = require "report.notes"
 local results = require "report.results"
@@ -56,6 +57,7 @@ end
 ---@field log boolean?
 ---@field ticks { at: number, label: string }[]?
 ---@field limits number[]? that no value can pass, however wide its interval
+---@field range number[]? the report's own choice
 ---@field padding number? beyond the first and last value
 
 ---@class Chart
@@ -70,6 +72,7 @@ end
 ---@field notes string[]?
 
 local function range_of(axis, values)
+  if axis.range then return axis.range[1], axis.range[2] end
   local low, high = math.huge, -math.huge
   for _, value in ipairs(values) do low, high = math.min(low, value), math.max(high, value) end
   if axis.log then
@@ -169,11 +172,22 @@ end
 
 ---@param measure Measure
 ---@param with_layer boolean
----@param log boolean?
+---@param item Item? with its wishes for the y axis
 ---@return Axis
-function chart.axis_of(measure, with_layer, log)
+function chart.axis_of(measure, with_layer, item)
   local limits = (measure.metric == "accuracy" or measure.metric == "dead") and { 0, 100 } or nil
-  return { label = metrics.label(measure, with_layer), limits = limits, log = log }
+  return {
+    label = metrics.label(measure, with_layer), limits = limits, log = item and item.log_y,
+    range = item and item.y_range,
+  }
+end
+
+---@param item Item
+function chart.check_range(item)
+  local low, high = table.unpack(item.y_range or { 1, 2 })
+  if type(low) ~= "number" or type(high) ~= "number" or low >= high or (item.log_y and low <= 0) then
+    check.bad_input "write y_range = { low, high }"
+  end
 end
 
 ---Reference lines at what an all-black image scores, if the measure has such a floor.

@@ -9,6 +9,7 @@ local results = {}
 ---@class Result: Run
 ---@field outcome "done"|"collapsed"|"diverged"|"missing"
 ---@field epochs_done integer
+---@field core_seconds number? of training: wall time by threads
 ---@field values Values? only if the run reached its end
 
 ---@class Measured: Arm
@@ -34,6 +35,7 @@ function results.read(study, arms)
     for _, run in ipairs(arm.runs) do
       local has, record = store.has(study, run)
       run.outcome, run.epochs_done = has and record.outcome or "missing", record.epochs_done
+      run.core_seconds = has and record.train_seconds and record.train_seconds * (record.threads or 1) or nil
       if has and record.outcome ~= "diverged" then
         run.values = store.values(study, run, record.epochs_done, run.test_id ~= nil)
         if not run.values then run.outcome = "diverged" end -- inference at test time can diverge too

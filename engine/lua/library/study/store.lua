@@ -34,6 +34,7 @@ end
 ---@field outcome "missing"|"running"|"done"|"diverged"|"collapsed"
 ---@field epochs_done integer
 ---@field seconds number?
+---@field train_seconds number?
 ---@field threads integer?
 
 local MISSING = { outcome = "missing", epochs_done = 0 }

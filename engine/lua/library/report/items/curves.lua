@@ -21,6 +21,7 @@ local function epoch_axis(arms)
 end
 
 local function check_item(item)
+  chart.check_range(item)
   for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
 end
 
@@ -40,13 +41,13 @@ local function make(page, item, arms)
   end)
   chart.draw(page, item.file((item.y or measures[1].metric) .. "-by-epoch"), {
     kind = "curves", title = item.title, arms = arms, series = series,
-    x = epoch_axis(arms), y = chart.axis_of(measures[1], #measures == 1, item.log_y),
+    x = epoch_axis(arms), y = chart.axis_of(measures[1], #measures == 1, item),
     references = tables.append(references, chart.floors(arms, measures[1], "y")),
   })
 end
 
 return {
-  fields = { y = "string?", log_y = "boolean?", quoted = "list?", data = "string?" },
+  fields = { y = "string?", log_y = "boolean?", y_range = "list?", quoted = "list?", data = "string?" },
   check = check_item,
   make = make,
 }

@@ -17,6 +17,7 @@ local function by_of(item)
 end
 
 local function check_item(item, arms)
+  chart.check_range(item)
   if not WITHIN_A_RUN[item.x] then fields.check(arms, item.x) end
   fields.check(arms, by_of(item))
 end
@@ -123,13 +124,13 @@ local function make(page, item, arms)
   end)
   chart.draw(page, item.file((item.y or measures[1].metric) .. "-by-" .. item.x), {
     kind = "points", title = item.title, arms = arms, series = series, joined = numeric,
-    x = x, y = chart.axis_of(measures[1], item.x ~= "layer" and #measures == 1, item.log_y),
+    x = x, y = chart.axis_of(measures[1], item.x ~= "layer" and #measures == 1, item),
     references = chart.floors(arms, measures[1], "y"),
   })
 end
 
 return {
-  fields = { x = "string", y = "string?", by = "string|list?", log_x = "boolean?", log_y = "boolean?" },
+  fields = { x = "string", y = "string?", by = "string|list?", log_x = "boolean?", log_y = "boolean?", y_range = "list?" },
   check = check_item,
   make = make,
 }

@@ -2,6 +2,7 @@
 local columns = require "report.columns"
 local metrics = require "report.metrics"
 local notes = require "report.notes"
+local statistics = require "report.statistics"
 local tables = require "tables"
 
 local function measures_of(page, item, arms)
@@ -27,6 +28,14 @@ local function make(page, item, arms)
     if own[2] then remarks[#remarks + 1] = columns.FLOOR_NOTE end
     tables.append(shown, own)
   end
+  if item.time then
+    for index, arm in ipairs(arms) do
+      local times = tables.map(arm.runs, function(run) return run.values and run.core_seconds end)
+      rows[index].core_seconds = statistics.estimate(times).mean
+    end
+    shown[#shown + 1] = { key = "core_seconds", title = "Core-seconds", format = "%.1f" }
+    remarks[#remarks + 1] = "Core-seconds: wall time of training by threads, on whatever machine trained each run."
+  end
   page:table(item.file "table", {
     title = item.title or page.study.declaration.title or page.study.name .. ": final epoch, test split",
     columns = tables.append(shown, columns.PROTOCOL),
@@ -35,4 +44,4 @@ local function make(page, item, arms)
   })
 end
 
-return { fields = { metrics = "list?" }, make = make }
+return { fields = { metrics = "list?", time = "boolean?" }, make = make }
