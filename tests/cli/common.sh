@@ -5,7 +5,7 @@ export OPENBLAS_NUM_THREADS=1
 
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 scratch=$(mktemp -d)
-trap 'jobs -p | xargs -r kill 2>/dev/null; wait; rm -rf "$scratch"' EXIT
+trap 'jobs -p | xargs -r kill 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
 cd "$scratch"
 cp -r "$source_dir/tests/conformance/tuned-dense/data" tiny
 cat >tiny.lua <<'LUA'

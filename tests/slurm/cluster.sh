@@ -19,7 +19,7 @@ ip link set lo up
 ip address add 127.0.0.2/8 dev lo
 
 state=$(mktemp -d)
-trap 'jobs -p | xargs -r kill; wait; rm -rf "$state"' EXIT
+trap 'jobs -p | xargs -r kill || true; wait; rm -rf "$state"' EXIT
 chmod 755 "$state"
 mkdir "$state/controller" "$state/node"
 (umask 077 && head -c 128 /dev/urandom >"$state/key")
