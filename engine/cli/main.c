@@ -66,7 +66,7 @@ static bool dispatch(int argc, char **argv, Error *error) {
         puts("dbpc " DBPC_VERSION);
         return true;
     }
-    const Command *command = commands[0];
+    const Command *command = &train_command;
     for (const Command *const *other = commands; *other; other++)
         if (spelling_distance(argv[0], (*other)->name) < spelling_distance(argv[0], command->name))
             command = *other;

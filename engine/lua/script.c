@@ -4,6 +4,7 @@
 #include "lua/embedded.h"
 
 #include <lualib.h>
+#include <malloc.h>
 #include <string.h>
 
 /* In percent. Most of what a large study allocates stays alive, so collecting often would be in vain. */
@@ -85,6 +86,9 @@ static void read_error(lua_State *lua, Error *error) {
 }
 
 json_t *script_call(const char *module, const char *function, const json_t *request, Error *error) {
+    /* Planning frees many small blocks at a time, and merging these later costs more than doing it at once.
+     */
+    mallopt(M_MXFAST, 0);
     lua_State *lua = luaL_newstate();
     if (!lua) {
         failure(error, "no memory for the Lua interpreter");
