@@ -130,7 +130,9 @@ local function make(page, item, arms)
 end
 
 return {
-  fields = { x = "string", y = "string?", by = "string|list?", log_x = "boolean?", log_y = "boolean?", y_range = "list?" },
+  fields = {
+    x = "string", y = "string?", by = "string|list?", log_x = "boolean?", log_y = "boolean?", y_range = "list?",
+  },
   check = check_item,
   make = make,
 }
