@@ -1,9 +1,11 @@
 -- curves { y = "accuracy" }: a metric after each epoch, with a band for its interval.
 local chart = require "report.chart"
 local metrics = require "report.metrics"
+local plan = require "study.plan"
 local published = require "report.published"
 local results = require "report.results"
 local tables = require "tables"
+local text = require "text"
 
 local function series_of(arm, measure, name)
   local series, last = { name = name }, 0
@@ -18,6 +20,12 @@ local function epoch_axis(arms)
   -- gnuplot would put ticks between the epochs of a short run.
   for epoch = 1, last <= 10 and last or 0 do ticks[epoch] = { at = epoch, label = tostring(epoch) } end
   return { label = "Epoch", ticks = ticks }
+end
+
+local function preview_note(arm)
+  local preview = plan.field(arm, "preview")
+  if preview == 0 or preview >= arm.test_images then return nil end
+  return ("Epochs before the last score only the first %s images."):format(text.grouped(preview))
 end
 
 local function check_item(item)
@@ -42,6 +50,7 @@ local function make(page, item, arms)
   chart.draw(page, item.file((item.y or measures[1].metric) .. "-by-epoch"), {
     kind = "curves", title = item.title, arms = arms, series = series,
     x = epoch_axis(arms), y = chart.axis_of(measures[1], #measures == 1, item),
+    notes = { measures[1].layer and measures[1].split ~= "train" and preview_note(arms[1]) or nil },
     references = tables.append(references, chart.floors(arms, measures[1], "y")),
   })
 end
