@@ -1,3 +1,4 @@
+-- Chosen on held-out images by experiments/tuning/tune_fcn.lua.
 return {
   rule = "backprop",
   data = "mnist",
@@ -11,4 +12,5 @@ return {
   optimizer = "adam",
   schedule = "cosine",
   lr_w = 1e-3,
+  weight_decay = 0.05,
 }

@@ -1,11 +1,7 @@
-local settings = preset "released/cnn-fashion"
-settings.predictions = "live"
-settings.feedback = "transpose"
-settings.readout = "settle"
-settings.optimizer = "sgd"
-settings.lr_y = 0.1
-settings.lambda_b = 0.01
-settings.lr_w = 0.002
-settings.beta_c = 1
-settings.beta_r = 0.001
-return settings
+-- The paper as written. It gives no rates: these are the MNIST CNN's, with iterations enough for every layer.
+return preset "equations/cnn-mnist" {
+  data = "fashion",
+  layers = "conv16 conv32 conv32 conv48 conv48 conv64 conv64 conv96 conv96 fc10",
+  epochs = 100,
+  iterations = 25,
+}

@@ -1,11 +1,7 @@
-local settings = preset "released/cnn-mnist"
-settings.predictions = "live"
-settings.feedback = "transpose"
-settings.readout = "settle"
-settings.optimizer = "sgd"
-settings.lr_y = 0.1
-settings.lambda_b = 0.01
-settings.lr_w = 0.002
-settings.beta_c = 1
-settings.beta_r = 0.001
-return settings
+-- The paper as written. It gives no rates: these learn, but no search has optimised them.
+return preset "equations/fcn-mnist" {
+  layers = "conv16 conv32 conv32 conv48 conv48 fc10",
+  iterations = 5,
+  lr_w = 0.002,
+  beta_r = 0.001,
+}

@@ -1,11 +1,12 @@
-local settings = preset "released/fcn-mnist"
-settings.predictions = "live"
-settings.feedback = "transpose"
-settings.readout = "settle"
-settings.optimizer = "sgd"
-settings.lr_y = 0.1
-settings.lambda_b = 0.01
-settings.lr_w = 0.02
-settings.beta_c = 1
-settings.beta_r = 0.01
-return settings
+-- The paper as written. It gives no rates: these learn, but no search has optimised them.
+return preset "released/fcn-mnist" {
+  predictions = "live",
+  feedback = "transpose",
+  readout = "settle",
+  optimizer = "sgd",
+  lr_y = 0.1,
+  lambda_b = 0.01,
+  lr_w = 0.02,
+  beta_c = 1,
+  beta_r = 0.01,
+}

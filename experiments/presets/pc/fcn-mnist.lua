@@ -1,3 +1,5 @@
+-- The rule and settings of the pcx benchmark on Table I's FCN, with the paper's augmentation. The rate, the decay
+-- and the output were chosen on held-out images by experiments/tuning/tune_fcn.lua.
 return {
   rule = "pc",
   data = "mnist",
@@ -18,6 +20,6 @@ return {
   optimizer = "adam",
   schedule = "cosine",
   lr_final = 0.1,
-  lr_w = 2.969e-4,
-  weight_decay = 3.55e-4,
+  lr_w = 1.2e-3,
+  weight_decay = 0.05,
 }

@@ -5,7 +5,7 @@ return {
   data = "mnist",
   layers = "fc600 fc600 fc10",
   epochs = 10,
-  batch = 20,
+  batch = 64,
   activation = "sigmoid",
   bias = true,
   init = "xavier",
@@ -14,5 +14,5 @@ return {
   lr_y = 0.2,
   optimizer = "adam",
   schedule = "cosine",
-  lr_w = 1e-3,
+  lr_w = 2e-3,
 }

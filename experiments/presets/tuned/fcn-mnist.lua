@@ -1,3 +1,4 @@
+-- Chosen on held-out images by experiments/tuning/tune_fcn.lua.
 return {
   rule = "dbpc",
   data = "mnist",
@@ -14,7 +15,7 @@ return {
   lr_y = 0.5,
   optimizer = "adam_split",
   schedule = "cosine",
-  lr_w = 1e-3,
+  lr_w = 5e-4,
   beta_c = 1,
   beta_r = { 1, 0.2, 0.1, 0.1 },
 }
