@@ -2,6 +2,7 @@
 #include "cli/eval.h"
 
 #include "base/memory.h"
+#include "data/limits.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,22 +20,6 @@ static bool is_same_data(const char *one, const char *other) {
 static bool has_hash(const json_t *record, const Dataset *data) {
     const char *hash = json_string_value(json_object_get(record, "data_hash"));
     return hash && strcmp(hash, data->hash.hex) == 0;
-}
-
-/* The training data tells the input's shape and the names of the classes, which weights alone do not. */
-static bool recall_training_data(const json_t *trained, const json_t *record, Dataset *origin) {
-    Error unused;
-    const char *name = setting_text(trained, "data");
-    const bool found = (dataset_is_known(name) ? dataset_describe : dataset_load)(trained, origin, &unused);
-    if (found && has_hash(record, origin))
-        return true;
-    if (found)
-        dataset_free(origin);
-    fprintf(stderr,
-            "The training data, %s, is not found as it was. So images keep their size unless data_size says "
-            "otherwise, and named classes are numbered in alphabetical order.\n",
-            name);
-    return false;
 }
 
 static int index_of(const json_t *names, const json_t *name) {
@@ -67,15 +52,21 @@ static bool has_light_background(const Dataset *data) {
     return total > 170.0 * data->test.count;
 }
 
-static bool read_other_data(Evaluation *evaluation, const Dataset *origin, Error *error) {
+static bool read_other_data(Evaluation *evaluation, const json_t *record, Error *error) {
     Dataset *data = &evaluation->data;
-    if (!dataset_read(evaluation->settings, origin ? &origin->shape : NULL, data, error))
+    Shape shape;
+    if (json_unpack((json_t *)record, "{s[iii]}", "shape", &shape.channels, &shape.height, &shape.width) !=
+            0 ||
+        shape.channels < 1 || shape.channels > 3 || shape.height < 1 || shape.height > LONGEST_SIDE ||
+        shape.width < 1 || shape.width > LONGEST_SIDE)
+        return bad_input(error, "run.json is damaged: it gives no valid shape for the images");
+    if (!dataset_read(evaluation->settings, &shape, data, error))
         return false;
     if (data->test.count == 0) {
         data->test = data->train;
         data->train = (Images){0};
     }
-    evaluation->class_names = json_incref(origin ? origin->class_names : data->class_names);
+    evaluation->class_names = json_incref(json_object_get(record, "class_names"));
     evaluation->labelled =
         data->test.labels && (!data->class_names || match_classes(data, evaluation->class_names));
     if (!evaluation->labelled) {
@@ -91,11 +82,7 @@ static bool read_other_data(Evaluation *evaluation, const Dataset *origin, Error
 
 static bool use_other_data(Evaluation *evaluation, const json_t *trained, const json_t *record,
                            Error *error) {
-    Dataset origin;
-    const bool recalled = recall_training_data(trained, record, &origin);
-    const bool read = read_other_data(evaluation, recalled ? &origin : NULL, error);
-    if (recalled)
-        dataset_free(&origin);
+    const bool read = read_other_data(evaluation, record, error);
     const bool trained_on_dark =
         dataset_is_known(setting_text(trained, "data")) && !setting_flag(trained, "data_invert");
     if (read && trained_on_dark && has_light_background(&evaluation->data))

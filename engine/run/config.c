@@ -200,8 +200,8 @@ bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, R
         return false;
     const int outputs = architecture->shapes[architecture->layers].channels;
     if (learner->classifies && outputs < data->classes)
-        return bad_input(error, "layers ends in fc%d, but the labels go up to %d; end it in fc%d", outputs,
-                         data->classes - 1, data->classes);
+        return bad_input(error, "layers ends in fc%d, but the labels of %s go up to %d; end it in fc%d",
+                         outputs, setting_text(settings, "data"), data->classes - 1, data->classes);
     *plan = (RunPlan){.parameters = network_list(&learner->network), .layers = architecture->layers};
     if (!count_images(settings, data, plan, error))
         return false;

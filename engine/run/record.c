@@ -32,6 +32,10 @@ bool record_write(const Run *run, Error *error) {
         "threads", facts->lanes,
         "settings", run->settings);
     /* clang-format on */
+    const Shape shape = run->data->shape;
+    json_object_set_new(record, "shape", json_pack("[iii]", shape.channels, shape.height, shape.width));
+    if (run->data->class_names)
+        json_object_set(record, "class_names", run->data->class_names);
     AtomicFile file;
     if (!atomic_open(&file, run_file(run, "run.json").text, error))
         return false;
@@ -63,7 +67,7 @@ static bool check_record(json_t *record, Error *error) {
 json_t *run_read_record(const char *folder, Error *error) {
     const Path path = path_join(folder, "run.json");
     size_t size;
-    char *text = file_read(path.text, 1 << 20, &size, error);
+    char *text = file_read(path.text, 1 << 26, &size, error);
     if (!text)
         return NULL;
     json_error_t problem;
