@@ -64,4 +64,4 @@ slurmctld -D &>"$state/controller.log" &
 slurmd -D &>"$state/node.log" &
 waiting node_is_idle
 
-"$@"
+"$@" || { grep -iE 'error|requeue' "$state"/*.log | tail -n 12; exit 1; }

@@ -4,7 +4,7 @@
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/../cli/common.sh"
 
-queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
+queue_is_empty() { queue=$(squeue --noheader) && [[ -z $queue ]]; }
 write_study sweep 'seeds = 2, arms = { { name = "short" }, { name = "long", epochs = 400, seeds = 1 } }'
 results="it's 100%a"
 dbpc run sweep.lua rotate=5 --results direct
@@ -19,12 +19,11 @@ log=$results/sweep/slurm/train-${array}_1.log
 scontrol release "${array}_1"
 wait_until grep -qs "epoch 2/400" "$log"
 scontrol requeue "${array}_1"
-task_is_pending() { [[ $(squeue --noheader --jobs "${array}_1" --format=%T) == PENDING ]]; }
-wait_until task_is_pending
-scontrol update JobId="${array}_1" StartTime=now
 scontrol release "${array}_2,${array}_3,$report"
 wait_until queue_is_empty
 
+# For the message of a failure.
+{ tail -n 8 "$log" && scontrol show job "${array}_1" | grep -E 'JobState|ExitCode'; } >err || true
 has "$log" "stopped"
 equal "$(grep -c 'epoch 1/400' "$log"),$(grep -c 'epoch 400/400' "$log")" "1,1"
 has "$results/sweep/slurm/report-$report.log" "Tables and figures are in"
