@@ -36,15 +36,15 @@ static float precision(const Lane *lane, int l) {
 static void step(Lane *lane) {
     const Potentials *net = lane->state;
     const float rate = (float)setting_real(lane->settings, "lr_y");
-    Tensor *const *x = net->x, *const *e = net->e, *prediction[LAYER_SLOTS];
+    Tensor *const *x = net->x, *const *e = net->e;
     potentials_forward(net);
     for (int l = 2; l <= lane->L; l++)
-        MIX(lane, prediction[l] = lane->p[l].value, UNGATED, {1, x[l]});
+        MIX(lane, lane->p[l].value, UNGATED, {1, x[l]});
     map_values(lane, lane->L, lane->label, x[lane->L], softened,
                (float)setting_real(lane->settings, "target_margin"));
     for (long long left = setting_integer(lane->settings, "iterations");; left--) {
         for (int l = 2; l <= lane->L; l++)
-            MIX(lane, e[l], UNGATED, {1, x[l], prediction[l]});
+            MIX(lane, e[l], UNGATED, {1, x[l], lane->p[l].value});
         if (left == 0)
             break;
         for (int l = 2; l < lane->L; l++) {
@@ -53,7 +53,7 @@ static void step(Lane *lane) {
             MIX(lane, heard, slope_of(&net->f[l]), {precision(lane, l + 1), heard});
             MIX(lane, x[l], UNGATED, {rate, heard}, {-rate * precision(lane, l), e[l]}, {1, x[l]});
             potentials_activate(net, l);
-            potentials_up(net, l, prediction[l + 1]);
+            potentials_up(net, l, lane->p[l + 1].value);
         }
     }
     for (int l = 1; l < lane->L; l++)

@@ -24,7 +24,7 @@ local protocols = {
   ["pc1/fcn-mnist"] = { seeds = 1, quick = false },
   ["pc1/fcn-fashion"] = { seeds = 1, quick = false },
   ["pc2/fcn-mnist"] = { seeds = 1, quick = false },
-  ["pcn/cnn-mnist"] = { seeds = 1, quick = false },
+  ["pcn/cnn-mnist"] = { seeds = 1, quick = false, reduced = { epochs = 8 } },
 }
 
 local paper = {}

@@ -17,7 +17,7 @@ typedef struct {
 static bool next_word(const char **cursor, Word *word) {
     *cursor += strspn(*cursor, SEPARATORS);
     const size_t length = strcspn(*cursor, SEPARATORS);
-    snprintf(word->text, sizeof word->text, "%.*s", (int)length, *cursor);
+    *(char *)mempcpy(word->text, *cursor, length < LONGEST_WORD ? length : LONGEST_WORD - 1) = '\0';
     *cursor += length;
     return length > 0;
 }

@@ -1,15 +1,16 @@
 -- Chooses the FCN presets on held-out images. Each rule gets twelve candidates: three rates, two decays, and
 -- two values of the setting that it is most sensitive to.
-local function candidates(name, rates, own)
-  return cross({ preset(name) }, cross(grid { lr_w = rates, weight_decay = { 0, 0.05 } }, grid(own)))
+local function candidates(arm, rates, own)
+  return cross({ arm }, cross(grid { lr_w = rates, weight_decay = { 0, 0.05 } }, grid(own)))
 end
 
 return tune {
   title = "Tuning the FCN",
   arms = join(
-    candidates("tuned/fcn-mnist", { 5e-4, 1e-3, 2e-3 }, { output = { "relu_pass", "softmax" } }),
-    candidates("backprop/fcn-mnist", { 5e-4, 1e-3, 2e-3 }, { init = { "he", "balanced" } }),
-    candidates("pc/fcn-mnist", { 3e-4, 6e-4, 1.2e-3 }, { output = { "linear", "softmax" } })
+    candidates(preset "tuned/fcn-mnist" { beta_r = { 1, 0.2, 0.1, 0.1 } }, { 5e-4, 1e-3, 2e-3 },
+      { output = { "relu_pass", "softmax" } }),
+    candidates(preset "backprop/fcn-mnist", { 5e-4, 1e-3, 2e-3 }, { init = { "he", "balanced" } }),
+    candidates(preset "pc/fcn-mnist", { 3e-4, 6e-4, 1.2e-3 }, { output = { "linear", "softmax" } })
   ),
   by = "rule",
   validation = 5000,

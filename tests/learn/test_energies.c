@@ -207,7 +207,7 @@ static void backprop(void **state) {
 }
 
 static double autoencoder_loss(const Oracle *o, int n) {
-    Layer y[DEPTH];
+    Layer y[DEPTH] = {0};
     double loss = 0;
     for (int l = 1; l < o->L; l++)
         predict_above(o, l, l == 1 ? o->x[n][1] : y[l], y[l + 1]);

@@ -1,0 +1,24 @@
+-- The angle between DBPC's classification gradient and backpropagation's, for the weights into each layer,
+-- after a short training with the same settings.
+local networks = include "networks.lua"
+
+local arms = grid {
+  network = networks.of "tuned",
+  predictions = { "frozen", "live" },
+  lambda_b = { 0, 0.1 },
+  iterations = { 3, 10 },
+}
+for _, arm in ipairs(arms) do
+  arm.reduced = { epochs = 1, train_limit = arm.network == "FCN" and 3200 or 640, test_limit = 500 }
+end
+
+return study {
+  title = "Is it backpropagation?",
+  base = { probes = "angle", lr_y = 0.1, warmup = 0 },
+  seeds = 3,
+  arms = arms,
+  report = {
+    summary { split = "train", metrics = { "angle" } },
+    lines { x = "layer", y = "angle", split = "train", by = { "predictions", "lambda_b", "iterations" }, each = "network" },
+  },
+}

@@ -1,0 +1,15 @@
+-- What does reconstruction cost in accuracy? Feedback errors can act on the weights (beta_r), and on the
+-- activities too (lambda_b).
+local networks = include "networks.lua"
+
+return study {
+  title = "The cost of reconstruction",
+  base = { iterations = 5 },
+  seeds = 3,
+  arms = grid { network = networks.of "tuned", lambda_b = { 0, 0.01, 0.1 }, beta_r = { 0, 0.03, 0.3, 1 } },
+  report = {
+    summary { metrics = { "accuracy", "psnr:2" } },
+    contrast { against = { lambda_b = 0, beta_r = 0 } },
+    tradeoff { x = "psnr:2", y = "accuracy", by = "lambda_b", each = "network" },
+  },
+}

@@ -1,0 +1,33 @@
+-- What does sharing weights between the two directions cost, across depth and width? Dense layers transpose
+-- under reshape too, so the FCN has no such arm.
+local networks = include "networks.lua"
+local fcn, cnn = table.unpack(networks.of "tuned")
+
+local function sized(network, sizes, feedback)
+  local shapes = {}
+  for index, size in ipairs(sizes) do shapes[index] = { name = size[1], layers = size[2], beta_r = 0.3 } end
+  return grid { network = { network }, size = shapes, feedback = feedback }
+end
+
+return study {
+  title = "The cost of sharing weights",
+  seeds = 3,
+  arms = join(
+    sized(fcn, {
+      { "usual", "fc1000 fc400 fc100 fc10" },
+      { "narrow", "fc250 fc100 fc25 fc10" },
+      { "deep", "fc250 fc250 fc250 fc100 fc100 fc10" },
+    }, { "transpose", "untied" }),
+    sized(cnn, {
+      { "usual", "conv8 conv16 conv16 fc10" },
+      { "narrow", "conv4 conv8 conv8 fc10" },
+      { "deep", "conv8 conv16 conv16 conv16 conv16 fc10" },
+    }, { "transpose", "reshape", "untied" })
+  ),
+  report = {
+    summary { metrics = { "accuracy", "psnr:2", "psnr:4" } },
+    contrast { against = { feedback = "transpose" } },
+    contrast { against = { feedback = "transpose" }, metric = "psnr:4", name = "contrast-psnr" },
+    tradeoff { x = "psnr:4", y = "accuracy", by = "feedback", each = "network" },
+  },
+}

@@ -1,0 +1,28 @@
+-- Dolgikh's bi-directional generative network on each of its data sets, and DBPC on the same encoder. DBPC needs
+-- a label layer above the latent one, and its reconstructions from layer 6 are the ones to compare.
+local shapes2 = preset "generative/cnn-shapes2"
+
+local arms = {
+  preset "generative/cnn-shapes1",
+  shapes2,
+  preset "generative/cnn-shapes-c",
+  preset "generative/cnn-mnist" { reduced = { epochs = 3 } },
+  preset "tuned/cnn-mnist" {
+    name = "DBPC on shapes2", data = "shapes2", layers = shapes2.layers .. " fc3", epochs = shapes2.epochs,
+    translate = 0, rotate = 0, iterations = 20, beta_r = 1,
+  },
+}
+
+return study {
+  title = "The generative network",
+  arms = arms,
+  quick = { epochs = 5, train_limit = 600, test_limit = 250 },
+  report = {
+    summary { metrics = { "correlation", "accuracy" } },
+    summary { metrics = { "psnr" }, name = "psnr" },
+    curves { y = "correlation:6", where = { data = "shapes2" } },
+    latent {},
+    reconstructions {},
+    generated {},
+  },
+}
