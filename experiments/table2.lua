@@ -20,7 +20,11 @@ return study {
   title = "Table II: test accuracy on MNIST",
   arms = paper.arms_of(methods),
   report = {
-    comparison { name = "table2", data = "mnist", methods = methods },
+    comparison {
+      name = "table2", data = "mnist", methods = methods,
+      notes = { "With most seeds, the ReLU output of released/ goes silent for one or more whole classes; "
+        .. "see docs/findings.md." },
+    },
     curves { name = "accuracy", title = "Accuracy on MNIST", quoted = { "DBPC-FCN", "DBPC-CNN" } },
     reconstructions { where = "tuned/fcn-mnist" },
     reconstructions { where = "tuned/cnn-mnist" },

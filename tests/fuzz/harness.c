@@ -2,7 +2,8 @@
  * folder with FUZZ_PARSER set. Every input must load or be refused as bad input. */
 #include "base/memory.h"
 #include "base/safetensors.h"
-#include "data/dataset.h"
+#include "run/config.h"
+#include "run/metrics.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -66,6 +67,29 @@ static void read_weights(const uint8_t *bytes, size_t size) {
         assert(error.kind == ERROR_INPUT);
 }
 
+/* Lines of key=value, which take in the notation of layers; and the same text as a run's metrics. */
+static void read_text(const uint8_t *bytes, size_t size) {
+    static const Dataset digits = {.shape = {1, 28, 28}, .classes = 10, .train = {600}, .test = {100}};
+    char *text = strndup((const char *)bytes, size), *rest = NULL;
+    Error error = {0};
+    Metrics metrics = {0};
+    assert(metrics_parse(&metrics, text, &error) || error.kind == ERROR_INPUT);
+    metrics_free(&metrics);
+    json_auto_t *given = json_object();
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        const char *key = strsep(&line, "=");
+        if (line && strcmp(key, "init_from") != 0) /* it would open any path */
+            json_object_set_new_nocheck(given, key, json_string_nocheck(line));
+    }
+    free(text);
+    RunPlan plan;
+    json_auto_t *settings = config_resolve(given, NULL, &error);
+    if (settings && config_plan(settings, &digits, &plan, &error))
+        assert(plan.parameters > 0 && plan.layers >= 2);
+    else
+        assert(error.kind == ERROR_INPUT);
+}
+
 /* An input's last byte chooses the settings. Forms are told by content, so the seeds decide the rest. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *parser = getenv("FUZZ_PARSER");
@@ -75,6 +99,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const bool csv = strcmp(parser, "csv") == 0, cifar = strcmp(parser, "binary") == 0 && size > 3000;
     if (strcmp(parser, "safetensors") == 0) {
         read_weights(bytes, size);
+    } else if (strcmp(parser, "settings") == 0) {
+        read_text(bytes, size);
     } else if (csv || cifar) {
         write_input(csv ? "table.csv" : "batch.bin", bytes, size);
         load(csv ? "table.csv" : "batch.bin", bytes[size]);
