@@ -9,7 +9,7 @@ local arms = grid {
   iterations = { 3, 10 },
 }
 for _, arm in ipairs(arms) do
-  arm.reduced = { epochs = 1, train_limit = arm.network == "FCN" and 3200 or 640, test_limit = 500 }
+  arm.reduced = { epochs = 1, train_limit = 640, test_limit = 500 }
 end
 
 return study {
