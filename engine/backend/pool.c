@@ -15,22 +15,26 @@
 /* Jobs follow each other within microseconds, sooner than a sleeping thread wakes. */
 enum { SPINS_BEFORE_YIELD = 200, SPINS_BEFORE_SLEEP = 1000 };
 
+/* Each worker has the same part of every job, so that weights and moments stay in its core's cache. When that
+ * is done it helps the others. */
 typedef struct {
     Pool *pool;
     int index;
     pthread_t thread;
+    atomic_int unclaimed;
+    char own_cache_line[64];
 } Worker;
 
 struct Pool {
     void (*function)(void *, int, int);
     void *context;
     int tasks;
-    atomic_int unclaimed, unfinished, sleepers;
+    atomic_int unfinished, sleepers;
     atomic_bool closing;
     pthread_mutex_t mutex;
     pthread_cond_t wake;
-    int worker_count;
-    Worker workers[];
+    int threads, started;
+    Worker workers[]; /* the first is the caller */
 };
 
 static _Thread_local int this_worker;
@@ -64,22 +68,30 @@ static void spin(int count) {
 #endif
 }
 
+static int part_start(const Pool *pool, int worker) {
+    return (int)((long long)pool->tasks * worker / pool->threads);
+}
+
 /* A job cannot end while one of its tasks is claimed, so its fields are safe to read after a claim. */
 static bool run_one_task(Pool *pool) {
-    int left = atomic_load(&pool->unclaimed);
-    while (left > 0 && !atomic_compare_exchange_weak(&pool->unclaimed, &left, left - 1)) {
+    for (int i = 0; i < pool->threads; i++) {
+        Worker *owner = &pool->workers[(this_worker + i) % pool->threads];
+        int left = atomic_load(&owner->unclaimed);
+        while (left > 0 && !atomic_compare_exchange_weak(&owner->unclaimed, &left, left - 1)) {
+        }
+        if (left > 0) {
+            pool->function(pool->context, part_start(pool, owner->index + 1) - left, this_worker);
+            atomic_fetch_sub(&pool->unfinished, 1);
+            return true;
+        }
     }
-    if (left <= 0)
-        return false;
-    pool->function(pool->context, pool->tasks - left, this_worker);
-    atomic_fetch_sub(&pool->unfinished, 1);
-    return true;
+    return false;
 }
 
 static void sleep_until_work(Pool *pool) {
     pthread_mutex_lock(&pool->mutex);
     atomic_fetch_add(&pool->sleepers, 1);
-    while (atomic_load(&pool->unclaimed) == 0 && !atomic_load(&pool->closing))
+    while (atomic_load(&pool->unfinished) == 0 && !atomic_load(&pool->closing))
         pthread_cond_wait(&pool->wake, &pool->mutex);
     atomic_fetch_sub(&pool->sleepers, 1);
     pthread_mutex_unlock(&pool->mutex);
@@ -113,9 +125,11 @@ Pool *pool_create(int threads, Error *error) {
     Pool *pool = allocate(1, sizeof *pool + threads * sizeof(Worker));
     pthread_mutex_init(&pool->mutex, NULL);
     pthread_cond_init(&pool->wake, NULL);
-    for (; pool->worker_count < threads - 1; pool->worker_count++) {
-        Worker *worker = &pool->workers[pool->worker_count];
-        *worker = (Worker){.pool = pool, .index = pool->worker_count + 1};
+    pool->threads = threads;
+    for (int i = 0; i < threads; i++)
+        pool->workers[i] = (Worker){.pool = pool, .index = i};
+    for (pool->started = 1; pool->started < threads; pool->started++) {
+        Worker *worker = &pool->workers[pool->started];
         const int status = pthread_create(&worker->thread, NULL, work, worker);
         if (status != 0) {
             failure(error, "cannot start %d threads: %s", threads, strerror(status));
@@ -131,7 +145,7 @@ void pool_destroy(Pool *pool) {
         return;
     atomic_store(&pool->closing, true);
     wake_sleepers(pool);
-    for (int i = 0; i < pool->worker_count; i++)
+    for (int i = 1; i < pool->started; i++)
         pthread_join(pool->workers[i].thread, NULL);
     pthread_cond_destroy(&pool->wake);
     pthread_mutex_destroy(&pool->mutex);
@@ -143,7 +157,8 @@ static void share_out(Pool *pool, int tasks, void (*function)(void *, int, int),
     pool->context = context;
     pool->tasks = tasks;
     atomic_store(&pool->unfinished, tasks);
-    atomic_store(&pool->unclaimed, tasks);
+    for (int i = 0; i < pool->threads; i++)
+        atomic_store(&pool->workers[i].unclaimed, part_start(pool, i + 1) - part_start(pool, i));
     if (atomic_load(&pool->sleepers) > 0)
         wake_sleepers(pool);
     inside_job = true;
@@ -156,7 +171,7 @@ static void share_out(Pool *pool, int tasks, void (*function)(void *, int, int),
 
 void pool_run(Pool *pool, int tasks, void (*function)(void *, int, int), void *context) {
     const unsigned mode = flush_denormals();
-    if (tasks > 1 && pool->worker_count > 0 && !inside_job)
+    if (tasks > 1 && pool->threads > 1 && !inside_job)
         share_out(pool, tasks, function, context);
     else
         for (int task = 0; task < tasks; task++)

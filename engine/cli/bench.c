@@ -19,25 +19,28 @@ enum { ROUNDS = 3, TEST_SHARE = 6 /* MNIST has a test image for every six traini
 
 typedef struct {
     const char *network, *predictions, *layers;
-    int iterations, images;
+    int iterations, epochs, images;
 } Case;
 
 #define FCN "fc1000 fc400 fc100 fc10"
 #define CNN "conv16 conv32 conv32 conv48 conv48 fc10"
 #define DEEP "conv16 conv32 conv32 conv48 conv48 conv64 conv64 conv96 conv96 fc10"
 
+/* The first is a real run. The others are cut short, and so spend a larger share on the last epoch's metrics.
+ */
 static const Case cases[] = {
-    {"fcn", "frozen", FCN, 20, 30720}, {"cnn", "frozen", CNN, 5, 2880}, {"deep", "frozen", DEEP, 25, 768},
-    {"fcn", "live", FCN, 5, 9600},     {"cnn", "live", CNN, 5, 768},
+    {"fcn", "frozen", FCN, 20, 3, 60000}, {"cnn", "frozen", CNN, 5, 1, 2880},
+    {"deep", "frozen", DEEP, 25, 1, 768}, {"fcn", "live", FCN, 5, 1, 9600},
+    {"cnn", "live", CNN, 5, 1, 768},
 };
 
 static json_t *settings_of(const Case *c, const Arguments *arguments, Error *error) {
     const bool live = strcmp(c->predictions, "live") == 0;
-    json_auto_t *given = json_pack("{ss ss si sf sf si si si si sf si sf sf}", "layers", c->layers,
-                                   "predictions", c->predictions, "iterations", c->iterations, "lr_y",
-                                   live ? 0.1 : 0.6, "lambda_b", live ? 0.1 : 0.0, "epochs", 1, "batch", 32,
-                                   "train_limit", c->images, "test_limit", c->images / TEST_SHARE,
-                                   "translate", 0.1, "rotate", 10, "input_mean", 0.1307, "input_std", 0.3081);
+    json_auto_t *given = json_pack(
+        "{ss ss si sf sf si si si si sf si sf sf}", "layers", c->layers, "predictions", c->predictions,
+        "iterations", c->iterations, "lr_y", live ? 0.1 : 0.6, "lambda_b", live ? 0.1 : 0.0, "epochs",
+        c->epochs, "batch", 32, "train_limit", c->images, "test_limit", c->images / TEST_SHARE, "translate",
+        0.1, "rotate", 10, "input_mean", 0.1307, "input_std", 0.3081);
     json_object_update(given, arguments->settings);
     return config_resolve(given, arguments->places, error);
 }
@@ -53,11 +56,13 @@ static bool time_run(const json_t *settings, const Dataset *data, Timing *timing
     json_object_set(probed, "probes", cost);
     Run *run = config_plan(probed, data, &plan, error) ? run_open(probed, data, NULL, error) : NULL;
     const double began = clock_seconds();
-    bool timed = run && run_epoch(run, NULL, NULL, error);
+    bool timed = run != NULL;
+    while (timed && run_outcome(run) == OUTCOME_RUNNING)
+        timed = run_epoch(run, NULL, NULL, error);
     if (timed && run_outcome(run) == OUTCOME_DIVERGED)
         timed = failure(error, "a run diverged, so its time means nothing");
     if (timed)
-        *timing = (Timing){plan.train_images / (clock_seconds() - began),
+        *timing = (Timing){(double)run_epochs_done(run) * plan.train_images / (clock_seconds() - began),
                            metrics_last(run_metrics(run), SPLIT_TRAIN, "operations", 0) /
                                metrics_last(run_metrics(run), SPLIT_TRAIN, "seconds", 0)};
     run_close(run);
@@ -147,10 +152,9 @@ static bool bench(const Arguments *arguments, Error *error) {
     }
     dataset_free(&data);
     if (ok)
-        printf(
-            "\nMedians of %d one-epoch runs. The share of peak counts the arithmetic of direct products, so "
-            "Winograd can pass 100%%.\n%s",
-            ROUNDS, python ? "" : "The peer did not run: name a Python that has PyTorch with --python.\n");
+        printf("\nMedians of %d runs. The share of peak counts the arithmetic of direct products, so "
+               "Winograd can pass 100%%.\n%s",
+               ROUNDS, python ? "" : "The peer did not run: name a Python that has PyTorch with --python.\n");
     return ok;
 }
 

@@ -12,7 +12,7 @@ typedef enum {
     SCRATCH_DISCARD, /* never read */
     SCRATCH_OPERAND, /* a dense product's input, rearranged; other threads read it */
     SCRATCH_COUNTS,
-    SCRATCH_BLOCK,
+    SCRATCH_SUMS,
     SCRATCH_KINDS,
 } ScratchKind;
 

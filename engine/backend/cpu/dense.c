@@ -5,8 +5,8 @@
 #include <assert.h>
 #include <string.h>
 
-/* A task updates TASK_ROWS of one panel, STEP_ROWS at a time. */
-enum { TASK_ROWS = 256, STEP_ROWS = 4 };
+/* A task updates this many rows of one panel. */
+enum { TASK_ROWS = 256 };
 
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Dense *dense = arena_allocate(backend->arena, sizeof *dense);
@@ -62,6 +62,22 @@ static float *below_panel(const Backend *backend, const Factors *factors, int pa
     return factors->below + (size_t)panel * backend->workload.batch * PANEL;
 }
 
+typedef struct {
+    const Slice *slice;
+    const Factors *factors;
+    const Tensor *below;
+} Keeping;
+
+static void keep_panel(void *context, int panel, int worker) {
+    (void)worker;
+    const Keeping *job = context;
+    const Slice *slice = job->slice;
+    float *kept = below_panel(slice->backend, job->factors, panel) + (size_t)slice->first * PANEL;
+    for (int n = 0; n < slice->samples; n++)
+        memcpy(kept + (size_t)n * PANEL, job->below->values + n * job->below->stride + (size_t)panel * PANEL,
+               PANEL * sizeof(float));
+}
+
 static void add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in, const Tensor *error,
                          float scale) {
     const Dense *dense = (Dense *)weights;
@@ -70,10 +86,7 @@ static void add_gradient(const Slice *slice, Weights *weights, Route route, Tens
     bool *used = &factors->used[slice->first / slice->backend->share];
     assert(!*used);
     *used = true;
-    for (int panel = 0; panel < dense->panels; panel++)
-        for (int n = 0; n < slice->samples; n++)
-            memcpy(below_panel(slice->backend, factors, panel) + (size_t)(slice->first + n) * PANEL,
-                   below->values + n * below->stride + (size_t)panel * PANEL, PANEL * sizeof(float));
+    pool_run(slice->backend->pool, dense->panels, keep_panel, &(Keeping){slice, factors, below});
     for (int n = 0; n < slice->samples; n++) {
         float *restrict kept = factors->above + (size_t)(slice->first + n) * dense->outputs;
         for (int row = 0; row < dense->outputs; row++)
@@ -115,6 +128,7 @@ static Sums gradient_rows(const Job *job, Route route, int panel, int first, int
         .counts = factors->counts + first,
         .panel = below_panel(job->backend, factors, panel),
         .out = out,
+        .ahead = factors->below,
         .out_step = PANEL,
     };
 }
@@ -137,33 +151,18 @@ static void take_gradient(Backend *backend, Weights *weights, Route route, int s
 static void update_rows(void *context, int task, int worker) {
     (void)worker;
     const Job *job = context;
-    const Kernels *kernels = cpu_of(job->backend)->kernels;
     const Weights *weights = &job->dense->base;
     const int outputs = job->dense->outputs, blocks = divide_up(outputs, TASK_ROWS);
-    const int panel = task / blocks, start = task % blocks * TASK_ROWS,
-              end = at_most(start + TASK_ROWS, outputs);
-    _Alignas(64) float gradients[DIRECTIONS][STEP_ROWS * PANEL];
-    for (int first = start; first < end; first += STEP_ROWS) {
-        const int rows = at_most(STEP_ROWS, end - first);
-        Block block = {.count = (size_t)rows * PANEL};
-        for (int part = 0; part <= weights->spec.moments; part++)
-            block.parts[part] = weights->parts[part] + ((size_t)panel * outputs + first) * PANEL;
-        int part = 0;
-        for (Route route = 0; (int)route < DIRECTIONS; route++) {
-            if (!weights->spec.learns[route])
-                continue;
-            Sums sums = gradient_rows(job, route, panel, first, rows, gradients[route]);
-            /* The weights and moments arrive while their gradient is being summed. */
-            const int last_part = route == ROUTE_UP && weights->spec.learns[ROUTE_DOWN]
-                                      ? weights->spec.moments / 2
-                                      : weights->spec.moments;
-            for (sums.ahead_per_list = PANEL; part <= last_part; part++)
-                sums.ahead[sums.ahead_streams++] = block.parts[part] + block.count;
-            kernels->sum_rows(&sums);
-            block.gradients[route] = gradients[route];
-        }
-        kernels->update(job->update, &block);
-    }
+    const int panel = task / blocks, first = task % blocks * TASK_ROWS,
+              rows = at_most(TASK_ROWS, outputs - first);
+    Block block = {.count = (size_t)rows * PANEL};
+    for (int part = 0; part <= weights->spec.moments; part++)
+        block.parts[part] = weights->parts[part] + ((size_t)panel * outputs + first) * PANEL;
+    Sums gradients[DIRECTIONS] = {0};
+    for (Route route = 0; (int)route < DIRECTIONS; route++)
+        if (weights->spec.learns[route])
+            gradients[route] = gradient_rows(job, route, panel, first, rows, NULL);
+    cpu_of(job->backend)->kernels->update_rows(job->update, gradients, block);
 }
 
 static void update_dense(Backend *backend, Weights *weights, const Update *update) {

@@ -6,6 +6,10 @@
 /* SPARSE_ROWS of a panel fit in the first-level cache. Below FEW_SAMPLES, vectors go along the inputs. */
 enum { SPARSE_ROWS = 96, FEW_SAMPLES = 8 };
 
+/* The way down and the update share out panels among the threads. The way up sums its inputs in two halves to
+ * match, or weights would cross between the cores' caches in every step. */
+enum { HALVES = 2 };
+
 typedef struct {
     Backend *backend;
     const Kernels *kernels;
@@ -16,6 +20,7 @@ typedef struct {
     bool rectify;
     void *operand;
     int *counts;
+    float *sums; /* [half, output, padded samples] */
 } Job;
 
 void dense_reserve(Backend *backend, const Dense *dense) {
@@ -25,7 +30,7 @@ void dense_reserve(Backend *backend, const Dense *dense) {
     cpu_reserve(backend, (size_t[SCRATCH_KINDS]){
                              [SCRATCH_OPERAND] = transposed > entries ? transposed : entries,
                              [SCRATCH_COUNTS] = samples * divide_up(dense->outputs, SPARSE_ROWS),
-                             [SCRATCH_BLOCK] = samples * ROW_BLOCK,
+                             [SCRATCH_SUMS] = HALVES * samples * dense->outputs,
                          });
 }
 
@@ -51,33 +56,54 @@ static void transpose_panel(void *context, int panel, int worker) {
     }
 }
 
+static float *sums_of(const Job *job, int half, int row) {
+    return job->sums + ((size_t)half * job->dense->outputs + row) * padded_samples(job);
+}
+
 /* out^T = W in^T, so that the weights are read in place. */
-static void rise_many(void *context, int block, int worker) {
+static void rise_half(void *context, int task, int worker) {
+    (void)worker;
     const Job *job = context;
-    const int first = block * ROW_BLOCK, rows = at_most(ROW_BLOCK, job->dense->outputs - first);
+    const int blocks = divide_up(job->dense->outputs, ROW_BLOCK), half = task / blocks,
+              panels = job->dense->panels;
+    const int first = task % blocks * ROW_BLOCK, rows = at_most(ROW_BLOCK, job->dense->outputs - first);
+    const int start = panels * half / HALVES, end = panels * (half + 1) / HALVES;
     const size_t columns = padded_samples(job);
     const size_t inputs = (size_t)job->in->shape.height * job->in->shape.width * job->in->pitch;
-    float *sums = scratch_of(job->backend, worker, SCRATCH_BLOCK);
-    for (int panel = 0; panel < job->dense->panels; panel++) {
-        const bool last = panel + 1 == job->dense->panels;
+    if (start == end)
+        memset(sums_of(job, half, first), 0, rows * columns * sizeof(float));
+    for (int panel = start; panel < end; panel++) {
+        const bool last = panel + 1 == end;
         job->kernels->multiply(&(Product){
             .rows = rows,
             .columns = (int)columns,
-            .depth = last ? (int)(inputs - (size_t)panel * PANEL) : PANEL,
+            .depth = panel + 1 == panels ? (int)(inputs - (size_t)panel * PANEL) : PANEL,
             .a = rows_of(job->dense, panel, first),
             .a_row_step = PANEL,
             .a_depth_step = 1,
             .b = (float *)job->operand + panel * PANEL * columns,
             .b_step = columns,
-            .c = sums,
+            .c = sums_of(job, half, first),
             .c_step = columns,
-            .accumulate = panel > 0,
-            .ahead = {last ? NULL : rows_of(job->dense, panel + 1, first)},
-            .ahead_count = {last ? 0 : rows * PANEL},
+            .accumulate = panel > start,
+            .ahead = {last ? rows_of(job->dense, start, first + rows)
+                           : rows_of(job->dense, panel + 1, first)},
+            .ahead_count = {(size_t)rows * PANEL},
         });
     }
-    if (job->rectify)
-        job->kernels->activate(ACTIVATION_RELU, sums, NULL, rows * columns);
+}
+
+static void join_halves(void *context, int block, int worker) {
+    (void)worker;
+    const Job *job = context;
+    const int first = block * ROW_BLOCK, rows = at_most(ROW_BLOCK, job->dense->outputs - first);
+    const size_t columns = padded_samples(job);
+    float *restrict sums = sums_of(job, 0, first);
+    const float *restrict other = sums_of(job, 1, first);
+    for (size_t i = 0; i < rows * columns; i++) {
+        const float sum = sums[i] + other[i];
+        sums[i] = job->rectify && sum <= 0 ? 0 : sum;
+    }
     for (int n = 0; n < job->samples; n++)
         for (int row = 0; row < rows; row++)
             job->out->values[n * job->out->stride + first + row] = sums[row * columns + n];
@@ -101,10 +127,15 @@ static void rise(Job *job) {
     for (int n = 0; n < job->samples; n++)
         memset(job->out->values + n * job->out->stride + outputs, 0,
                (job->out->stride - outputs) * sizeof(float));
-    const bool few = job->samples < FEW_SAMPLES;
-    if (!few)
-        pool_run(job->backend->pool, job->dense->panels, transpose_panel, job);
-    pool_run(job->backend->pool, divide_up(outputs, ROW_BLOCK), few ? rise_few : rise_many, job);
+    Pool *pool = job->backend->pool;
+    const int blocks = divide_up(outputs, ROW_BLOCK);
+    if (job->samples < FEW_SAMPLES) {
+        pool_run(pool, blocks, rise_few, job);
+        return;
+    }
+    pool_run(pool, job->dense->panels, transpose_panel, job);
+    pool_run(pool, HALVES * blocks, rise_half, job);
+    pool_run(pool, blocks, join_halves, job);
 }
 
 /* The operand is [block of rows, sample, SPARSE_ROWS]. */
@@ -136,9 +167,8 @@ static void fall_panel(void *context, int panel, int worker) {
             .out_step = job->out->stride,
             .accumulate = first > 0,
             .rectify = job->rectify && first + rows == outputs,
-            .ahead = {rows_of(job->dense, panel, first + rows)},
-            .ahead_streams = job->samples >= FEW_SAMPLES,
-            .ahead_per_list = rows * PANEL / job->samples,
+            .ahead = rows_of(job->dense, panel, first + rows),
+            .ahead_per_list = job->samples < FEW_SAMPLES ? 0 : rows * PANEL / job->samples,
         });
     }
 }
@@ -155,6 +185,7 @@ void dense_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, 
         .rectify = rectify,
         .operand = scratch_of(backend, slice->lane, SCRATCH_OPERAND),
         .counts = scratch_of(backend, slice->lane, SCRATCH_COUNTS),
+        .sums = scratch_of(backend, slice->lane, SCRATCH_SUMS),
     };
     if (route_rises(route)) {
         rise(&job);

@@ -44,8 +44,8 @@ typedef struct {
     float *out;
     size_t out_step;
     bool accumulate, rectify;
-    const float *ahead[1 + MAX_MOMENTS]; /* memory that is needed next */
-    int ahead_streams, ahead_per_list;
+    const float *ahead; /* memory that is needed next */
+    int ahead_per_list;
 } Sums;
 
 typedef struct {
@@ -72,7 +72,8 @@ typedef struct {
     void (*pool)(int samples, int side, const Tensor *large, const Tensor *small, Tensor *unpooled);
     void (*resample)(int samples, Stretch, float scale, const Tensor *small, const Tensor *large,
                      bool enlarging);
-    void (*update)(const Update *, const Block *);
+    void (*update)(const Update *, Block);
+    void (*update_rows)(const Update *, const Sums gradients[DIRECTIONS], Block); /* no lists: no gradient */
     double (*burn)(int rounds); /* multiply-adds at the peak rate; returns how many */
 } Kernels;
 

@@ -59,7 +59,7 @@ static void update_block(void *context, int task, int worker) {
     for (int route = 0; route < DIRECTIONS; route++)
         if (weights->spec.learns[route])
             block.gradients[route] = weights->gradients[route] + first;
-    job->kernels->update(job->update, &block);
+    job->kernels->update(job->update, block);
 }
 
 void cpu_update_flat(Backend *backend, Weights *weights, const Update *update) {

@@ -22,5 +22,6 @@ const Kernels TABLE = {
     .pool = pool,
     .resample = resample,
     .update = update,
+    .update_rows = update_rows,
     .burn = burn,
 };
