@@ -22,10 +22,14 @@ return study {
   report = {
     comparison {
       name = "table2", data = "mnist", methods = methods,
-      notes = { "With most seeds, the ReLU output of released/ goes silent for one or more whole classes; "
+      notes = { "With many seeds, the ReLU output of released/ goes silent for one or more whole classes; "
         .. "see docs/findings.md." },
     },
     curves { name = "accuracy", title = "Accuracy on MNIST", quoted = { "DBPC-FCN", "DBPC-CNN" } },
+    curves {
+      name = "accuracy-detail", title = "Accuracy on MNIST, from 95%", quoted = { "DBPC-FCN", "DBPC-CNN" },
+      y_range = { 95, 100 },
+    },
     reconstructions { where = "tuned/fcn-mnist" },
     reconstructions { where = "tuned/cnn-mnist" },
   },
