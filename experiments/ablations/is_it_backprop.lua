@@ -19,6 +19,8 @@ return study {
   arms = arms,
   report = {
     summary { split = "train", metrics = { "angle" } },
-    lines { x = "layer", y = "angle", split = "train", by = { "predictions", "lambda_b", "iterations" }, each = "network" },
+    lines {
+      x = "layer", y = "angle", split = "train", by = { "predictions", "lambda_b", "iterations" }, each = "network",
+    },
   },
 }
