@@ -29,6 +29,16 @@ local protocols = {
 
 local paper = {}
 
+-- Table I's three networks, as the methods of a `comparison`.
+paper.networks = {
+  { "DBPC-FCN", "released/fcn-mnist", "tuned/fcn-mnist", data = "mnist" },
+  { "Backprop MLP", "backprop/fcn-mnist", data = "mnist", quoted = false },
+  { "DBPC-CNN", "released/cnn-mnist", "tuned/cnn-mnist", data = "mnist", rule = true },
+  { "Backprop CNN", "backprop/cnn-mnist", data = "mnist", quoted = false },
+  { "DBPC-CNN", "released/cnn-fashion", "tuned/cnn-fashion", data = "fashion", rule = true },
+  { "Backprop CNN", "backprop/cnn-fashion", data = "fashion", quoted = false },
+}
+
 ---The arms with these names.
 ---@param names string[]
 ---@return table[]

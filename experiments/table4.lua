@@ -1,14 +1,6 @@
 -- Table IV: how well each layer reconstructs the test images.
 local paper = include "paper_arms.lua"
-
-local methods = {
-  { "DBPC-FCN", "released/fcn-mnist", "tuned/fcn-mnist", data = "mnist" },
-  { "Backprop MLP", "backprop/fcn-mnist", data = "mnist", quoted = false },
-  { "DBPC-CNN", "released/cnn-mnist", "tuned/cnn-mnist", data = "mnist", rule = true },
-  { "Backprop CNN", "backprop/cnn-mnist", data = "mnist", quoted = false },
-  { "DBPC-CNN", "released/cnn-fashion", "tuned/cnn-fashion", data = "fashion", rule = true },
-  { "Backprop CNN", "backprop/cnn-fashion", data = "fashion", quoted = false },
-}
+local methods = paper.networks
 
 local scales = {
   "The _released metrics are on the authors' clipped scale, the only one comparable with the quoted figures."
