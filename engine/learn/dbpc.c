@@ -8,6 +8,9 @@ static const Setting settings[] = {
     {"lambda_b", SETTING_REAL, "0", "the weight of feedback errors in representation learning", .high = 100},
     {"beta_c", SETTING_REALS, "1", "the weight of the classification gradient", .high = 1e6},
     {"beta_r", SETTING_REALS, "0.1", "the weight of the reconstruction gradient", .high = 1e6},
+    {"reconstruct_every", SETTING_INTEGER, "1",
+     "take the reconstruction gradient in one batch of N, times N, to save time", 1, 1000,
+     .role = ROLE_ADDITION},
     {"predictions", SETTING_CHOICE, "frozen", "whether they follow the activities", .choices = "frozen live"},
     {"feedback", SETTING_CHOICE, "transpose", "the weights on the way down",
      .choices = "transpose reshape untied"},
@@ -31,8 +34,11 @@ static bool settles(const json_t *given) {
     return setting_is(given, "readout", "settle") && setting_real(given, "lambda_b") != 0;
 }
 
-static bool reconstructs(const Lane *lane, int l) {
-    return setting_real_at(lane->settings, "beta_r", l - 1) != 0;
+/* The factor on link l's reconstruction gradient in this batch. Its mean over batches is 1, if it is used. */
+static float reconstruction_gain(const Lane *lane, int l) {
+    const long long every = setting_integer(lane->settings, "reconstruct_every");
+    const bool due = (long long)clock_batches_done(&lane->learner->clock) % every == 0;
+    return due && setting_real_at(lane->settings, "beta_r", l - 1) != 0 ? (float)every : 0;
 }
 
 static bool plan(Learner *learner, Error *error) {
@@ -42,8 +48,9 @@ static bool plan(Learner *learner, Error *error) {
     learner->network.wiring.reshaped = setting_is(given, "feedback", "reshape");
     const int per_iteration =
         (1 + setting_is(given, "predictions", "live")) * (1 + (setting_real(given, "lambda_b") != 0));
-    learner->passes =
-        has_closed_form(given) ? 5 : 4 + (double)setting_integer(given, "iterations") * per_iteration;
+    learner->passes = has_closed_form(given)
+                          ? 3 + 2.0 / (double)setting_integer(given, "reconstruct_every")
+                          : 4 + (double)setting_integer(given, "iterations") * per_iteration;
     return true;
 }
 
@@ -61,8 +68,9 @@ static void iterate(Lane *lane) {
     relax(lane->state);             /* eq. 3 to 6 */
     for (int l = 1; l < lane->L; l++) {
         relax_classify(lane->state, l); /* eq. 7 and 8 */
-        if (reconstructs(lane, l))
-            relax_reconstruct(lane->state, l);
+        const float reconstruction = reconstruction_gain(lane, l);
+        if (reconstruction != 0)
+            relax_reconstruct(lane->state, l, reconstruction);
     }
 }
 
@@ -86,11 +94,12 @@ static void sweep(Lane *lane) {
         reached = l > 1 && L - l <= setting_integer(lane->settings, "iterations");
         if (reached)
             connection_up_adjoint(&lane->connections[l], d[l + 1], delta[l]); /* eq. 5 and 6 */
-        if (reconstructs(lane, l)) {
+        const float reconstruction = reconstruction_gain(lane, l);
+        if (reconstruction != 0) {
             const Prediction r = work_prediction(lane, l, 2);
             predict_down(lane, l, y[l + 1], &r);                                           /* eq. 2 */
             MIX(lane, c[l], slope_of(&r), {1, y[l], r.value}, {(float)gain[l], delta[l]}); /* eq. 4 */
-            learn_down(lane, l, y[l + 1], c[l], 1); /* eq. 7 and 8, reconstruction */
+            learn_down(lane, l, y[l + 1], c[l], reconstruction); /* eq. 7 and 8, reconstruction */
         }
     }
 }

@@ -166,11 +166,11 @@ void relax_classify(Relaxation *self, int l) {
         learn_up(lane, l, lane->y[l], d, 1);
 }
 
-void relax_reconstruct(Relaxation *self, int l) {
+void relax_reconstruct(Relaxation *self, int l, float gain) {
     Lane *lane = self->lane;
     if (!tracks_feedback(self))
         predict_down(lane, l, lane->y[l + 1], &self->r[l]);
-    learn_down(lane, l, lane->y[l + 1], gated_down(self, l, lane->work[0][l]), 1);
+    learn_down(lane, l, lane->y[l + 1], gated_down(self, l, lane->work[0][l]), gain);
 }
 
 /* The loop itself, on one number for each layer. */

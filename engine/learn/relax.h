@@ -38,7 +38,7 @@ void relax_finish(Relaxation *relaxation);
 
 /* Link l's gradients from the present errors (equations 7 and 8). */
 void relax_classify(Relaxation *relaxation, int l);
-void relax_reconstruct(Relaxation *relaxation, int l);
+void relax_reconstruct(Relaxation *relaxation, int l, float gain);
 
 /* With frozen predictions and lambda_b = 0, layer l's error ends as gains[l] times backpropagation's. */
 void relax_gains(int L, int iterations, double rate, double *gains);

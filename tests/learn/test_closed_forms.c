@@ -46,6 +46,35 @@ static void the_sweep_equals_the_loop(void **state) {
                 DIRECTIONS, NULL);
 }
 
+static void sparse_reconstruction_keeps_the_mean_gradient(void **state) {
+    (void)state;
+    const char *variants[] = {DENSE, CONVOLUTIONAL, CONVOLUTIONAL "; predictions=live; lambda_b=0.1"};
+    for (size_t v = 0; v < COUNT_OF(variants); v++) {
+        Rig *always = rig_create(settings_from("rule=dbpc; %s", variants[v]), IMAGE);
+        Rig *sparse = rig_create(settings_from("rule=dbpc; %s; reconstruct_every=3", variants[v]), IMAGE);
+        for (int batch = 0; batch < 5; batch++) {
+            /* Two batches to an epoch, so that the count must carry over. */
+            sparse->learner.clock = (Clock){.epoch = 1 + batch / 2, .batch = 1 + batch % 2, 3, 2};
+            const float factors[DIRECTIONS] = {1, batch % 3 == 0 ? 3 : 0};
+            rig_step(always);
+            rig_step(sparse);
+            for (int i = 0; i < always->learner.network.parameter_count; i++)
+                for (Route route = 0; (int)route < DIRECTIONS; route++) {
+                    const Parameter *p = &always->learner.network.parameters[i];
+                    float *want = rig_gradient(always, p, route),
+                          *got = rig_gradient(sparse, &sparse->learner.network.parameters[i], route);
+                    for (size_t k = 0; k < weights_count(&p->spec); k++)
+                        want[k] *= factors[route];
+                    assert_arrays_close(p->name, got, want, weights_count(&p->spec), 1e-4);
+                    free(want);
+                    free(got);
+                }
+        }
+        rig_destroy(always);
+        rig_destroy(sparse);
+    }
+}
+
 static double binomial_tail(int trials, double chance, int least) {
     double tail = 0;
     for (int k = least; k <= trials; k++)
@@ -175,6 +204,7 @@ static void pc2_with_decay_learns_from_the_energys_minimum(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sweep_equals_the_loop),
+        cmocka_unit_test(sparse_reconstruction_keeps_the_mean_gradient),
         cmocka_unit_test(frozen_loops_scale_backpropagation),
         cmocka_unit_test(pc1s_sweep_equals_its_loop),
         cmocka_unit_test(pc1s_error_connections),

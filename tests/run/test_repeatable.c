@@ -56,6 +56,7 @@ static void the_loop_and_the_probes_repeat(void **state) {
     check("layers=conv4 conv6 fc10; epochs=2; batch=10; predictions=live; lambda_b=0.1; iterations=3; "
           "readout=settle;"
           "optimizer=adam_released; probes=energy angle dead; validation=4; noise=0.1; schedule=cosine");
+    check("layers=conv4 conv6 fc10; epochs=2; batch=10; reconstruct_every=3");
 }
 
 int main(void) {
