@@ -25,7 +25,13 @@ equal "$(grep -l '"epochs_done": 2' results/runs-v1/*/run.json | xargs grep -l r
 equal "$(grep -l '"seed": 1001' results/runs-v1/*/run.json | wc -l)" 5
 equal "$(cell results/search/runs.csv seed split=test metric=accuracy | xargs)" "1 2"
 lacks results/search/summary.csv validation
+has results/search/tuning.md "Trials ran with validation=8."
 cp $table first.csv
+
+# A score sees its arm's settings.
+sed 's/score = .*/score = function(_, settings) return -math.abs(settings.lr_w - 1e-5) end,/' search.lua >near.lua
+dbpc run near.lua --results near
+equal "$(cell near/near/tuning.csv arm note=winner)" lr_w=1e-05
 
 # Runs that were stopped early count as done without their checkpoints, and test scores change nothing.
 find results -name '*.safetensors' -delete

@@ -13,7 +13,7 @@ local tuning = {}
 ---@field trial Settings?
 ---@field rungs integer[]?
 ---@field keep number?
----@field score string|(fun(metric: fun(name: string, layer: integer?): number): number)?
+---@field score string|(fun(metric: fun(name: string, layer: integer?): number, settings: Settings): number)?
 ---@field by string?
 ---@field search_only boolean
 
@@ -63,7 +63,7 @@ local function score_of_run(study, run, rung)
   end
   local score = study.declaration.tuning.score or "accuracy"
   if type(score) == "string" then return metric(score:match "^[^:]*", score:match ":(.*)") end
-  local value = check.within("tune's score", score, metric)
+  local value = check.within("tune's score", score, metric, tables.merge(plan.settings(run.arm)))
   if type(value) ~= "number" or value ~= value then check.bad_input "tune's score must return a number" end
   return value
 end
