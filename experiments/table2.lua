@@ -11,7 +11,7 @@ local methods = {
   { "PCN-E-1 (tied)", "pcn/cnn-mnist", rule = true },
   { "MobileNet-v2" },
   { "GoogLeNet" },
-  { "DBPC-CNN", "released/cnn-mnist", "tuned/cnn-mnist" },
+  { "DBPC-CNN", "released/cnn-mnist", "released/cnn-mnist, chosen seed", "tuned/cnn-mnist" },
   { "DBPC (journal)" },
   { "Backprop CNN", "backprop/cnn-mnist", quoted = false },
 }

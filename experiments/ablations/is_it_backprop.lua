@@ -2,21 +2,18 @@
 -- after a short training with the same settings.
 local networks = include "networks.lua"
 
-local arms = grid {
-  network = networks.of "tuned",
-  predictions = { "frozen", "live" },
-  lambda_b = { 0, 0.1 },
-  iterations = { 3, 10 },
-}
-for _, arm in ipairs(arms) do
-  arm.reduced = { epochs = 1, train_limit = 640, test_limit = 500 }
-end
+local short = { epochs = 1, train_limit = 640, test_limit = 500 }
 
 return study {
   title = "Is it backpropagation?",
   base = { probes = "angle", lr_y = 0.1, warmup = 0 },
   seeds = 3,
-  arms = arms,
+  arms = grid {
+    network = networks.of("tuned", { FCN = short, CNN = short }),
+    predictions = { "frozen", "live" },
+    lambda_b = { 0, 0.1 },
+    iterations = { 3, 10 },
+  },
   report = {
     summary { split = "train", metrics = { "angle" } },
     lines {

@@ -2,11 +2,13 @@
 -- activities too (lambda_b).
 local networks = include "networks.lua"
 
+local reduced = { FCN = { epochs = 1, train_limit = 20000 }, CNN = { epochs = 1, train_limit = 10000 } }
+
 return study {
   title = "The cost of reconstruction",
-  base = { iterations = 5 },
+  base = { iterations = 5, test_limit = 2000 },
   seeds = 3,
-  arms = grid { network = networks.of "tuned", lambda_b = { 0, 0.01, 0.1 }, beta_r = { 0, 0.03, 0.3, 1 } },
+  arms = grid { network = networks.of("tuned", reduced), lambda_b = { 0, 0.001, 0.1 }, beta_r = { 0, 0.1, 1 } },
   report = {
     summary { metrics = { "accuracy", "psnr:2" } },
     contrast { against = { lambda_b = 0, beta_r = 0 } },

@@ -1,7 +1,9 @@
 -- What does sharing weights between the two directions cost, across depth and width? Dense layers transpose
 -- under reshape too, so the FCN has no such arm.
 local networks = include "networks.lua"
-local fcn, cnn = table.unpack(networks.of "tuned")
+local fcn, cnn = table.unpack(networks.of("tuned", {
+  FCN = { epochs = 1 }, CNN = { epochs = 1, train_limit = 20000, test_limit = 5000 },
+}))
 
 local function sized(network, sizes, feedback)
   local shapes = {}

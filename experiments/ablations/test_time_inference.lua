@@ -2,6 +2,8 @@
 -- forward pass, and by settling with feedback errors, as the paper describes.
 local networks = include "networks.lua"
 
+local reduced = { FCN = { epochs = 2 }, CNN = { epochs = 1 } }
+
 local readouts = {
   { name = "forward", readout = "forward" },
   { name = "settle", readout = "settle", predictions = "live", iterations = 10, lr_y = 0.1, lambda_b = 0.1 },
@@ -12,7 +14,7 @@ return study {
   title = "Inference at test time",
   base = { test_limit = 2000 },
   seeds = 3,
-  arms = grid { network = networks.of "tuned" },
+  arms = grid { network = networks.of("tuned", reduced) },
   test = grid { method = readouts, images = images },
   report = {
     summary { metrics = { "accuracy", "psnr:2" } },

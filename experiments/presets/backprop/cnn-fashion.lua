@@ -1,8 +1,8 @@
--- The protocol of tuned/cnn-fashion. No search on held-out images has confirmed the rate.
+-- The protocol of tuned/cnn-fashion, with the rate and the augmentation chosen by the same searches.
 return preset "backprop/cnn-mnist" {
   data = "fashion",
   layers = "conv16 conv32 conv32 conv48 conv48 conv64 conv64 conv96 conv96 fc10",
-  translate = 0,
+  translate = 0.04,
   rotate = 0,
-  lr_w = 6e-4,
+  lr_w = 2.4e-3,
 }

@@ -1,8 +1,9 @@
--- The protocol of tuned/cnn-mnist. No search on held-out images has confirmed the rate.
+-- The protocol of tuned/cnn-mnist. The rate and the starting weights were chosen on held-out images by
+-- experiments/tuning/tune_cnn_mnist.lua.
 return preset "backprop/fcn-mnist" {
   layers = "conv16 conv32 conv32 conv48 conv48 fc10",
-  epochs = 12,
+  epochs = 10,
   batch = 32,
-  lr_w = 1e-3,
+  lr_w = 4e-3,
   warmup = 100,
 }
