@@ -7,9 +7,9 @@ local arms = {
   shapes2,
   preset "generative/cnn-shapes-c",
   preset "generative/cnn-mnist" { reduced = { epochs = 3 } },
-  preset "tuned/cnn-mnist" {
+  include "untuned_cnn.lua" {
     name = "DBPC on shapes2", data = "shapes2", layers = shapes2.layers .. " fc3", epochs = shapes2.epochs,
-    translate = 0, rotate = 0, iterations = 20, lr_w = 1e-3, beta_r = 1, reconstruct_every = 1,
+    translate = 0, rotate = 0, iterations = 20, beta_r = 1,
   },
 }
 

@@ -1,10 +1,7 @@
 -- Winograd's rounding differs from direct convolution's, and Adam can magnify that. Do whole runs score alike?
 return study {
   title = "Winograd against direct convolution",
-  base = preset "tuned/cnn-mnist" {
-    lr_w = 1e-3, beta_r = { 2, 0.3, 0.1, 0.1, 0.1, 0.02 }, reconstruct_every = 1,
-    reduced = { epochs = 1, train_limit = 10000 },
-  },
+  base = include "untuned_cnn.lua" { reduced = { epochs = 1, train_limit = 10000 } },
   seeds = 3,
   quick = { train_limit = 1000, test_limit = 500 },
   arms = grid { convolution = { "winograd", "direct" } },

@@ -6,18 +6,15 @@ local CNN = {
   name = "CNN", layers = "conv8 conv16 conv16 fc10",
   quick = { epochs = 1, train_limit = 500, test_limit = 200, seeds = 2 },
 }
--- The plain rule, with reconstruction in every batch.
-local TUNED_CNN = { lr_w = 1e-3, beta_r = { 2, 0.3, 0.1, 0.02 }, reconstruct_every = 1 }
 
 ---The FCN and the CNN of a family of presets, as the values of an axis.
 ---@param family "released"|"tuned"
 ---@param reduced { FCN: table, CNN: table } how much each one trains
 ---@return table[]
 function networks.of(family, reduced)
-  return {
-    preset(family .. "/fcn-mnist")(FCN) { reduced = reduced.FCN },
-    preset(family .. "/cnn-mnist")(CNN)(family == "tuned" and TUNED_CNN or {}) { reduced = reduced.CNN },
-  }
+  local cnn = family == "released" and preset "released/cnn-mnist"
+    or include "../untuned_cnn.lua" { beta_r = { 2, 0.3, 0.1, 0.02 } }
+  return { preset(family .. "/fcn-mnist")(FCN) { reduced = reduced.FCN }, cnn(CNN) { reduced = reduced.CNN } }
 end
 
 return networks

@@ -1,10 +1,18 @@
--- Chooses the Fashion CNN's rates on held-out images: three for each rule. beta_r follows the MNIST CNN's.
+-- Chooses the Fashion CNN's rates on held-out images: three for each rule, and for DBPC also the softmax output.
 local accuracy_above = include "accuracy_above.lua"
+
+local squared = preset "tuned/cnn-fashion" {
+  name = "DBPC, relu_pass", output = "relu_pass", beta_r = { 2, 0.6, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3, 0.06 },
+}
+local softmax = preset "tuned/cnn-fashion" {
+  name = "DBPC, softmax", output = "softmax", beta_r = { 1, 0.4, 0.2, 0.15, 0.15, 0.15, 0.15, 0.15, 0.15, 0.005 },
+}
 
 return tune {
   title = "Tuning the Fashion CNN",
   arms = join(
-    cross({ preset "tuned/cnn-fashion" }, grid { lr_w = { 3e-4, 6e-4, 1.2e-3 } }),
+    cross({ squared }, grid { lr_w = { 3e-4, 6e-4, 1.2e-3 } }),
+    cross({ softmax }, grid { lr_w = { 1.2e-3 } }),
     cross({ preset "backprop/cnn-fashion" }, grid { lr_w = { 6e-4, 1.2e-3, 2.4e-3 } })
   ),
   by = "rule",

@@ -1,11 +1,12 @@
--- Chooses the MNIST CNN's presets on held-out images. Each rule gets ten candidates.
+-- The first search for the MNIST CNN's presets, on held-out images. Each rule gets ten candidates.
 local accuracy_above = include "accuracy_above.lua"
 
 local weak = { name = "weak", beta_r = { 0.5, 0.1, 0.03, 0.03, 0.03, 0.005 } }
 local moderate = { name = "moderate", beta_r = { 2, 0.3, 0.1, 0.1, 0.1, 0.02 } }
 local strong = { name = "strong", beta_r = { 2, 0.6, 0.3, 0.3, 0.3, 0.06 } }
 local strongest = { name = "strongest", beta_r = { 2, 1, 1, 1, 1, 0.06 } }
-local dbpc, backprop = { preset "tuned/cnn-mnist" }, { preset "backprop/cnn-mnist" }
+local dbpc = { include "../untuned_cnn.lua" { name = "DBPC", reconstruct_every = 8 } }
+local backprop = { preset "backprop/cnn-mnist" { name = "backprop", translate = 0.1 } }
 
 return tune {
   title = "Tuning the MNIST CNN",

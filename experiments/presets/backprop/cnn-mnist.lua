@@ -4,6 +4,7 @@ return preset "backprop/fcn-mnist" {
   layers = "conv16 conv32 conv32 conv48 conv48 fc10",
   epochs = 10,
   batch = 32,
+  translate = 0.05,
   lr_w = 4e-3,
   warmup = 100,
 }
