@@ -34,6 +34,13 @@ expect(networks, "arm", "batch=5 small; batch=5 backprop/cnn-mnist")
 expect(networks, "net", "small; backprop/cnn-mnist")
 expect(networks, "parameters", "6352; 424848")
 
+-- A setting's own axis wins over a whole arm, wherever their keys fall in the alphabet.
+for _, key in ipairs { "a_net", "net" } do
+  expect(planned("arms = grid { batch = { 1, 2 }, " .. key .. " = { { batch = 9 } } }"), "batch", "1; 2")
+  expect(planned("arms = zip { batch = { 1 }, " .. key .. " = { { batch = 9 } } }"), "batch", "1")
+end
+expect(planned "arms = cross(grid { batch = { 1 } }, { batch = 9 })", "batch", "9")
+
 -- An arm's preset replaces the base's, but not what the base changed.
 local mixed = planned [[base = preset "released/fcn-mnist" { epochs = 7 },
   arms = { preset "backprop/fcn-mnist", preset "released/fcn-mnist" { epochs = 50 } }]]

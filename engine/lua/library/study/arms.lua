@@ -87,6 +87,15 @@ local function combine(first, second)
   return with_parts(arms.overlay(first, second), tables.append(tables.merge(arms.parts(first)), arms.parts(second)))
 end
 
+-- Axes have no order that the script chose, so a setting's own axis wins over a whole arm that sets it too.
+local function combine_axes(first, second)
+  local combined = combine(first, second)
+  for _, part in ipairs(arms.parts(first)) do
+    if not (part.label or part.silent) then combined[part.axis] = first[part.axis] end
+  end
+  return combined
+end
+
 -- A whole arm as one value of an axis: its name stands for all that it changes.
 local function as_value_of(axis, arm)
   local named = type(arm.name) == "string"
@@ -122,7 +131,7 @@ local function axes_of(verb, axes)
   end)
 end
 
-local function product(lists)
+local function product(lists, combiner)
   local count = 1.0
   for _, list in ipairs(lists) do count = count * #list end
   arms.check_count(count)
@@ -130,7 +139,7 @@ local function product(lists)
   for index = 2, #lists do
     local longer = {}
     for _, first in ipairs(combined) do
-      for _, second in ipairs(lists[index]) do longer[#longer + 1] = combine(first, second) end
+      for _, second in ipairs(lists[index]) do longer[#longer + 1] = combiner(first, second) end
     end
     combined = longer
   end
@@ -149,7 +158,7 @@ end
 ---@param axes table<string, any[]>
 ---@return Settings[]
 function verbs.grid(axes)
-  return product(axes_of("grid", axes))
+  return product(axes_of("grid", axes), combine_axes)
 end
 
 ---The first values together, then the second values, and so on.
@@ -162,7 +171,7 @@ function verbs.zip(axes)
     if #lists[index] ~= #zipped then
       check.reject("zip needs lists of one length, not %d and %d", #zipped, #lists[index])
     end
-    zipped = tables.map(zipped, function(arm, at) return combine(arm, lists[index][at]) end)
+    zipped = tables.map(zipped, function(arm, at) return combine_axes(arm, lists[index][at]) end)
   end
   return zipped
 end
@@ -194,7 +203,7 @@ function verbs.cross(...)
     return tables.map(arms.list(list), function(arm)
       return type(arm.name) == "string" and as_value_of("name", arm) or arm
     end)
-  end))
+  end), combine)
 end
 
 ---The arms for which `wanted` is true. It sees what the arm sets, and the labels of its axes.
