@@ -2,7 +2,9 @@
 local paper = include "paper_arms.lua"
 
 return study {
-  arms = paper.arms { "released/fcn-mnist", "tuned/fcn-mnist", "released/cnn-mnist", "tuned/cnn-mnist" },
+  arms = paper.arms {
+    "released/fcn-mnist", "tuned/fcn-mnist", "released/cnn-mnist", "released/cnn-mnist, chosen seed", "tuned/cnn-mnist",
+  },
   report = {
     curves { name = "figure5", y = "psnr_released", each = "arm" },
     curves { name = "intensities", y = "psnr", each = "arm" },

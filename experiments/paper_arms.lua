@@ -13,7 +13,7 @@ local protocols = {
 
   -- Most seeds lose whole classes in their first batches (ablations/lost_classes_cnn.lua). The usual seed is one of
   -- them, and is cut short. The chosen one is not, and shows what the settings reach at best.
-  ["released/cnn-mnist"] = { seeds = 1, quick = quick_cnn, reduced = { epochs = 2 } },
+  ["released/cnn-mnist"] = { seeds = 1, quick = quick_cnn, reduced = { epochs = 1 } },
   ["released/cnn-mnist, chosen seed"] = { seeds = { 9 }, quick = false },
   ["tuned/cnn-mnist"] = { seeds = 3, quick = quick_cnn },
   ["backprop/cnn-mnist"] = { seeds = 3, quick = quick_cnn },

@@ -22,8 +22,8 @@ return study {
   report = {
     comparison {
       name = "table2", data = "mnist", methods = methods,
-      notes = { "With many seeds, the ReLU output of released/ goes silent for one or more whole classes; "
-        .. "see docs/findings.md." },
+      notes = { "With most seeds, the ReLU output of released/ goes silent for one or more whole classes. A chosen "
+        .. "seed was picked for keeping all ten, so it is a best case; see docs/findings.md." },
     },
     curves { name = "accuracy", title = "Accuracy on MNIST", quoted = { "DBPC-FCN", "DBPC-CNN" } },
     curves {

@@ -3,7 +3,7 @@
 return study {
   title = "Classes lost by the released FCN",
   base = preset "released/fcn-mnist" {
-    probes = "dead", test_limit = 2000, reduced = { epochs = 1, train_limit = 16000 },
+    probes = "dead", reduced = { epochs = 1, train_limit = 16000, test_limit = 2000 },
   },
   seeds = 10,
   quick = { train_limit = 2000, seeds = 2 },

@@ -3,7 +3,7 @@
 return study {
   title = "Classes lost by the released MNIST CNN",
   base = preset "released/cnn-mnist" {
-    probes = "dead", test_limit = 500, reduced = { epochs = 1, train_limit = 3200 },
+    probes = "dead", reduced = { epochs = 1, train_limit = 3200, test_limit = 500 },
   },
   seeds = 10,
   quick = { train_limit = 320, test_limit = 100, seeds = 2 },

@@ -3,7 +3,7 @@
 -- (lost_classes.lua) would drown every other effect.
 local networks = include "networks.lua"
 
-local short = { epochs = 1, train_limit = 16000 }
+local short = { epochs = 1, train_limit = 16000, test_limit = 2000 }
 
 local changes = {
   { name = "none" },
@@ -19,7 +19,7 @@ local changes = {
 
 return study {
   title = "Paper against code",
-  base = { output = "relu_pass", test_limit = 2000 },
+  base = { output = "relu_pass" },
   seeds = 3,
   arms = grid { network = networks.of("released", { FCN = short, CNN = short }), change = changes },
   report = {

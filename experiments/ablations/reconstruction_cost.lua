@@ -2,11 +2,14 @@
 -- activities too (lambda_b).
 local networks = include "networks.lua"
 
-local reduced = { FCN = { epochs = 1, train_limit = 20000 }, CNN = { epochs = 1, train_limit = 10000 } }
+local reduced = {
+  FCN = { epochs = 1, train_limit = 20000, test_limit = 2000 },
+  CNN = { epochs = 1, train_limit = 10000, test_limit = 2000 },
+}
 
 return study {
   title = "The cost of reconstruction",
-  base = { iterations = 5, test_limit = 2000 },
+  base = { iterations = 5 },
   seeds = 3,
   arms = grid { network = networks.of("tuned", reduced), lambda_b = { 0, 0.001, 0.1 }, beta_r = { 0, 0.1, 1 } },
   report = {

@@ -2,7 +2,7 @@
 -- forward pass, and by settling with feedback errors, as the paper describes.
 local networks = include "networks.lua"
 
-local reduced = { FCN = { epochs = 2 }, CNN = { epochs = 1 } }
+local reduced = { FCN = { epochs = 2, test_limit = 2000 }, CNN = { epochs = 1, test_limit = 2000 } }
 
 local readouts = {
   { name = "forward", readout = "forward" },
@@ -12,7 +12,6 @@ local images = { { name = "clean" }, { name = "noisy", noise = 0.3 }, { name = "
 
 return study {
   title = "Inference at test time",
-  base = { test_limit = 2000 },
   seeds = 3,
   arms = grid { network = networks.of("tuned", reduced) },
   test = grid { method = readouts, images = images },
