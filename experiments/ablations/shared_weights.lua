@@ -30,6 +30,7 @@ return study {
     summary { metrics = { "accuracy", "psnr:2", "psnr:4" } },
     contrast { against = { feedback = "transpose" } },
     contrast { against = { feedback = "transpose" }, metric = "psnr:4", name = "contrast-psnr" },
-    tradeoff { x = "psnr:4", y = "accuracy", by = "feedback", each = "network" },
+    lines { x = "size", y = "accuracy", by = "feedback", each = "network" },
+    lines { x = "size", y = "psnr:2", by = "feedback", each = "network" },
   },
 }
