@@ -9,21 +9,26 @@ static const Shape IMAGE = {2, 5, 6};
 #define DENSE "layers=fc20 fc17 fc12 fc4; init=he"
 #define CONVOLUTIONAL "layers=conv5 conv9 pool2 conv4 fc4; init=he"
 
+/* After a step of both, parameter i's gradient in `got` is `factor` times that in `want`. */
+static void assert_scaled(const Rig *got, const Rig *want, int i, Route route, double factor) {
+    const Parameter *p = &want->learner.network.parameters[i];
+    float *theirs = rig_gradient(want, p, route),
+          *ours = rig_gradient(got, &got->learner.network.parameters[i], route);
+    for (size_t k = 0; k < weights_count(&p->spec); k++)
+        theirs[k] *= (float)factor;
+    assert_arrays_close(p->name, ours, theirs, weights_count(&p->spec), 1e-4);
+    free(theirs);
+    free(ours);
+}
+
 /* Link l's gradients in `got` are factors[l] times those in `want`; or the same, without factors. */
 static void assert_proportional(Rig *got, Rig *want, int routes, const double *factors) {
     rig_step(got);
     rig_step(want);
     for (int i = 0; i < want->learner.network.parameter_count; i++)
-        for (Route route = 0; (int)route < routes; route++) {
-            const Parameter *p = &want->learner.network.parameters[i];
-            float *theirs = rig_gradient(want, p, route),
-                  *ours = rig_gradient(got, &got->learner.network.parameters[i], route);
-            for (size_t k = 0; factors && k < weights_count(&p->spec); k++)
-                theirs[k] *= (float)factors[p->link];
-            assert_arrays_close(p->name, ours, theirs, weights_count(&p->spec), 1e-4);
-            free(theirs);
-            free(ours);
-        }
+        for (Route route = 0; (int)route < routes; route++)
+            assert_scaled(got, want, i, route,
+                          factors ? factors[want->learner.network.parameters[i].link] : 1);
     rig_destroy(got);
     rig_destroy(want);
 }
@@ -55,20 +60,12 @@ static void sparse_reconstruction_keeps_the_mean_gradient(void **state) {
         for (int batch = 0; batch < 5; batch++) {
             /* Two batches to an epoch, so that the count must carry over. */
             sparse->learner.clock = (Clock){.epoch = 1 + batch / 2, .batch = 1 + batch % 2, 3, 2};
-            const float factors[DIRECTIONS] = {1, batch % 3 == 0 ? 3 : 0};
+            const double factors[DIRECTIONS] = {1, batch % 3 == 0 ? 3 : 0};
             rig_step(always);
             rig_step(sparse);
             for (int i = 0; i < always->learner.network.parameter_count; i++)
-                for (Route route = 0; (int)route < DIRECTIONS; route++) {
-                    const Parameter *p = &always->learner.network.parameters[i];
-                    float *want = rig_gradient(always, p, route),
-                          *got = rig_gradient(sparse, &sparse->learner.network.parameters[i], route);
-                    for (size_t k = 0; k < weights_count(&p->spec); k++)
-                        want[k] *= factors[route];
-                    assert_arrays_close(p->name, got, want, weights_count(&p->spec), 1e-4);
-                    free(want);
-                    free(got);
-                }
+                for (Route route = 0; (int)route < DIRECTIONS; route++)
+                    assert_scaled(sparse, always, i, route, factors[route]);
         }
         rig_destroy(always);
         rig_destroy(sparse);
