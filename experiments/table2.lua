@@ -16,6 +16,11 @@ local methods = {
   { "Backprop CNN", "backprop/cnn-mnist", quoted = false },
 }
 
+local function accuracy(item)
+  item.quoted, item.apart = { "DBPC-FCN", "DBPC-CNN" }, "released/fcn-mnist"
+  return curves(item)
+end
+
 return study {
   title = "Table II: test accuracy on MNIST",
   arms = paper.arms_of(methods),
@@ -25,11 +30,8 @@ return study {
       notes = { "With most seeds, the ReLU output of released/ goes silent for one or more whole classes. A chosen "
         .. "seed was picked for keeping all ten, so it is a best case; see docs/findings.md." },
     },
-    curves { name = "accuracy", title = "Accuracy on MNIST", quoted = { "DBPC-FCN", "DBPC-CNN" } },
-    curves {
-      name = "accuracy-detail", title = "Accuracy on MNIST, from 95%", quoted = { "DBPC-FCN", "DBPC-CNN" },
-      y_range = { 95, 100 },
-    },
+    accuracy { name = "accuracy", title = "Accuracy on MNIST" },
+    accuracy { name = "accuracy-detail", title = "Accuracy on MNIST, from 95%", y_range = { 95, 100 } },
     reconstructions { where = "tuned/fcn-mnist" },
     reconstructions { where = "tuned/cnn-mnist" },
   },

@@ -70,6 +70,21 @@ equal "$(accuracy unsettled diverged)" 2
 has out "2 of 2 runs diverged"
 has results/trouble/accuracy-by-epoch.svg "2 of 2 runs collapsed"
 
+write_study seeds 'seeds = 2, arms = { { name = "split" }, { name = "whole", lr_w = 0.01 } },
+  report = { curves { name = "psnr", y = "psnr:2", apart = "split" }, curves { y_range = { 101, 102 } } }'
+dbpc run seeds.lua
+for seed in 1 2; do
+  has results/seeds/psnr.svg "split, seed $seed"
+  equal "$(cell results/seeds/psnr.csv y series=$seed x=2)" \
+    "$(cell results/seeds/runs.csv value arm=split seed=$seed split=test metric=psnr layer=2)"
+done
+equal "$(cell results/seeds/psnr.csv y series=3 x=2)" \
+  "$(cell results/seeds/summary.csv mean arm=whole split=test metric=psnr layer=2)"
+has results/seeds/accuracy-by-epoch.svg "Wholly outside the range shown: split; whole."
+grep -q Wholly results/seeds/psnr.svg && fail "a visible curve was called hidden"
+sed -i 's/apart = "split"/apart = "splat"/' seeds.lua
+refuses "'apart' matches no arm" report seeds.lua
+
 cat >generative.lua <<'LUA'
 return study {
   base = { rule = "generative", data = "tiny", layers = "fc12 fc3", output = "linear", epochs = 1, threads = 1 },

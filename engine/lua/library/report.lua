@@ -78,11 +78,8 @@ end
 function report.check_fields(study)
   for _, item in ipairs(study.declaration.report) do
     check.within(item.place .. ": " .. item.verb, function()
-      fields.check(study.arms, type(item.where) == "table" and tables.keys(item.where) or nil)
       fields.check(study.arms, item.each)
-      -- The command line and the quick scale may well take arms away.
-      local as_written = next(study.overrides) == nil and not study.lacks_arms
-      if as_written and not fields.select(study.arms, item.where)[1] then check.bad_input "'where' matches no arm" end
+      fields.check_selector(study, study.arms, "where", item.where)
     end)
     if item.kind.check then
       for_each_part(item, study.arms, function(part, arms) item.kind.check(part, arms, study) end)

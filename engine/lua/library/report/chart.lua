@@ -113,6 +113,15 @@ local function rows_of(content)
   return rows, xs, ys
 end
 
+-- Such a series is in the key but not in the plot, and would look as if it had been dropped.
+local function note_on_hidden(all_series, low, high)
+  local hidden = tables.map(all_series, function(series)
+    local visible = tables.filter(series, function(point) return low <= point.y and point.y <= high end)
+    return not visible[1] and series.name or nil
+  end)
+  return hidden[1] and ("Wholly outside the range shown: %s."):format(table.concat(hidden, "; "))
+end
+
 local function draw(page, name, content)
   local remarks = INTERVAL_AS[content.kind] and notes.on_intervals(content.arms, INTERVAL_AS[content.kind]) or {}
   if #content.series > MOST_SERIES then
@@ -123,6 +132,7 @@ local function draw(page, name, content)
   local names = tables.map(content.series, function(series) return chart.shorten(series.name) end)
   local x_low, x_high = range_of(content.x, xs)
   local y_low, y_high = range_of(content.y, ys)
+  remarks[#remarks + 1] = note_on_hidden(content.series, y_low, y_high)
   for _, line in ipairs(content.references) do
     names[#names + 1] = line.name
     rows[#rows + 1] = { series = #names, x = line.x or x_low, y = line.y or y_low }

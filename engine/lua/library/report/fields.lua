@@ -41,6 +41,18 @@ function fields.select(arms, selector)
   end)
 end
 
+---A selector that matches no arm is a slip, unless the command line or the quick scale took arms away.
+---@param study Study
+---@param arms Arm[]
+---@param name string the item's field that holds the selector
+---@param selector Selector?
+function fields.check_selector(study, arms, name, selector)
+  fields.check(arms, type(selector) == "table" and tables.keys(selector) or nil)
+  if next(study.overrides) ~= nil or study.lacks_arms or fields.select(arms, selector)[1] then return end
+  local names = tables.map(arms, function(arm) return arm.name end)
+  check.bad_input("'%s' matches no arm%s", name, type(selector) == "string" and check.suggest(selector, names) or "")
+end
+
 ---@param arm Arm
 ---@param field string
 ---@return string # the value, with the field's name where the value alone would say too little

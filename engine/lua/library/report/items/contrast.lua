@@ -1,5 +1,4 @@
 -- contrast { against = ... }: each arm's difference from a reference arm, paired by seed.
-local check = require "check"
 local fields = require "report.fields"
 local metrics = require "report.metrics"
 local notes = require "report.notes"
@@ -23,12 +22,7 @@ local function pairs_of(item, arms)
 end
 
 local function check_item(item, arms, study)
-  fields.check(arms, type(item.against) == "table" and tables.keys(item.against) or nil)
-  if not fields.select(arms, item.against)[1] and next(study.overrides) == nil then
-    local names = tables.map(arms, function(arm) return arm.name end)
-    local hint = type(item.against) == "string" and check.suggest(item.against, names) or ""
-    check.bad_input("'against' matches no arm%s", hint)
-  end
+  fields.check_selector(study, arms, "against", item.against)
 end
 
 local function row_of(pair, measure)

@@ -1,5 +1,6 @@
 -- curves { y = "accuracy" }: a metric after each epoch, with a band for its interval.
 local chart = require "report.chart"
+local fields = require "report.fields"
 local metrics = require "report.metrics"
 local plan = require "study.plan"
 local published = require "report.published"
@@ -12,6 +13,18 @@ local function series_of(arm, measure, name)
   for _, run in ipairs(arm.runs) do last = math.max(last, run.epochs_done) end
   for epoch = 1, last do series[#series + 1] = chart.point(epoch, results.estimate(arm, measure, epoch)) end
   return series
+end
+
+-- An arm that `apart` matches becomes one arm for each of its seeds.
+local function with_seeds_apart(arms, apart)
+  local is_apart, drawn = {}, {}
+  for _, arm in ipairs(apart and fields.select(arms, apart) or {}) do is_apart[arm] = #arm.runs > 1 end
+  for _, arm in ipairs(arms) do
+    tables.append(drawn, not is_apart[arm] and { arm } or tables.map(arm.runs, function(run)
+      return { name = ("%s, seed %d"):format(arm.name, run.seed), runs = { run } }
+    end))
+  end
+  return drawn
 end
 
 local function epoch_axis(arms)
@@ -28,18 +41,19 @@ local function preview_note(arm)
   return ("Epochs before the last score only the first %s images."):format(text.grouped(preview))
 end
 
-local function check_item(item)
+local function check_item(item, _, study)
   chart.check_range(item)
+  fields.check_selector(study, study.arms, "apart", item.apart)
   for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
 end
 
 local function make(page, item, arms)
   local measures = metrics.require(page, arms, item.y or metrics.foremost(arms), item.split)
   if not measures[1] then return end
-  local series = {}
-  for _, arm in ipairs(arms) do
+  local series, drawn = {}, with_seeds_apart(arms, item.apart)
+  for _, arm in ipairs(drawn) do
     for _, measure in ipairs(measures) do
-      local name = #measures == 1 and arm.name or (#arms > 1 and arm.name .. ", " or "") .. "layer " .. measure.layer
+      local name = #measures == 1 and arm.name or (#drawn > 1 and arm.name .. ", " or "") .. "layer " .. measure.layer
       series[#series + 1] = series_of(arm, measure, name)
     end
   end
@@ -47,16 +61,20 @@ local function make(page, item, arms)
     local value = published.value(published.of(method, item.data or "mnist"), measures[1].metric, measures[1].layer)
     return value and { name = ("%s, quoted: %s"):format(method, tables.show(value)), y = value }
   end)
+  local remarks = { #drawn > #arms and "A curve that names a seed is that run alone." or nil }
+  remarks[#remarks + 1] = measures[1].layer and measures[1].split ~= "train" and preview_note(arms[1]) or nil
   chart.draw(page, item.file((item.y or measures[1].metric) .. "-by-epoch"), {
     kind = "curves", title = item.title, arms = arms, series = series,
     x = epoch_axis(arms), y = chart.axis_of(measures[1], #measures == 1, item),
-    notes = { measures[1].layer and measures[1].split ~= "train" and preview_note(arms[1]) or nil },
+    notes = remarks,
     references = tables.append(references, chart.floors(arms, measures[1], "y")),
   })
 end
 
 return {
-  fields = { y = "string?", log_y = "boolean?", y_range = "list?", quoted = "list?", data = "string?" },
+  fields = {
+    y = "string?", log_y = "boolean?", y_range = "list?", quoted = "list?", data = "string?", apart = "string|table?",
+  },
   check = check_item,
   make = make,
 }
