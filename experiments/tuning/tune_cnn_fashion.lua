@@ -1,4 +1,4 @@
--- Chooses the Fashion CNN's rates on held-out images: three for each rule, and for DBPC also the softmax output.
+-- Chooses the Fashion CNN's rates on held-out images. Each rule gets four candidates.
 local accuracy_above = include "accuracy_above.lua"
 
 local squared = preset "tuned/cnn-fashion" {
@@ -13,7 +13,7 @@ return tune {
   arms = join(
     cross({ squared }, grid { lr_w = { 3e-4, 6e-4, 1.2e-3 } }),
     cross({ softmax }, grid { lr_w = { 1.2e-3 } }),
-    cross({ preset "backprop/cnn-fashion" }, grid { lr_w = { 6e-4, 1.2e-3, 2.4e-3 } })
+    cross({ preset "backprop/cnn-fashion" }, grid { lr_w = { 6e-4, 1.2e-3, 2.4e-3, 4.8e-3 } })
   ),
   by = "rule",
   -- Layer 2 is left out: it improves with every epoch, and these trials have a sixth of one.

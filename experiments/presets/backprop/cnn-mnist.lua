@@ -1,5 +1,5 @@
--- The protocol of tuned/cnn-mnist. The rate and the starting weights were chosen on held-out images by
--- experiments/tuning/tune_cnn_mnist.lua.
+-- The protocol of tuned/cnn-mnist. The rate and the starting weights were chosen on held-out images by the same
+-- three searches.
 return preset "backprop/fcn-mnist" {
   layers = "conv16 conv32 conv32 conv48 conv48 fc10",
   epochs = 10,
