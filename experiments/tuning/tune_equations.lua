@@ -13,7 +13,7 @@ end
 
 return tune {
   title = "Tuning the paper's equations",
-  base = { iterations = 5 },
+  base = { iterations = 5, input_mean = 0, input_std = 1 },
   arms = join(
     candidates(preset "equations/fcn-mnist" { train_limit = 6000 }, 16, { 0.03, 0.1, 0.3 }, { 1e-3, 1e-2 }),
     candidates(preset "equations/cnn-mnist" { train_limit = 800 }, 8, { 0.01, 0.03, 0.1 }, { 1e-4, 1e-3 })

@@ -1,6 +1,6 @@
 -- After tune_equations.lua, whose best candidates had its highest lr_w and its lowest lambda_b: higher rates, and
 -- gentler inference to bear them.
-local base = { iterations = 5, lambda_b = 1e-4 }
+local base = { iterations = 5, lambda_b = 1e-4, input_mean = 0, input_std = 1 }
 local fcn = preset "equations/fcn-mnist"(base) { name = "FCN", train_limit = 6000, init = "balanced", beta_r = 0.01 }
 local cnn = preset "equations/cnn-mnist"(base) { name = "CNN", train_limit = 800, init = "xavier", beta_r = 1e-3 }
 

@@ -1,8 +1,12 @@
--- The paper as written, with starting values like those of equations/fcn-mnist.
+-- The paper as written. Chosen on held-out images by the first two searches for the equations in experiments/tuning,
+-- whose trials are very short.
 return preset "equations/fcn-mnist" {
   layers = "conv16 conv32 conv32 conv48 conv48 fc10",
+  input_mean = 0,
+  input_std = 1,
+  init = "xavier",
   iterations = 5,
-  lr_y = 0.5,
-  lr_w = 0.01,
-  beta_r = 0.001,
+  lr_y = 0.1,
+  lr_w = 0.1,
+  beta_r = 1e-3,
 }

@@ -1,17 +1,15 @@
--- The paper as written. It gives no rates, scaling or starting weights. These are starting values from very short
--- trials on held-out images; they learn slowly, and no search has confirmed them.
+-- The paper as written. It gives no rates, scaling or starting weights. These were chosen on held-out images by the
+-- three searches for the equations in experiments/tuning, whose longest trials have three epochs.
 return preset "released/fcn-mnist" {
-  input_mean = 0,
-  input_std = 1,
   init = "balanced",
   output = "relu_pass",
   predictions = "live",
   feedback = "transpose",
   readout = "settle",
   optimizer = "sgd",
-  lr_y = 0.3,
-  lambda_b = 0.001,
-  lr_w = 0.1,
+  lr_y = 0.05,
+  lambda_b = 1e-4,
+  lr_w = 0.3,
   beta_c = 1,
-  beta_r = 0.01,
+  beta_r = 1e-4,
 }
