@@ -12,6 +12,7 @@ chart.CHARACTER, chart.LINE = 0.078, 0.19
 local NOTE_CHARACTER, NOTE_LINE = 0.058, 0.135
 local PLOT_WIDTH, PLOT_HEIGHT = 4.4, 3.0
 local MOST_SERIES, LONGEST_LABEL = 16, 60
+local LIMITS = { accuracy = { 0, 100 }, dead = { 0, 100 }, angle = { 0, 180 } }
 local INTERVAL_AS = { curves = "a band is", points = "a bar is" }
 
 ---@param label string
@@ -185,9 +186,8 @@ end
 ---@param item Item? with its wishes for the y axis
 ---@return Axis
 function chart.axis_of(measure, with_layer, item)
-  local limits = (measure.metric == "accuracy" or measure.metric == "dead") and { 0, 100 } or nil
   return {
-    label = metrics.label(measure, with_layer), limits = limits, log = item and item.log_y,
+    label = metrics.label(measure, with_layer), limits = LIMITS[measure.metric], log = item and item.log_y,
     range = item and item.y_range,
   }
 end
