@@ -2,14 +2,7 @@
 if scale == "full" then
   -- The reported accuracies, with the spread of the reported runs.
   local paper = include "paper_arms.lua"
-  local unreported = {
-    ["pc/fcn-mnist"] = true, ["backprop/cnn-mnist"] = true, ["released/cnn-fashion"] = true,
-    ["backprop/cnn-fashion"] = true,
-  }
-  return study {
-    arms = filter(paper.arms(paper.names()), function(arm) return not unreported[arm.name] end),
-    bands = { metrics = { "accuracy" } },
-  }
+  return study { arms = paper.arms(paper.names()), bands = { metrics = { "accuracy" } } }
 end
 
 -- Short runs through each path of the engine: the one sweep and the loop, dense and convolutional. They spell

@@ -17,7 +17,10 @@ return study {
   title = "Table III: test accuracy on Fashion-MNIST",
   arms = arms,
   report = {
-    comparison { name = "table3", data = "fashion", methods = methods },
+    comparison {
+      name = "table3", data = "fashion", methods = methods,
+      notes = { "The ReLU output of released/ can go silent for whole classes; see docs/findings.md." },
+    },
     curves { name = "accuracy", title = "Accuracy on Fashion-MNIST", quoted = { "DBPC-CNN" }, data = "fashion" },
   },
 }
