@@ -10,6 +10,8 @@ local protocols = {
   ["tuned/fcn-mnist"] = { seeds = 3, quick = quick_fcn },
   ["backprop/fcn-mnist"] = { seeds = 3, quick = quick_fcn },
   ["pc/fcn-mnist"] = { seeds = 1, quick = quick_pc },
+  -- Standard PC has one preset, whose settings were chosen on MNIST.
+  ["pc/fcn-mnist, on fashion"] = { seeds = 1, quick = quick_pc, data = "fashion" },
 
   -- Most seeds lose whole classes in their first batches (ablations/lost_classes_cnn.lua). The usual seed is one of
   -- them, and is cut short. The chosen one is not, and shows what the settings reach at best.

@@ -40,3 +40,8 @@ while read -r study; do
     for scale in quick full; do dbpc run "$study" scale=$scale --dry-run; done
 done < <(grep -rlE '^return (study|tune)' "$experiments" --include='*.lua')
 is_absent no-data
+
+# The docs quote the committed reports, so each must have all its runs beside it.
+full=$source_dir/results/full
+equal "$(grep -l ,missing, "$full"/*/runs.csv)" ""
+while read -r run; do is_file "$full/$run/metrics.csv"; done < <(grep -oh 'runs-v1/[0-9a-f]*' "$full"/*/runs.csv | sort -u)
