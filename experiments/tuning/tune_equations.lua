@@ -1,5 +1,5 @@
 -- The paper gives no rates. These searches look for ones at which its equations learn well, with feedback errors
--- and reconstruction both switched on. 5 dB from layer 2 count as one point.
+-- and reconstruction both switched on.
 local function candidates(network, count, lr_w, beta_r)
   return cross({ network }, search {
     count = count,
@@ -19,7 +19,7 @@ return tune {
     candidates(preset "equations/cnn-mnist" { train_limit = 800 }, 8, { 0.01, 0.03, 0.1 }, { 1e-4, 1e-3 })
   ),
   by = "layers",
-  score = function(metric) return metric "accuracy" + metric("psnr", 2) / 5 end,
+  score = include "accuracy_and_psnr.lua",
   validation = 500,
   trial = { epochs = 3, seeds = 1, test_limit = 32 },
   rungs = { 1 },

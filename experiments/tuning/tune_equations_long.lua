@@ -15,7 +15,7 @@ return tune {
       beta_r = { 1e-4, 1e-4, 1e-3, 1e-4 },
     })
   ),
-  score = function(metric) return metric "accuracy" + metric("psnr", 2) / 5 end,
+  score = include "accuracy_and_psnr.lua",
   validation = 5000,
   trial = { epochs = 3, seeds = 1, test_limit = 32 },
   rungs = {},

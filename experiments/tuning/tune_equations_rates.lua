@@ -11,7 +11,7 @@ return tune {
     cross({ cnn }, grid { lr_w = { 0.1, 0.2, 0.4 }, lr_y = { 0.1, 0.2 } })
   ),
   by = "layers",
-  score = function(metric) return metric "accuracy" + metric("psnr", 2) / 5 end,
+  score = include "accuracy_and_psnr.lua",
   validation = 500,
   trial = { epochs = 3, seeds = 1, test_limit = 32 },
   rungs = { 1 },
