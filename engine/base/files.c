@@ -1,16 +1,22 @@
 #include "base/files.h"
 
+#include "base/digest.h"
 #include "base/memory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+#define PARTIAL ".partial-"
 
 Path path_join(const char *folder, const char *name) {
     Path path;
@@ -85,12 +91,62 @@ char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
     return bytes;
 }
 
+/* Processes that share this see the same process ids. Containers on one host do not. */
+static unsigned host_mark(void) {
+    struct {
+        char boot[40];
+        ino_t process_space;
+    } host = {0};
+    FILE *boot = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (!boot || !fgets(host.boot, sizeof host.boot, boot))
+        gethostname(host.boot, sizeof host.boot);
+    if (boot)
+        fclose(boot);
+    struct stat status;
+    host.process_space = stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
+    unsigned mark;
+    sscanf(digest_of(&host, sizeof host).hex, "%8x", &mark);
+    return mark;
+}
+
+Path path_temporary(const char *path) {
+    Path temporary;
+    unsigned unique;
+    if (getentropy(&unique, sizeof unique) != 0 ||
+        snprintf(temporary.text, PATH_MAX, "%s" PARTIAL "%08x-%08x-%08x", path, host_mark(),
+                 (unsigned)getpid(), unique) >= PATH_MAX)
+        temporary.text[0] = '\0';
+    return temporary;
+}
+
+static bool is_abandoned(const char *path, const char *suffix) {
+    enum { DAY = 24 * 60 * 60, SUFFIX_LENGTH = 26, RELEASED_SUFFIX_LENGTH = 16 };
+    const size_t length = strspn(suffix, "0123456789abcdef-");
+    if (suffix[length] || (length != SUFFIX_LENGTH && length != RELEASED_SUFFIX_LENGTH))
+        return false;
+    unsigned host, process;
+    if (sscanf(suffix, "%8x-%8x-", &host, &process) == 2 && host == host_mark())
+        return kill((pid_t)process, 0) != 0 && errno == ESRCH;
+    struct stat status;
+    return lstat(path, &status) == 0 && time(NULL) - status.st_mtime > DAY;
+}
+
+void folder_sweep(const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *mark = strstr(entry->d_name, PARTIAL);
+        const Path path = path_join(folder, entry->d_name);
+        if (mark && is_abandoned(path.text, mark + strlen(PARTIAL)))
+            folder_remove(path.text, &(Error){0});
+    }
+    closedir(listing);
+}
+
 bool atomic_open(AtomicFile *file, const char *path, Error *error) {
-    /* A process id would not do: several hosts may share the folder. */
-    unsigned long long unique;
-    if (getentropy(&unique, sizeof unique) != 0)
-        return failure(error, "cannot name a temporary file: %s", strerror(errno));
-    if (snprintf(file->temporary.text, PATH_MAX, "%s.partial-%016llx", path, unique) >= PATH_MAX)
+    file->temporary = path_temporary(path);
+    if (!file->temporary.text[0])
         return bad_input(error, "the path %.200s... is too long", path);
     snprintf(file->path.text, PATH_MAX, "%s", path);
     file->stream = fopen(file->temporary.text, "wbxe");

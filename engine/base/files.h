@@ -21,7 +21,15 @@ bool folder_remove(const char *path, Error *error); /* with its contents */
 /* The whole file with a zero byte after it, to be freed. Refuses one of more than `limit` bytes. */
 char *file_read(const char *path, size_t limit, size_t *size, Error *error);
 
-/* Written under a temporary name, PATH.partial-*, and renamed once it is safely on the disk. */
+/* PATH.partial-HOST-PROCESS-RANDOM: a name for a file or folder that is not yet whole, which no other writer
+ * has. Empty if it would be too long. */
+Path path_temporary(const char *path);
+
+/* Removes what killed writers left under such names: at once if they ran on this host, and otherwise when it
+ * has lain untouched for a day. A live writer's is never removed, so this needs no lock. */
+void folder_sweep(const char *folder);
+
+/* Written under a temporary name, and renamed once it is safely on the disk. */
 typedef struct {
     FILE *stream;
     Path path, temporary;

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/half.h"
+#include "base/machine.h"
 #include "base/memory.h"
 
 #include <assert.h>
@@ -245,7 +246,7 @@ bool array_file_read(ArrayFile *file, const char *path, Error *error) {
     *file = (ArrayFile){0};
     size_t size;
     /* The file and its arrays, which are twice its size if it holds halves, are in memory together. */
-    char *bytes = file_read(path, memory_available() / 4, &size, error);
+    char *bytes = file_read(path, machine_memory() / 4, &size, error);
     if (!bytes)
         return false;
     const bool valid = parse_file(file, (const uint8_t *)bytes, size, error);
