@@ -49,7 +49,6 @@ static json_t *shape_of(const NamedArray *array) {
     return shape;
 }
 
-/* Of the content alone, so that it survives another program storing the arrays in another order. */
 static Digest checksum_of(const ArrayFile *file) {
     json_auto_t *summary = json_pack("{s:o}", METADATA_KEY, json_object());
     json_object_update(json_object_get(summary, METADATA_KEY), file->metadata);
@@ -215,11 +214,14 @@ static bool take_metadata(ArrayFile *file, json_t *header, Error *error) {
     return valid || bad_input(error, "damaged: its metadata must map names to text");
 }
 
-/* Files from other programs have no checksum. */
-static bool verify_checksum(ArrayFile *file, Error *error) {
+/* A file that another program has saved again may carry the checksum of what it held before. Only our own
+ * writer, which sorts its keys, starts an array's entry with the offsets. */
+static bool verify_checksum(ArrayFile *file, const uint8_t *header, size_t length, Error *error) {
+    static const char OUR_ENTRY[] = "{\"data_offsets\":[";
     json_auto_t *stored = json_incref(json_object_get(file->metadata, CHECKSUM_KEY));
     json_object_del(file->metadata, CHECKSUM_KEY);
-    return !stored || strcmp(json_string_value(stored), checksum_of(file).hex) == 0 ||
+    return !stored || !memmem(header, length, OUR_ENTRY, strlen(OUR_ENTRY)) ||
+           strcmp(json_string_value(stored), checksum_of(file).hex) == 0 ||
            bad_input(error, "damaged: its content does not match the checksum in its metadata (%s)",
                      CHECKSUM_KEY);
 }
@@ -239,7 +241,8 @@ static bool parse_file(ArrayFile *file, const uint8_t *bytes, size_t size, Error
     if (!header)
         return bad_input(error, "damaged: its header is not JSON (%s)", fault.text);
     return take_metadata(file, header, error) &&
-           read_arrays(file, header, bytes + length, size - length, error) && verify_checksum(file, error);
+           read_arrays(file, header, bytes + length, size - length, error) &&
+           verify_checksum(file, bytes, length, error);
 }
 
 bool array_file_read(ArrayFile *file, const char *path, Error *error) {

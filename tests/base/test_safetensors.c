@@ -104,6 +104,19 @@ static void other_floating_types_are_converted(void **state) {
     array_file_free(&file);
 }
 
+/* The header is as Python's safetensors writes it. */
+static void weights_edited_elsewhere_may_keep_their_metadata(void **state) {
+    (void)state;
+    ArrayFile file;
+    Error error;
+    assert_true(read_foreign("{\"__metadata__\":{\"dbpc_sha256\":\"0123\",\"epoch\":\"3\"},"
+                             "\"w\":{\"dtype\":\"F32\",\"shape\":[1],\"data_offsets\":[0,4]}}",
+                             &(float){2}, 4, &file, &error));
+    assert_close(array_file_find(&file, "w")->values[0], 2, 0);
+    assert_int_equal(json_object_size(file.metadata), 1);
+    array_file_free(&file);
+}
+
 static void impossible_headers_are_refused(void **state) {
     (void)state;
     const char *cases[][2] = {
@@ -129,6 +142,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_come_back_and_damage_never_changes_a_value),
         cmocka_unit_test(other_floating_types_are_converted),
+        cmocka_unit_test(weights_edited_elsewhere_may_keep_their_metadata),
         cmocka_unit_test(impossible_headers_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
