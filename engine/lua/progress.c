@@ -11,13 +11,26 @@ static const double TERMINAL_SECONDS = 0.25, LOG_SECONDS = 30;
 
 typedef struct {
     char text[96];
-} Pace;
+} Words;
 
-static Pace pace_of(const Progress *progress) {
-    const long left = isfinite(progress->seconds_left) ? lround(progress->seconds_left) : 0;
-    Pace pace;
-    snprintf(pace.text, sizeof pace.text, "%.0f images/s, %ld:%02ld:%02ld left", progress->images_per_second,
-             left / 3600, left / 60 % 60, left % 60);
+static Words time_of(double seconds) {
+    const long whole = isfinite(seconds) ? lround(seconds) : 0;
+    Words time;
+    snprintf(time.text, sizeof time.text, "%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
+    return time;
+}
+
+static Words pace_of(const ProgressDisplay *display) {
+    const Progress *run = &display->latest;
+    const StudyPace *study = &display->study;
+    Words pace;
+    const int length = snprintf(pace.text, sizeof pace.text, "%.0f images/s, %.16s left",
+                                run->images_per_second, time_of(run->seconds_left).text);
+    const double own = fmax(0, study->until - run->fraction) * display->run_seconds;
+    const double others = study->other_seconds + study->other_work * display->run_seconds;
+    if (others > 0 && length < (int)sizeof pace.text)
+        snprintf(pace.text + length, sizeof pace.text - length, ", %.16s in all",
+                 time_of(fmax(own, (own + others) / study->jobs)).text);
     return pace;
 }
 
@@ -29,12 +42,14 @@ ProgressDisplay progress_display(const char *label, bool alone) {
 static bool show_batch(void *context, const Progress *progress) {
     ProgressDisplay *display = context;
     display->latest = *progress;
+    if (progress->fraction < 1)
+        display->run_seconds = progress->seconds_left / (1 - progress->fraction);
     if (clock_seconds() - display->shown_at >= (display->in_place ? TERMINAL_SECONDS : LOG_SECONDS)) {
         display->shown_at = clock_seconds();
         display->line_open = display->in_place;
         /* No label on a changing line: one that wraps cannot be redrawn. */
         fprintf(stderr, "%s  epoch %d/%d  %.1f%% done  %s%s", display->in_place ? "\r" : display->label,
-                progress->epoch, progress->epochs, 100 * progress->fraction, pace_of(progress).text,
+                progress->epoch, progress->epochs, 100 * progress->fraction, pace_of(display).text,
                 display->in_place ? "\033[K" : "\n");
     }
     return !stop_requested();
@@ -57,6 +72,6 @@ bool progress_epoch(ProgressDisplay *display, Run *run, Error *error) {
     if (!isnan(accuracy))
         snprintf(score, sizeof score, "%s accuracy %.2f%%  ", split_names[split], accuracy);
     fprintf(stderr, "%s  epoch %d/%d  %s%s\n", display->label, run_epochs_done(run), display->latest.epochs,
-            score, pace_of(&display->latest).text);
+            score, pace_of(display).text);
     return true;
 }

@@ -3,11 +3,20 @@
 
 #include "run/run.h"
 
+/* What a study has left besides this run. All zero for a run on its own. */
+typedef struct {
+    int jobs;             /* runs at a time */
+    double until;         /* the fraction of this run that the study wants */
+    double other_seconds; /* of the other runs, as far as the study can tell */
+    double other_work;    /* what it cannot tell yet, as a multiple of this whole run */
+} StudyPace;
+
 typedef struct {
     const char *label;
     bool in_place, line_open;
-    double shown_at;
+    double shown_at, run_seconds;
     Progress latest;
+    StudyPace study;
 } ProgressDisplay;
 
 /* Runs that share the terminal are not `alone`, and print whole lines. */

@@ -15,11 +15,24 @@ function store.short(id)
   return id:sub(1, 16)
 end
 
+---The name of the run's folder. Runs that differ only in how fast they are computed have one id, and are kept apart.
+---@param run Run
+---@return string
+function store.name(run)
+  return store.short(run.id) .. (run.speed and "-" .. run.speed or "")
+end
+
+---@param run Run
+---@return string # its folder, from the results folder
+function store.path(run)
+  return store.FOLDER .. "/" .. store.name(run)
+end
+
 ---@param study Study
 ---@param run Run
 ---@return string
 function store.folder(study, run)
-  return ("%s/%s/%s"):format(study.store, store.FOLDER, store.short(run.id))
+  return study.store .. "/" .. store.path(run)
 end
 
 ---Where the metrics of the run's test-time condition go.

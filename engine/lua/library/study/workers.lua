@@ -11,6 +11,7 @@ local text = require "text"
 local workers = {}
 
 ---@class Task: Run[] the runs that share one training, and so differ at most in test-time condition
+---@field key string the name of their folder
 
 ---Every task, in an order that all processes agree on. Each arm gets its first seed before any gets a second.
 ---@param arms Arm[]
@@ -22,7 +23,7 @@ function workers.tasks(arms)
     place = place + 1
     arms = tables.filter(arms, function(arm) return arm.runs[place] end)
   end
-  return tables.group(runs, function(run) return run.id end)
+  return tables.group(runs, store.name)
 end
 
 ---Deals the tasks out to `count` shards, the costliest first. It ignores what is stored, which changes.
@@ -33,7 +34,7 @@ function workers.shards(tasks, count)
   local by_cost, shard_of = tables.merge(tasks), {}
   table.sort(by_cost, function(a, b)
     if a[1].arm.operations ~= b[1].arm.operations then return a[1].arm.operations > b[1].arm.operations end
-    return a[1].id < b[1].id
+    return a.key < b.key
   end)
   for rank, task in ipairs(by_cost) do shard_of[task] = (rank - 1) % count + 1 end
   return shard_of
