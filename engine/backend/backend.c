@@ -18,10 +18,6 @@ const Setting backend_settings[] = {
 
 enum { MOST_SLICES = 32, DENSE_SLICE_LOW = 32, DENSE_SLICE_HIGH = 128 };
 
-static int at_least(int value, int limit) {
-    return value > limit ? value : limit;
-}
-
 static int thread_count(const json_t *settings) {
     cpu_set_t allowed;
     const int asked = (int)setting_integer(settings, "threads");
@@ -43,7 +39,11 @@ static int share_size(Workload workload) {
 BackendFacts backend_plan(const json_t *settings, Workload workload) {
     const int share = share_size(workload);
     const int capacity = workload.whole_batches ? (int)round_up(workload.batch, share) : share;
-    return (BackendFacts){.lanes = thread_count(settings), .capacity = capacity, .train_slice = capacity};
+    const int threads = thread_count(settings);
+    return (BackendFacts){.lanes = workload.whole_batches ? 1 : threads,
+                          .threads = threads,
+                          .capacity = capacity,
+                          .train_slice = capacity};
 }
 
 Backend *backend_create(const json_t *settings, Workload workload, Error *error) {
@@ -52,9 +52,10 @@ Backend *backend_create(const json_t *settings, Workload workload, Error *error)
     backend->facts = backend_plan(settings, workload);
     backend->share = share_size(workload);
     backend->arena = arena_create();
+    backend->values = workload.dry ? arena_create_dry() : arena_create();
     ref_install(backend);
     if (setting_is(settings, "backend", "ref") || cpu_install(backend, settings, error))
-        backend->pool = pool_create(backend->facts.lanes, error);
+        backend->pool = pool_create(workload.dry ? 1 : backend->facts.threads, error);
     if (backend->pool)
         return backend;
     backend_destroy(backend);
@@ -68,6 +69,7 @@ void backend_destroy(Backend *backend) {
     if (backend->release)
         backend->release(backend->state);
     arena_destroy(backend->arena);
+    arena_destroy(backend->values);
     free(backend);
 }
 
@@ -75,16 +77,21 @@ const BackendFacts *backend_facts(const Backend *backend) {
     return &backend->facts;
 }
 
+size_t backend_bytes(const Backend *backend) {
+    return arena_bytes(backend->arena) + arena_bytes(backend->values) + backend->scratch_bytes;
+}
+
 typedef struct {
     Backend *backend;
     int samples, slice_size;
     SliceFunction function;
     void *context;
+    int skipped; /* slices before the first task */
 } Slicing;
 
 static void run_slice(void *context, int task, int worker) {
     const Slicing *job = context;
-    const int first = task * job->slice_size;
+    const int first = (job->skipped + task) * job->slice_size;
     job->function(job->context,
                   &(Slice){job->backend, worker, first, at_most(job->slice_size, job->samples - first)});
 }
@@ -93,7 +100,13 @@ void backend_for_slices(Backend *backend, int samples, int slice_size, SliceFunc
                         void *context) {
     assert(slice_size <= backend->facts.capacity);
     Slicing job = {backend, samples, slice_size, function, context};
-    pool_run(backend->pool, divide_up(samples, slice_size), run_slice, &job);
+    const int slices = divide_up(samples, slice_size);
+    if (backend->workload.whole_batches)
+        for (int i = 0; i < slices; i++)
+            pool_run(backend->pool, 1, run_slice,
+                     &(Slicing){backend, samples, slice_size, function, context, i});
+    else
+        pool_run(backend->pool, slices, run_slice, &job);
 }
 
 void backend_for_tasks(Backend *backend, int tasks, TaskFunction function, void *context) {

@@ -5,20 +5,25 @@
 #include "base/settings.h"
 #include "base/shape.h"
 
+#include <stdint.h>
+
 typedef struct Backend Backend;
 typedef struct Tensor Tensor;
 typedef struct Weights Weights;
+typedef struct Statistics Statistics;
 
 extern const Setting backend_settings[];
 
 typedef struct {
     int batch;          /* the most samples that one update sums over */
     bool convolutional; /* activities outweigh weights, so that small slices pay */
-    bool whole_batches; /* the caller updates weights in the middle of a step */
+    bool whole_batches; /* one slice at a time, and every operation shares its work among the threads */
+    bool dry;           /* only count memory: no threads start, and tensors and weights have no values */
 } Workload;
 
 typedef struct {
-    int lanes;       /* slices that can be at work at once, each with tensors of its own */
+    int lanes; /* slices that can be at work at once, each with tensors of its own */
+    int threads;
     int capacity;    /* samples that a tensor holds */
     int train_slice; /* samples in a slice whose gradients are wanted */
     const char *kernels;
@@ -29,6 +34,12 @@ typedef struct {
 Backend *backend_create(const json_t *settings, Workload workload, Error *error);
 void backend_destroy(Backend *backend);
 const BackendFacts *backend_facts(const Backend *backend);
+
+/* The memory taken by everything created so far, working space included. */
+size_t backend_bytes(const Backend *backend);
+
+/* Whether this processor can run a choice of `kernels`. */
+bool backend_has_kernels(const char *name);
 
 /* Lanes, capacity and slice as backend_create would choose them. */
 BackendFacts backend_plan(const json_t *settings, Workload workload);
@@ -56,7 +67,7 @@ size_t tensor_footprint(const Backend *backend, Shape shape);
 void tensor_write(const Slice *slice, Tensor *tensor, const float *values); /* [sample, channel, y, x] */
 void tensor_read(const Slice *slice, const Tensor *tensor, float *values);
 
-#define ACTIVATION_NAMES "relu leaky gelu tanh sigmoid hardtanh linear relu_pass softmax"
+#define ACTIVATION_NAMES "relu leaky gelu tanh sigmoid hardtanh linear relu_pass softmax relu6"
 typedef enum {
     ACTIVATION_RELU,
     ACTIVATION_LEAKY,
@@ -67,6 +78,7 @@ typedef enum {
     ACTIVATION_LINEAR,
     ACTIVATION_RELU_PASS,
     ACTIVATION_SOFTMAX,
+    ACTIVATION_RELU6,
 } Activation;
 
 /* In place. `slope` gets f', unless it is NULL. */
@@ -82,7 +94,22 @@ typedef struct {
 /* An elementwise factor: 1 where `positive` is above zero and 0 elsewhere, or `times`, or neither. */
 typedef struct {
     const Tensor *positive, *times;
+    bool capped; /* also 0 where `positive` is 6 or more */
 } Gate;
+
+/* What a product does to its result while that is in cache: out = f(result + bias + plus) .* gate. `plus` may
+ * be `out`. `slope` gets f', unless it is NULL. */
+typedef struct {
+    const Weights *bias;
+    const Tensor *plus;
+    Activation activation;
+    Tensor *slope;
+    Gate gate;
+} Finish;
+#define PLAIN ((Finish){.activation = ACTIVATION_LINEAR})
+
+/* The same with no product. `in` may be `out`. */
+void tensor_finish(const Slice *slice, const Tensor *in, Tensor *out, Finish finish);
 
 enum { MAX_TERMS = 8 };
 
@@ -94,6 +121,42 @@ void tensor_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, i
 void tensor_pool(const Slice *slice, int side, const Tensor *large, Tensor *small);
 void tensor_unpool(const Slice *slice, int side, const Tensor *large, const Tensor *error, Tensor *out);
 
+/* Window i starts at i * stride - padding and is cut at the edges; the small tensor's shape says how many
+ * there are. A side of 0 is the whole map. */
+typedef struct {
+    int side, stride, padding;
+} Window;
+
+/* Max pooling, and its adjoint: each error goes to the first largest place of its window in `large`. */
+void tensor_max_pool(const Slice *slice, Window window, const Tensor *large, Tensor *small);
+void tensor_max_unpool(const Slice *slice, Window window, const Tensor *large, const Tensor *error,
+                       Tensor *out);
+
+/* `scale` times the mean of the pixels that are inside, and its adjoint. */
+void tensor_mean_pool(const Slice *slice, Window window, float scale, const Tensor *large, Tensor *small);
+void tensor_mean_unpool(const Slice *slice, Window window, float scale, const Tensor *small, Tensor *large);
+
+/* The other channels of `to` stay as they are. */
+void tensor_copy_channels(const Slice *slice, const Tensor *from, int from_first, Tensor *to, int to_first,
+                          int count);
+
+/* Dropout: each value is 0 with probability `share`, and otherwise 1 / (1 - share). It depends only on
+ * keys[sample] and on its own place, in every back end. */
+void tensor_draw_mask(const Slice *slice, Tensor *mask, float share, const uint64_t *keys);
+
+/* STEP is in > parameter, POWER is in^parameter, CLIP limits to +-parameter, and OFFSET adds it. `in` may be
+ * `out`. */
+typedef enum { MAP_ABS, MAP_SIGN, MAP_STEP, MAP_POWER, MAP_EXP, MAP_LOG, MAP_CLIP, MAP_OFFSET } Map;
+void tensor_map(const Slice *slice, Map map, float parameter, const Tensor *in, Tensor *out);
+
+/* One number for each sample: its first largest unit, or -1 if any is not finite; a dot product; a factor. */
+void tensor_largest(const Slice *slice, const Tensor *flat, int *places);
+void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *sums);
+void tensor_scale_samples(const Slice *slice, const float *factors, const Tensor *in, Tensor *out);
+
+/* Every sample of `out` becomes the mean of the slice's. */
+void tensor_mean_samples(const Slice *slice, const Tensor *in, Tensor *out);
+
 /* Upsampling, and its adjoint. */
 typedef enum { STRETCH_NEAREST, STRETCH_BILINEAR } Stretch;
 void tensor_stretch(const Slice *slice, Stretch stretch, float scale, const Tensor *small, Tensor *large);
@@ -101,7 +164,8 @@ void tensor_shrink(const Slice *slice, Stretch stretch, float scale, const Tenso
 
 /* Weights, with their gradients and the optimizer's moments. */
 
-typedef enum { WEIGHTS_DENSE, WEIGHTS_CONVOLUTION, WEIGHTS_CHANNELS } WeightsKind;
+/* Stored as [out, in], [out, in, k, k], [channels] and [channels, 1, k, k]. */
+typedef enum { WEIGHTS_DENSE, WEIGHTS_CONVOLUTION, WEIGHTS_CHANNELS, WEIGHTS_DEPTHWISE } WeightsKind;
 
 /* The first two have gradients. Unless weights are `reshaped`, each is the other's adjoint. */
 typedef enum { ROUTE_UP, ROUTE_DOWN, ROUTE_UP_ADJOINT, ROUTE_DOWN_ADJOINT, ROUTE_COUNT } Route;
@@ -114,6 +178,7 @@ typedef struct {
     bool reshaped;           /* downwards, a kernel [out, in, k, k] is read as [in, out, k, k] */
     bool learns[DIRECTIONS]; /* which routes yield gradients */
     int moments;
+    int stride; /* 0 means 1. Padding is kernel / 2, so above = ceil(below / stride). Only 1 if reshaped. */
 } WeightsSpec;
 
 size_t weights_count(const WeightsSpec *spec);
@@ -125,6 +190,9 @@ void weights_read(Backend *backend, const Weights *weights, int part, float *val
 
 /* out = the linear map along `route` applied to `in`, then ReLU if `rectify`. */
 void weights_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, bool rectify);
+
+/* out = the linear map along `route` applied to `in`, then finished. */
+void weights_map(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, Finish finish);
 
 /* For WEIGHTS_CHANNELS: out = in + weights, and out = in .* max(weights, 0). */
 void weights_shift(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
@@ -155,3 +223,27 @@ typedef struct {
 
 /* Applies and clears the gradients. Not while other slices are at work. */
 void weights_update(Backend *backend, Weights *weights, const Update *update);
+void weights_update_all(Backend *backend, Weights *const *weights, const Update *updates, int count);
+
+/* Batch normalisation. All four are WEIGHTS_CHANNELS; the running mean and variance do not learn. */
+typedef struct {
+    Weights *gain, *shift, *mean, *variance;
+    float epsilon;
+} Norm;
+
+/* The mean and variance in use: measured on a slice that is a whole batch, or recalled from the running ones,
+ * which the adjoint then treats as constants. */
+Statistics *statistics_create(Backend *backend, int channels);
+void norm_measure(const Slice *slice, const Norm *norm, const Tensor *in, Statistics *statistics);
+void norm_recall(const Slice *slice, const Norm *norm, Statistics *statistics);
+
+/* Moves the running ones as PyTorch does: towards the unbiased variance, unless there is only one value. */
+void norm_track(const Slice *slice, const Norm *norm, const Statistics *statistics, float momentum);
+
+void norm_apply(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,
+                Tensor *out, Finish finish);
+
+/* `out`, which may be NULL or `error`, gets d<error, norm(in)>/d in. Unless `scale` is 0, that times the
+ * other derivatives is added to the gain's and the shift's gradients along ROUTE_UP. */
+void norm_adjoint(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,
+                  const Tensor *error, Tensor *out, float scale);

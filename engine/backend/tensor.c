@@ -3,11 +3,6 @@
 
 #include <assert.h>
 
-static Tensor *written(Tensor *tensor) {
-    tensor->cache_fresh = false;
-    return tensor;
-}
-
 size_t tensor_footprint(const Backend *backend, Shape shape) {
     return round_up(round_up(shape.channels, backend->vector_width) * shape.height * shape.width, PANEL);
 }
@@ -22,7 +17,7 @@ static Tensor *describe(Backend *backend, Shape shape) {
 
 Tensor *tensor_create(Backend *backend, Shape shape, bool reused) {
     Tensor *tensor = describe(backend, shape);
-    tensor->values = arena_allocate(backend->arena, backend->facts.capacity * tensor->stride * sizeof(float));
+    tensor->values = allocate_floats(backend, backend->facts.capacity * tensor->stride);
     if (reused && backend->tensors.prepare_reuse)
         backend->tensors.prepare_reuse(backend, tensor);
     return tensor;
@@ -43,9 +38,14 @@ void tensor_read(const Slice *slice, const Tensor *tensor, float *values) {
     slice->backend->tensors.read(slice, tensor, values);
 }
 
+void tensor_finish(const Slice *slice, const Tensor *in, Tensor *out, Finish finish) {
+    written(finish.slope);
+    if (in->values != out->values || !is_plain_finish(&finish))
+        slice->backend->tensors.finish(slice, in, written(out), &finish);
+}
+
 void tensor_activate(const Slice *slice, Activation activation, Tensor *tensor, Tensor *slope) {
-    if (activation != ACTIVATION_LINEAR || slope)
-        slice->backend->tensors.activate(slice, activation, written(tensor), slope ? written(slope) : NULL);
+    tensor_finish(slice, tensor, tensor, (Finish){.activation = activation, .slope = slope});
 }
 
 void tensor_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count) {
@@ -61,11 +61,28 @@ void tensor_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, i
 }
 
 void tensor_pool(const Slice *slice, int side, const Tensor *large, Tensor *small) {
-    slice->backend->tensors.pool(slice, side, large, written(small));
+    tensor_max_pool(slice, (Window){side, side}, large, small);
 }
 
 void tensor_unpool(const Slice *slice, int side, const Tensor *large, const Tensor *error, Tensor *out) {
-    slice->backend->tensors.unpool(slice, side, large, error, written(out));
+    tensor_max_unpool(slice, (Window){side, side}, large, error, out);
+}
+
+void tensor_max_pool(const Slice *slice, Window window, const Tensor *large, Tensor *small) {
+    slice->backend->tensors.max_pool(slice, window, large, written(small));
+}
+
+void tensor_max_unpool(const Slice *slice, Window window, const Tensor *large, const Tensor *error,
+                       Tensor *out) {
+    slice->backend->tensors.max_unpool(slice, window, large, error, written(out));
+}
+
+void tensor_mean_pool(const Slice *slice, Window window, float scale, const Tensor *large, Tensor *small) {
+    slice->backend->tensors.mean_pool(slice, window, scale, large, written(small));
+}
+
+void tensor_mean_unpool(const Slice *slice, Window window, float scale, const Tensor *small, Tensor *large) {
+    slice->backend->tensors.mean_unpool(slice, window, scale, small, written(large));
 }
 
 void tensor_stretch(const Slice *slice, Stretch stretch, float scale, const Tensor *small, Tensor *large) {
@@ -77,7 +94,7 @@ void tensor_shrink(const Slice *slice, Stretch stretch, float scale, const Tenso
 }
 
 void weights_shift(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out) {
-    slice->backend->tensors.shift(slice, weights, in, written(out));
+    tensor_finish(slice, in, out, (Finish){.bias = weights, .activation = ACTIVATION_LINEAR});
 }
 
 void weights_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out) {

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,8 @@ struct Arena {
     char **chunks;
     size_t chunk_count;
     char *next;
-    size_t left;
+    size_t left, total;
+    bool dry;
 };
 
 static void *or_exit(void *block) {
@@ -51,12 +53,25 @@ Arena *arena_create(void) {
     return allocate(1, sizeof(Arena));
 }
 
+Arena *arena_create_dry(void) {
+    Arena *arena = arena_create();
+    arena->dry = true;
+    return arena;
+}
+
+size_t arena_bytes(const Arena *arena) {
+    return arena->total;
+}
+
 static size_t whole_units(size_t bytes, size_t unit) {
     return (bytes + unit - 1) / unit * unit;
 }
 
 void *arena_allocate(Arena *arena, size_t bytes) {
     bytes = whole_units(bytes ? bytes : 1, CACHE_LINE);
+    arena->total += bytes;
+    if (arena->dry)
+        return arena;
     if (bytes > arena->left) {
         arena->left = whole_units(bytes, CHUNK_UNIT);
         arena->next = or_exit(aligned_alloc(CHUNK_UNIT, arena->left));

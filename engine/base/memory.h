@@ -16,5 +16,7 @@ size_t memory_available(void);
 typedef struct Arena Arena;
 
 Arena *arena_create(void);
+Arena *arena_create_dry(void); /* only counts: its blocks must not be touched */
 __attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t bytes);
+size_t arena_bytes(const Arena *arena);
 void arena_destroy(Arena *arena);

@@ -31,7 +31,7 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
     const size_t plain_size = in * out * spec->kernel * spec->kernel, widest = larger_size(in, out);
     const size_t filter_size = self->winograd ? winograd_filter_size(in, out) : plain_size;
     for (int route = 0; route < self->filter_count; route++)
-        self->filters[route] = arena_allocate(backend->arena, filter_size * sizeof(float));
+        self->filters[route] = arena_allocate(backend->values, filter_size * sizeof(float));
     for (int route = 0; route < DIRECTIONS; route++)
         if (spec->learns[route])
             partials_create(backend, &self->partials[route], plain_size);
@@ -172,6 +172,11 @@ static void update_filters(Backend *backend, Weights *weights, const Update *upd
     pack_filters(backend, job.self);
 }
 
+static void apply_finished(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+                           const Finish *finish) {
+    cpu_finish_product(slice, weights, route, in, out, finish, apply);
+}
+
 const WeightsOperations cpu_convolution = {
-    create, write_part, ref_weights_read, apply, add_gradient, take_gradient, update_filters,
+    create, write_part, ref_weights_read, apply_finished, add_gradient, take_gradient, update_filters,
 };

@@ -39,10 +39,11 @@ void cpu_reserve(Backend *backend, const size_t floats[SCRATCH_KINDS]) {
     if (!grown)
         return;
     arena_destroy(cpu->scratch_arena);
-    cpu->scratch_arena = arena_create();
-    for (int worker = 0; worker < backend->facts.lanes; worker++)
+    cpu->scratch_arena = backend->workload.dry ? arena_create_dry() : arena_create();
+    for (int worker = 0; worker < backend->facts.threads; worker++)
         for (int kind = 0; kind < SCRATCH_KINDS; kind++)
             cpu->scratch[worker][kind] = arena_allocate(cpu->scratch_arena, cpu->scratch_bytes[kind]);
+    backend->scratch_bytes = arena_bytes(cpu->scratch_arena);
 }
 
 void cpu_clear_tails(const Tensor *tensor, int first, int samples) {
@@ -91,25 +92,43 @@ static void activate_task(void *context, int task, int worker) {
                            job->slope ? job->slope->values + first : NULL, task_length(job->count, first));
 }
 
-static void clear_padding(const Slice *slice, const Tensor *tensor) {
-    const Shape shape = tensor->shape;
-    for (int n = 0; shape.channels < tensor->pitch && n < slice->samples; n++)
-        for (int p = 0; p < shape.height * shape.width; p++)
-            memset(pixel_of(tensor, n, 0, p) + shape.channels, 0,
-                   (tensor->pitch - shape.channels) * sizeof(float));
-    cpu_clear_tails(tensor, 0, slice->samples);
-}
-
-static void activate(const Slice *slice, Activation activation, Tensor *tensor, Tensor *slope) {
+static void finish_tensor(const Slice *slice, const Tensor *in, Tensor *out, const Finish *finish) {
+    const Activation activation = finish->activation;
     if (activation == ACTIVATION_SOFTMAX) {
-        ref_activate(slice, activation, tensor, slope);
+        ref_finish(slice, in, out, finish);
         return;
     }
-    Elementwise job = {cpu_of(slice->backend)->kernels, slice->samples * tensor->stride, tensor, slope,
+    if (finish->plus || in->values != out->values)
+        mix(slice, out, (Gate){0}, (Term[]){{1, in}, {1, finish->plus}}, finish->plus ? 2 : 1);
+    for (int n = 0; finish->bias && n < slice->samples; n++)
+        for (int p = 0; p < (int)pixel_count(out); p++) {
+            float *restrict pixel = pixel_of(out, n, 0, p);
+            for (int c = 0; c < out->shape.channels; c++)
+                pixel[c] += finish->bias->parts[0][c];
+        }
+    Elementwise job = {cpu_of(slice->backend)->kernels, slice->samples * out->stride, out, finish->slope,
                        .activation = activation};
-    pool_run(slice->backend->pool, divide_up(job.count, ELEMENTS_PER_TASK), activate_task, &job);
+    if (activation != ACTIVATION_LINEAR || finish->slope)
+        pool_run(slice->backend->pool, divide_up(job.count, ELEMENTS_PER_TASK), activate_task, &job);
     if (activation == ACTIVATION_SIGMOID) /* the only one that moves zero */
-        clear_padding(slice, tensor);
+        ref_clear_padding(slice, out);
+    if (finish->gate.positive || finish->gate.times)
+        mix(slice, out, finish->gate, &(Term){1, out}, 1);
+}
+
+void cpu_finish_product(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+                        const Finish *finish, Rectifying product) {
+    Finish rest = *finish;
+    const bool rectify = rest.activation == ACTIVATION_RELU || rest.activation == ACTIVATION_RELU_PASS;
+    const bool fused = rectify && !rest.bias && !rest.plus && !rest.slope;
+    Tensor result = *out;
+    if (rest.plus || rest.gate.positive || rest.gate.times)
+        result.values = allocate(slice->samples * out->stride, sizeof(float));
+    product(slice, weights, route, in, &result, fused);
+    rest.activation = fused ? ACTIVATION_LINEAR : rest.activation;
+    finish_tensor(slice, &result, out, &rest);
+    if (result.values != out->values)
+        free(result.values);
 }
 
 /* A dense layer is already in the caller's order. */
@@ -121,17 +140,32 @@ static void write_tensor(const Slice *slice, Tensor *tensor, const float *values
     }
     for (int n = 0; n < slice->samples; n++)
         memcpy(tensor->values + n * tensor->stride, values + n * units, units * sizeof(float));
-    clear_padding(slice, tensor);
+    ref_clear_padding(slice, tensor);
 }
 
-static void pool(const Slice *slice, int side, const Tensor *large, Tensor *small) {
+static bool is_tiling(Window window, const Tensor *large, const Tensor *small) {
+    return window.side && window.side == window.stride && !window.padding &&
+           small->shape.height * window.side <= large->shape.height &&
+           small->shape.width * window.side <= large->shape.width;
+}
+
+static void max_pool(const Slice *slice, Window window, const Tensor *large, Tensor *small) {
+    if (!is_tiling(window, large, small)) {
+        ref_max_pool(slice, window, large, small);
+        return;
+    }
     cpu_clear_tails(small, 0, slice->samples);
-    cpu_of(slice->backend)->kernels->pool(slice->samples, side, large, small, NULL);
+    cpu_of(slice->backend)->kernels->pool(slice->samples, window.side, large, small, NULL);
 }
 
-static void unpool(const Slice *slice, int side, const Tensor *large, const Tensor *error, Tensor *out) {
+static void max_unpool(const Slice *slice, Window window, const Tensor *large, const Tensor *error,
+                       Tensor *out) {
+    if (!is_tiling(window, large, error)) {
+        ref_max_unpool(slice, window, large, error, out);
+        return;
+    }
     ref_clear(slice, out);
-    cpu_of(slice->backend)->kernels->pool(slice->samples, side, large, error, out);
+    cpu_of(slice->backend)->kernels->pool(slice->samples, window.side, large, error, out);
 }
 
 static void stretch(const Slice *slice, Stretch how, float scale, const Tensor *small, Tensor *large) {
@@ -148,12 +182,22 @@ static void prepare_reuse(Backend *backend, Tensor *tensor) {
     const size_t shares = divide_up(backend->facts.capacity, backend->share);
     if (cpu_of(backend)->winograd && tensor->shape.height * tensor->shape.width > 1)
         tensor->cache =
-            arena_allocate(backend->arena, shares * winograd_size(backend, tensor->shape) * sizeof(float));
+            arena_allocate(backend->values, shares * winograd_size(backend, tensor->shape) * sizeof(float));
 }
 
 static void release(void *state) {
     const Cpu *cpu = state;
     arena_destroy(cpu->scratch_arena);
+}
+
+static const WeightsOperations *operations_for(const WeightsSpec *spec) {
+    if (spec->kind == WEIGHTS_DENSE)
+        return &cpu_dense;
+    return spec->kind == WEIGHTS_CONVOLUTION && spec->stride == 1 ? &cpu_convolution : &cpu_channels;
+}
+
+bool backend_has_kernels(const char *name) {
+    return choose_kernels(name) != NULL;
 }
 
 bool cpu_install(Backend *backend, const json_t *settings, Error *error) {
@@ -164,7 +208,7 @@ bool cpu_install(Backend *backend, const json_t *settings, Error *error) {
     Cpu *cpu = arena_allocate(backend->arena, sizeof *cpu);
     cpu->kernels = kernels;
     cpu->winograd = setting_is(settings, "convolution", "winograd");
-    cpu->scratch = arena_allocate(backend->arena, backend->facts.lanes * sizeof *cpu->scratch);
+    cpu->scratch = arena_allocate(backend->arena, backend->facts.threads * sizeof *cpu->scratch);
     backend->state = cpu;
     backend->release = release;
     backend->vector_width = kernels->width;
@@ -178,13 +222,11 @@ bool cpu_install(Backend *backend, const json_t *settings, Error *error) {
     backend->tensors.prepare_reuse = prepare_reuse;
     backend->tensors.write = write_tensor;
     backend->tensors.mix = mix;
-    backend->tensors.activate = activate;
-    backend->tensors.pool = pool;
-    backend->tensors.unpool = unpool;
+    backend->tensors.finish = finish_tensor;
+    backend->tensors.max_pool = max_pool;
+    backend->tensors.max_unpool = max_unpool;
     backend->tensors.stretch = stretch;
     backend->tensors.shrink = shrink;
-    backend->weights[WEIGHTS_DENSE] = cpu_dense;
-    backend->weights[WEIGHTS_CONVOLUTION] = cpu_convolution;
-    backend->weights[WEIGHTS_CHANNELS] = cpu_channels;
+    backend->operations_for = operations_for;
     return true;
 }

@@ -57,6 +57,10 @@ const float *partials_close(Backend *backend, Partials *partials);
 /* Updates weights that are kept as in a weights file, from their `gradients`. */
 void cpu_update_flat(Backend *backend, Weights *weights, const Update *update);
 
+typedef void (*Rectifying)(const Slice *, Weights *, Route, Tensor *in, Tensor *out, bool rectify);
+void cpu_finish_product(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+                        const Finish *finish, Rectifying product);
+
 extern const WeightsOperations cpu_dense, cpu_convolution, cpu_channels;
 
 /* The two ways to convolve a share of a slice. Filters and gradients are [tap, from pitch, to pitch]

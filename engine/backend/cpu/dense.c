@@ -19,15 +19,16 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
     for (int part = 0; part <= spec->moments; part++) {
         const size_t stagger = (size_t)part * 3 * PANEL;
         dense->base.parts[part] =
-            (float *)arena_allocate(backend->arena, (dense->base.stored + stagger) * sizeof(float)) + stagger;
+            (float *)arena_allocate(backend->values, (dense->base.stored + stagger) * sizeof(float)) +
+            stagger;
     }
     for (int route = 0; route < DIRECTIONS; route++)
         if (spec->learns[route])
             dense->factors[route] = (Factors){
-                .below = arena_allocate(backend->arena, batch * inputs * sizeof(float)),
-                .above = arena_allocate(backend->arena, batch * dense->outputs * sizeof(float)),
-                .used = arena_allocate(backend->arena, divide_up(batch, backend->share) * sizeof(bool)),
-                .entries = arena_allocate(backend->arena, batch * dense->outputs * sizeof(Entry)),
+                .below = arena_allocate(backend->values, batch * inputs * sizeof(float)),
+                .above = arena_allocate(backend->values, batch * dense->outputs * sizeof(float)),
+                .used = arena_allocate(backend->values, divide_up(batch, backend->share) * sizeof(bool)),
+                .entries = arena_allocate(backend->values, batch * dense->outputs * sizeof(Entry)),
                 .counts = arena_allocate(backend->arena, dense->outputs * sizeof(int)),
             };
     dense_reserve(backend, dense);
@@ -173,6 +174,11 @@ static void update_dense(Backend *backend, Weights *weights, const Update *updat
     pool_run(backend->pool, job.dense->panels * divide_up(job.dense->outputs, TASK_ROWS), update_rows, &job);
 }
 
+static void apply_finished(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+                           const Finish *finish) {
+    cpu_finish_product(slice, weights, route, in, out, finish, dense_apply);
+}
+
 const WeightsOperations cpu_dense = {
-    create, write_part, read_part, dense_apply, add_gradient, take_gradient, update_dense,
+    create, write_part, read_part, apply_finished, add_gradient, take_gradient, update_dense,
 };

@@ -10,7 +10,7 @@ enum { SUM_BLOCK = 32 * PANEL, UPDATE_BLOCK = 64 * PANEL };
 void partials_create(Backend *backend, Partials *partials, size_t size) {
     partials->size = round_up(size, PANEL);
     partials->count = divide_up(backend->workload.batch, backend->share);
-    partials->sums = arena_allocate(backend->arena, partials->count * partials->size * sizeof(float));
+    partials->sums = arena_allocate(backend->values, partials->count * partials->size * sizeof(float));
     partials->used = arena_allocate(backend->arena, partials->count * sizeof(bool));
 }
 
@@ -88,7 +88,10 @@ static void add_gradient(const Slice *slice, Weights *weights, Route route, Tens
     float *sums = partials_open(partials, slice->first / slice->backend->share, &fresh);
     if (fresh)
         memset(sums, 0, partials->size * sizeof(float));
-    ref_sum_channels(slice, weights, in, error, scale, sums);
+    if (weights->spec.kind == WEIGHTS_CHANNELS)
+        ref_sum_channels(slice, weights, in, error, scale, sums);
+    else
+        ref_sum_kernel(slice, weights, route, in, error, scale, sums);
 }
 
 static void take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {
@@ -105,5 +108,5 @@ static void update_channels(Backend *backend, Weights *weights, const Update *up
 }
 
 const WeightsOperations cpu_channels = {
-    create, ref_weights_write, ref_weights_read, NULL, add_gradient, take_gradient, update_channels,
+    create, ref_weights_write, ref_weights_read, ref_convolve, add_gradient, take_gradient, update_channels,
 };

@@ -58,7 +58,7 @@ bool yardsticks_measure(const json_t *settings, Yardsticks *yardsticks, Error *e
     Contest contest = {backend, weights_create(backend, &spec), tensor_create(backend, spec.below, false),
                        tensor_create(backend, spec.above, false),
                        arena_allocate(backend->arena, weights_count(&spec) * sizeof(float))};
-    const int threads = backend->facts.lanes;
+    const int threads = backend->facts.threads;
     const double product = (double)BATCH * INPUTS * OUTPUTS, burning = least_seconds(&contest, threads, burn);
     *yardsticks = (Yardsticks){backend->facts.kernels, threads, threads * contest.burnt / burning,
                                product / least_seconds(&contest, 2, own_product),

@@ -1,11 +1,8 @@
 #include "backend/ref/ref.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
-
-static size_t pixel_count(const Tensor *tensor) {
-    return (size_t)tensor->shape.height * tensor->shape.width;
-}
 
 static size_t place(const Tensor *tensor, int sample, size_t pixel, int channel) {
     return sample * tensor->stride + pixel * tensor->pitch + channel;
@@ -13,6 +10,17 @@ static size_t place(const Tensor *tensor, int sample, size_t pixel, int channel)
 
 void ref_clear(const Slice *slice, Tensor *tensor) {
     memset(tensor->values, 0, slice->samples * tensor->stride * sizeof(float));
+}
+
+void ref_clear_padding(const Slice *slice, const Tensor *tensor) {
+    const int channels = tensor->shape.channels;
+    const size_t used = pixel_count(tensor) * tensor->pitch;
+    for (int n = 0; n < slice->samples; n++) {
+        for (size_t p = 0; channels < tensor->pitch && p < pixel_count(tensor); p++)
+            memset(&tensor->values[place(tensor, n, p, channels)], 0,
+                   (tensor->pitch - channels) * sizeof(float));
+        memset(tensor->values + n * tensor->stride + used, 0, (tensor->stride - used) * sizeof(float));
+    }
 }
 
 void ref_write(const Slice *slice, Tensor *tensor, const float *values) {
@@ -47,6 +55,8 @@ static Response respond(Activation activation, double x) {
         return x <= 0 ? (Response){0, 0} : (Response){x, 1};
     case ACTIVATION_RELU_PASS:
         return (Response){x <= 0 ? 0 : x, 1};
+    case ACTIVATION_RELU6:
+        return x <= 0 ? (Response){0, 0} : x >= 6 ? (Response){6, 0} : (Response){x, 1};
     case ACTIVATION_LEAKY:
         return x <= 0 ? (Response){0.01 * x, 0.01} : (Response){x, 1};
     case ACTIVATION_GELU:
@@ -72,19 +82,46 @@ static void softmax(float *units, int count) {
         units[i] = (float)(exp(units[i] - largest) / sum);
 }
 
-void ref_activate(const Slice *slice, Activation activation, Tensor *tensor, Tensor *slope) {
+static float gated(Gate gate, size_t i, float value) {
+    if (gate.positive && (gate.positive->values[i] <= 0 || (gate.capped && gate.positive->values[i] >= 6)))
+        value = 0;
+    return gate.times ? value * gate.times->values[i] : value;
+}
+
+static void finish_pixel(const Finish *finish, float *results, const Tensor *out, size_t first) {
+    for (int c = 0; c < out->shape.channels; c++)
+        results[c] = results[c] + (finish->bias ? finish->bias->parts[0][c] : 0) +
+                     (finish->plus ? finish->plus->values[first + c] : 0);
+    if (finish->activation == ACTIVATION_SOFTMAX)
+        softmax(results, out->shape.channels);
+    for (int c = 0; c < out->shape.channels; c++) {
+        const Response response = respond(finish->activation, results[c]);
+        out->values[first + c] = gated(finish->gate, first + c, (float)response.value);
+        if (finish->slope)
+            finish->slope->values[first + c] = (float)response.slope;
+    }
+}
+
+void ref_produce(const Slice *slice, Result result, const void *context, Tensor *out, const Finish *finish) {
+    float *results = allocate(out->shape.channels, sizeof(float));
     for (int n = 0; n < slice->samples; n++)
-        for (size_t p = 0; p < pixel_count(tensor); p++) {
-            if (activation == ACTIVATION_SOFTMAX)
-                softmax(&tensor->values[place(tensor, n, p, 0)], tensor->shape.channels);
-            for (int c = 0; c < tensor->shape.channels; c++) {
-                const size_t i = place(tensor, n, p, c);
-                const Response response = respond(activation, tensor->values[i]);
-                tensor->values[i] = (float)response.value;
-                if (slope)
-                    slope->values[i] = (float)response.slope;
-            }
+        for (size_t p = 0; p < pixel_count(out); p++) {
+            for (int c = 0; c < out->shape.channels; c++)
+                results[c] = (float)result(context, n, (int)p, c);
+            finish_pixel(finish, results, out, place(out, n, p, 0));
         }
+    free(results);
+    ref_clear_padding(slice, out);
+    if (finish->slope)
+        ref_clear_padding(slice, finish->slope);
+}
+
+static double copied(const void *in, int sample, int pixel, int channel) {
+    return pixel_of(in, sample, 0, pixel)[channel];
+}
+
+void ref_finish(const Slice *slice, const Tensor *in, Tensor *out, const Finish *finish) {
+    ref_produce(slice, copied, in, out, finish);
 }
 
 void ref_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count) {
@@ -92,31 +129,19 @@ void ref_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int 
         float sum = 0;
         for (const Term *term = terms; term < terms + count; term++)
             sum += term->scale * (term->tensor->values[i] - (term->minus ? term->minus->values[i] : 0));
-        if (gate.positive && gate.positive->values[i] <= 0)
-            sum = 0;
-        out->values[i] = gate.times ? sum * gate.times->values[i] : sum;
+        out->values[i] = gated(gate, i, sum);
     }
 }
 
-static void by_channel(const Slice *slice, const float *numbers, bool multiply, const Tensor *in,
-                       Tensor *out) {
-    if (in->values != out->values)
-        memcpy(out->values, in->values, slice->samples * out->stride * sizeof(float));
-    const int channels = out->shape.channels;
+void ref_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out) {
+    const float *factors = weights->parts[0];
     for (int n = 0; n < slice->samples; n++)
         for (size_t p = 0; p < pixel_count(out); p++) {
-            float *restrict pixel = &out->values[place(out, n, p, 0)];
-            for (int c = 0; c < channels; c++)
-                pixel[c] = multiply ? pixel[c] * (numbers[c] > 0 ? numbers[c] : 0) : pixel[c] + numbers[c];
+            const size_t first = place(out, n, p, 0);
+            for (int c = 0; c < out->shape.channels; c++)
+                out->values[first + c] = in->values[first + c] * (factors[c] > 0 ? factors[c] : 0);
         }
-}
-
-void ref_shift(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out) {
-    by_channel(slice, weights->parts[0], false, in, out);
-}
-
-void ref_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out) {
-    by_channel(slice, weights->parts[0], true, in, out);
+    ref_clear_padding(slice, out);
 }
 
 void ref_sum_channels(const Slice *slice, const Weights *weights, const Tensor *in, const Tensor *error,

@@ -3,9 +3,12 @@
 
 #include <stdio.h>
 
-static float finish(double sum, bool rectify) {
-    return rectify && sum <= 0 ? 0 : (float)sum;
-}
+typedef struct {
+    const Weights *weights;
+    Route route;
+    const Tensor *in, *out;
+    KernelMap map;
+} Operands;
 
 static float *unit_of(const Tensor *tensor, int sample, size_t unit) {
     return &tensor->values[sample * tensor->stride + column_place(tensor->shape, tensor->pitch, unit)];
@@ -15,18 +18,20 @@ static size_t dense_index(Route route, size_t from, size_t from_count, size_t to
     return route_rises(route) ? to * from_count + from : from * to_count + to;
 }
 
+static double dense_result(const void *context, int sample, int pixel, int channel) {
+    const Operands *o = context;
+    const size_t from_count = shape_size(o->in->shape), to_count = shape_size(o->out->shape);
+    const size_t to = channel * pixel_count(o->out) + pixel;
+    double sum = 0;
+    for (size_t from = 0; from < from_count; from++)
+        sum += (double)o->weights->parts[0][dense_index(o->route, from, from_count, to, to_count)] *
+               *unit_of(o->in, sample, from);
+    return sum;
+}
+
 static void dense_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
-                        bool rectify) {
-    const size_t from_count = shape_size(in->shape), to_count = shape_size(out->shape);
-    ref_clear(slice, out);
-    for (int n = 0; n < slice->samples; n++)
-        for (size_t to = 0; to < to_count; to++) {
-            double sum = 0;
-            for (size_t from = 0; from < from_count; from++)
-                sum += (double)weights->parts[0][dense_index(route, from, from_count, to, to_count)] *
-                       *unit_of(in, n, from);
-            *unit_of(out, n, to) = finish(sum, rectify);
-        }
+                        const Finish *finish) {
+    ref_produce(slice, dense_result, &(Operands){weights, route, in, out}, out, finish);
 }
 
 static void dense_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in,
@@ -41,49 +46,66 @@ static void dense_add_gradient(const Slice *slice, Weights *weights, Route route
         }
 }
 
-/* The input under a kernel's tap when it is centred on (y, x), or NULL beyond the edge. */
-static const float *under_tap(const Tensor *in, int kernel, int tap, int sample, int y, int x) {
-    y += tap / kernel - kernel / 2;
-    x += tap % kernel - kernel / 2;
-    return y >= 0 && y < in->shape.height && x >= 0 && x < in->shape.width ? pixel_of(in, sample, y, x)
-                                                                           : NULL;
+/* Along one axis, the input under a tap for an output's position, or -1. Downwards, a stride spreads the
+ * input out. */
+static int input_position(const Operands *o, int position, int tap, int size) {
+    const int stride = o->weights->spec.stride, offset = tap - o->weights->spec.kernel / 2;
+    int found = position * stride + offset;
+    if (!route_rises(o->route))
+        found = (position + offset) % stride == 0 ? (position + offset) / stride : -1;
+    return found < size ? found : -1;
 }
 
-static void convolution_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
-                              bool rectify) {
+static const float *under_tap(const Operands *o, int tap, int sample, int pixel) {
+    const int kernel = o->weights->spec.kernel, width = o->out->shape.width;
+    const int y = input_position(o, pixel / width, tap / kernel, o->in->shape.height);
+    const int x = input_position(o, pixel % width, tap % kernel, o->in->shape.width);
+    return y >= 0 && x >= 0 ? pixel_of(o->in, sample, y, x) : NULL;
+}
+
+static Span channels_feeding(const Operands *o, int to) {
+    return o->weights->spec.kind == WEIGHTS_DEPTHWISE ? (Span){to, to + 1} : (Span){0, o->map.from_count};
+}
+
+static double convolution_result(const void *context, int sample, int pixel, int to) {
+    const Operands *o = context;
+    const Span feeding = channels_feeding(o, to);
+    double sum = 0;
+    for (int tap = 0; tap < o->weights->spec.kernel * o->weights->spec.kernel; tap++) {
+        const float *values = under_tap(o, tap, sample, pixel);
+        const float *row = o->weights->parts[0] + o->map.first + to * o->map.to_step + tap * o->map.tap_step;
+        for (int from = feeding.first; values && from < feeding.end; from++)
+            sum += (double)row[from * o->map.from_step] * values[from];
+    }
+    return sum;
+}
+
+void ref_convolve(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+                  const Finish *finish) {
+    ref_produce(slice, convolution_result,
+                &(Operands){weights, route, in, out, kernel_map(&weights->spec, route)}, out, finish);
+}
+
+void ref_sum_kernel(const Slice *slice, const Weights *weights, Route route, const Tensor *in,
+                    const Tensor *error, float scale, float *sums) {
     const KernelMap map = kernel_map(&weights->spec, route);
-    const int kernel = weights->spec.kernel, width = in->shape.width;
-    ref_clear(slice, out);
-    for (int n = 0; n < slice->samples; n++)
-        for (int p = 0; p < in->shape.height * width; p++)
-            for (int to = 0; to < map.to_count; to++) {
+    const Operands o = {weights, route, in, error, map};
+    for (int to = 0; to < map.to_count; to++)
+        for (int from = channels_feeding(&o, to).first; from < channels_feeding(&o, to).end; from++)
+            for (int tap = 0; tap < weights->spec.kernel * weights->spec.kernel; tap++) {
                 double sum = 0;
-                for (int tap = 0; tap < kernel * kernel; tap++) {
-                    const float *pixel = under_tap(in, kernel, tap, n, p / width, p % width);
-                    const float *row = weights->parts[0] + map.first + to * map.to_step + tap * map.tap_step;
-                    for (int from = 0; pixel && from < map.from_count; from++)
-                        sum += (double)row[from * map.from_step] * pixel[from];
-                }
-                pixel_of(out, n, p / width, p % width)[to] = finish(sum, rectify);
+                for (int n = 0; n < slice->samples; n++)
+                    for (int p = 0; p < (int)pixel_count(error); p++) {
+                        const float *values = under_tap(&o, tap, n, p);
+                        sum += values ? (double)values[from] * pixel_of(error, n, 0, p)[to] : 0;
+                    }
+                sums[map.first + from * map.from_step + to * map.to_step + tap * map.tap_step] += scale * sum;
             }
 }
 
 static void convolution_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in,
                                      const Tensor *error, float scale) {
-    const KernelMap map = kernel_map(&weights->spec, route);
-    const int kernel = weights->spec.kernel, width = in->shape.width;
-    for (int to = 0; to < map.to_count; to++)
-        for (int from = 0; from < map.from_count; from++)
-            for (int tap = 0; tap < kernel * kernel; tap++) {
-                double sum = 0;
-                for (int n = 0; n < slice->samples; n++)
-                    for (int p = 0; p < in->shape.height * width; p++) {
-                        const float *pixel = under_tap(in, kernel, tap, n, p / width, p % width);
-                        sum += pixel ? (double)pixel[from] * pixel_of(error, n, p / width, p % width)[to] : 0;
-                    }
-                const ptrdiff_t i = map.first + from * map.from_step + to * map.to_step + tap * map.tap_step;
-                weights->gradients[route][i] += scale * sum;
-            }
+    ref_sum_kernel(slice, weights, route, in, error, scale, weights->gradients[route]);
 }
 
 static void channels_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in,
@@ -97,6 +119,19 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
     return weights;
 }
 
+static const WeightsOperations *operations_for(const WeightsSpec *spec) {
+    static const WeightsOperations dense = {create,      ref_weights_write,  ref_weights_read,
+                                            dense_apply, dense_add_gradient, ref_take_gradient,
+                                            ref_update};
+    static const WeightsOperations kernel = {create,       ref_weights_write,        ref_weights_read,
+                                             ref_convolve, convolution_add_gradient, ref_take_gradient,
+                                             ref_update};
+    static const WeightsOperations channels = {create,    ref_weights_write,     ref_weights_read,
+                                               NULL,      channels_add_gradient, ref_take_gradient,
+                                               ref_update};
+    return spec->kind == WEIGHTS_DENSE ? &dense : spec->kind == WEIGHTS_CHANNELS ? &channels : &kernel;
+}
+
 void ref_install(Backend *backend) {
     backend->vector_width = 1;
     backend->facts.kernels = "ref";
@@ -104,26 +139,15 @@ void ref_install(Backend *backend) {
     backend->tensors = (TensorOperations){
         .write = ref_write,
         .read = ref_read,
-        .activate = ref_activate,
+        .finish = ref_finish,
         .mix = ref_mix,
-        .pool = ref_pool,
-        .unpool = ref_unpool,
+        .max_pool = ref_max_pool,
+        .max_unpool = ref_max_unpool,
+        .mean_pool = ref_mean_pool,
+        .mean_unpool = ref_mean_unpool,
         .stretch = ref_stretch,
         .shrink = ref_shrink,
-        .shift = ref_shift,
         .scale = ref_scale,
     };
-    for (size_t kind = 0; kind < COUNT_OF(backend->weights); kind++)
-        backend->weights[kind] = (WeightsOperations){
-            .create = create,
-            .write = ref_weights_write,
-            .read = ref_weights_read,
-            .take_gradient = ref_take_gradient,
-            .update = ref_update,
-        };
-    backend->weights[WEIGHTS_DENSE].apply = dense_apply;
-    backend->weights[WEIGHTS_DENSE].add_gradient = dense_add_gradient;
-    backend->weights[WEIGHTS_CONVOLUTION].apply = convolution_apply;
-    backend->weights[WEIGHTS_CONVOLUTION].add_gradient = convolution_add_gradient;
-    backend->weights[WEIGHTS_CHANNELS].add_gradient = channels_add_gradient;
+    backend->operations_for = operations_for;
 }

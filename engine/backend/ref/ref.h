@@ -5,14 +5,25 @@
 
 void ref_write(const Slice *slice, Tensor *tensor, const float *values);
 void ref_read(const Slice *slice, const Tensor *tensor, float *values);
-void ref_activate(const Slice *slice, Activation activation, Tensor *tensor, Tensor *slope);
+void ref_finish(const Slice *slice, const Tensor *in, Tensor *out, const Finish *finish);
 void ref_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count);
-void ref_shift(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
 void ref_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
 void ref_clear(const Slice *slice, Tensor *tensor);
+void ref_clear_padding(const Slice *slice, const Tensor *tensor);
 
-void ref_pool(const Slice *slice, int side, const Tensor *large, Tensor *small);
-void ref_unpool(const Slice *slice, int side, const Tensor *large, const Tensor *error, Tensor *out);
+/* Fills `out` with finished results, one at a time. */
+typedef double (*Result)(const void *context, int sample, int pixel, int channel);
+void ref_produce(const Slice *slice, Result result, const void *context, Tensor *out, const Finish *finish);
+
+void ref_convolve(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+                  const Finish *finish);
+void ref_sum_kernel(const Slice *slice, const Weights *weights, Route route, const Tensor *in,
+                    const Tensor *error, float scale, float *sums);
+
+void ref_max_pool(const Slice *slice, Window window, const Tensor *large, Tensor *small);
+void ref_max_unpool(const Slice *slice, Window window, const Tensor *large, const Tensor *error, Tensor *out);
+void ref_mean_pool(const Slice *slice, Window window, float scale, const Tensor *large, Tensor *small);
+void ref_mean_unpool(const Slice *slice, Window window, float scale, const Tensor *small, Tensor *large);
 void ref_stretch(const Slice *slice, Stretch stretch, float scale, const Tensor *small, Tensor *large);
 void ref_shrink(const Slice *slice, Stretch stretch, float scale, const Tensor *large, Tensor *small);
 

@@ -8,10 +8,10 @@ void ref_weights_allocate(Backend *backend, Weights *weights, const WeightsSpec 
     weights->spec = *spec;
     weights->stored = stored;
     for (int part = 0; part <= spec->moments; part++)
-        weights->parts[part] = arena_allocate(backend->arena, stored * sizeof(float));
+        weights->parts[part] = allocate_floats(backend, stored);
     for (int route = 0; route < DIRECTIONS; route++)
         if (spec->learns[route])
-            weights->gradients[route] = arena_allocate(backend->arena, stored * sizeof(float));
+            weights->gradients[route] = allocate_floats(backend, stored);
 }
 
 void ref_weights_write(Backend *backend, Weights *weights, int part, const float *values) {

@@ -20,6 +20,9 @@ static void mix(float *out, Gate gate, const Term *terms, int term_count, size_t
         if (gate.positive)
             unrolled (int i = 0; i < PANEL_VECTORS; i++)
                 sums[i] = zero_where(load(gate.positive->values + at + i * WIDTH) <= 0, sums[i]);
+        if (gate.positive && gate.capped)
+            unrolled (int i = 0; i < PANEL_VECTORS; i++)
+                sums[i] = zero_where(load(gate.positive->values + at + i * WIDTH) >= 6, sums[i]);
         if (gate.times)
             unrolled (int i = 0; i < PANEL_VECTORS; i++)
                 sums[i] *= load(gate.times->values + at + i * WIDTH);
@@ -52,6 +55,9 @@ INLINE Vector respond(Activation activation, Vector x, Vector *slope) {
         return rectified(x);
     case ACTIVATION_RELU_PASS:
         return rectified(x);
+    case ACTIVATION_RELU6:
+        *slope = zero_where((x <= 0) | (x >= 6), one);
+        return choose(x >= 6, splat(6), rectified(x));
     case ACTIVATION_LEAKY:
         *slope = choose(x <= 0, splat(0.01F), one);
         return x * *slope;
