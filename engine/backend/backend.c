@@ -1,7 +1,8 @@
 #include "backend/operations.h"
 
+#include "base/machine.h"
+
 #include <assert.h>
-#include <sched.h>
 #include <stdlib.h>
 
 const Setting backend_settings[] = {
@@ -19,13 +20,10 @@ const Setting backend_settings[] = {
 enum { MOST_SLICES = 32, DENSE_SLICE_LOW = 32, DENSE_SLICE_HIGH = 128 };
 
 static int thread_count(const json_t *settings) {
-    cpu_set_t allowed;
     const int asked = (int)setting_integer(settings, "threads");
     if (setting_is(settings, "backend", "ref"))
         return 1;
-    if (asked > 0)
-        return asked;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return asked > 0 ? asked : machine_cores();
 }
 
 /* Feature maps want few samples at a time, to stay in cache. Dense layers want many, to read each weight

@@ -1,12 +1,12 @@
 #include "base/memory.h"
 
+#include "base/machine.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
@@ -42,11 +42,7 @@ void *reallocate(void *block, size_t count, size_t size) {
 }
 
 size_t memory_available(void) {
-    size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < bytes)
-        bytes = limit.rlim_cur;
-    return bytes;
+    return machine_memory();
 }
 
 Arena *arena_create(void) {
