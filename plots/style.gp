@@ -1,6 +1,5 @@
 # What all figures share. A report writes a figure's labels and sizes (in inches) as variables, then this
 # file, then a loop over the formats around the figure's own script. Numbers come from the CSV file Data.
-if (!exists("Suffix")) { Suffix = "" }
 Formats = "png svg pdf"
 set encoding utf8
 set datafile separator comma

@@ -4,7 +4,11 @@
 #include "base/digest.h"
 #include "lua/lock.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 enum { LARGEST_FILE = 256 << 20 };
 
@@ -31,6 +35,60 @@ static int write_whole(lua_State *lua) {
 /* exists(path) -> boolean */
 static int exists(lua_State *lua) {
     lua_pushboolean(lua, path_exists(luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+/* is_folder(path) -> boolean */
+static int is_folder(lua_State *lua) {
+    lua_pushboolean(lua, path_is_folder(luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+/* size(path) -> its bytes, or 0 if it is absent */
+static int size_of(lua_State *lua) {
+    struct stat status;
+    lua_pushinteger(lua, stat(luaL_checkstring(lua, 1), &status) == 0 ? status.st_size : 0);
+    return 1;
+}
+
+static int is_entry(const struct dirent *entry) {
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+/* list(folder) -> the sorted names in it; none if it is absent */
+static int list(lua_State *lua) {
+    const char *folder = luaL_checkstring(lua, 1);
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, is_entry, alphasort);
+    if (count < 0 && errno != ENOENT && errno != ENOTDIR) {
+        Error error = {0};
+        failure(&error, "cannot list %s: %s", folder, strerror(errno));
+        return raise_error(lua, &error);
+    }
+    lua_newtable(lua);
+    for (int i = 0; i < count; i++) {
+        lua_pushstring(lua, entries[i]->d_name);
+        lua_rawseti(lua, -2, i + 1);
+        free(entries[i]);
+    }
+    free(entries);
+    return 1;
+}
+
+/* rename(from, to) */
+static int rename_path(lua_State *lua) {
+    const char *from = luaL_checkstring(lua, 1), *to = luaL_checkstring(lua, 2);
+    if (rename(from, to) == 0)
+        return 0;
+    Error error = {0};
+    failure(&error, "cannot move %s to %s: %s", from, to, strerror(errno));
+    return raise_error(lua, &error);
+}
+
+/* temporary(path) -> a name beside it, for what is not yet whole */
+static int temporary(lua_State *lua) {
+    const Path path = path_temporary(luaL_checkstring(lua, 1));
+    lua_pushstring(lua, path.text);
     return 1;
 }
 
@@ -93,6 +151,11 @@ int open_files(lua_State *lua) {
     static const luaL_Reg functions[] = {{"read", read_whole},
                                          {"write", write_whole},
                                          {"exists", exists},
+                                         {"is_folder", is_folder},
+                                         {"size", size_of},
+                                         {"list", list},
+                                         {"rename", rename_path},
+                                         {"temporary", temporary},
                                          {"create_folder", create_folder},
                                          {"remove_folder", remove_folder},
                                          {"absolute", absolute},

@@ -1,6 +1,8 @@
 /* "native.formats": CSV through libcsv, and JSON through Jansson. */
 #include "lua/binding.h"
 
+#include "base/cell.h"
+
 #include <csv.h>
 #include <stdlib.h>
 
@@ -38,6 +40,25 @@ static int parse_csv(lua_State *lua) {
     return whole ? 1 : bad_text(lua, "CSV", "a quote is out of place");
 }
 
+/* to_cell(text) -> as a CSV file holds it */
+static int to_cell(lua_State *lua) {
+    const char *text = luaL_checkstring(lua, 1);
+    char *cell = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&cell, &size);
+    cell_write(stream, text);
+    fclose(stream);
+    lua_pushlstring(lua, cell, size);
+    free(cell);
+    return 1;
+}
+
+/* is_formula(text) -> whether a spreadsheet would compute it */
+static int is_formula(lua_State *lua) {
+    lua_pushboolean(lua, cell_is_formula(luaL_checkstring(lua, 1)));
+    return 1;
+}
+
 /* parse_json(text) -> value */
 static int parse_json(lua_State *lua) {
     json_error_t cause;
@@ -66,6 +87,8 @@ static int check(lua_State *lua) {
 
 int open_formats(lua_State *lua) {
     static const luaL_Reg functions[] = {{"parse_csv", parse_csv},
+                                         {"to_cell", to_cell},
+                                         {"is_formula", is_formula},
                                          {"parse_json", parse_json},
                                          {"to_json", to_json},
                                          {"check", check},

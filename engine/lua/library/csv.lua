@@ -46,25 +46,26 @@ end
 ---@param text string
 ---@return string
 function csv.inert(text)
-  return text:find "^%s*[=+%-@]" and "'" .. text or text
+  return formats.is_formula(text) and "'" .. text or text
 end
 
-local function cell(value)
+---@param value any
+---@return string
+function csv.cell(value)
   if value == nil then return "" end
   if math.type(value) == "integer" then return tostring(value) end
   if type(value) == "number" then return ("%.10g"):format(value) end
-  local text = csv.inert(tables.show(value))
-  return (text:find '[",;\r\n]' or text:find "^%s" or text:find "%s$") and '"' .. text:gsub('"', '""') .. '"' or text
+  return formats.to_cell(tables.show(value))
 end
 
 ---@param columns string[]
 ---@param records table[]
 ---@return string
 function csv.format(columns, records)
-  local lines = { table.concat(tables.map(columns, cell), ",") }
+  local lines = { table.concat(tables.map(columns, csv.cell), ",") }
   for _, record in ipairs(records) do
     local cells = {}
-    for index, key in ipairs(columns) do cells[index] = cell(record[key]) end
+    for index, key in ipairs(columns) do cells[index] = csv.cell(record[key]) end
     lines[#lines + 1] = table.concat(cells, ",")
   end
   return table.concat(lines, "\n") .. "\n"

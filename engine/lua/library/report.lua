@@ -2,6 +2,7 @@
 local check = require "check"
 local fields = require "report.fields"
 local files = require "native.files"
+local keeping = require "report.keeping"
 local Page = require "report.page"
 local results = require "report.results"
 local tables = require "tables"
@@ -103,6 +104,7 @@ end
 ---@param study Study
 ---@param arms Arm[]
 ---@param options { redraw: boolean }
+---@return string[]? # the figures; nil if the folder keeps a fuller report
 function report.write(study, arms, options)
   -- Locked before reading, so that of two reports the later one is also the more complete.
   local _ <close> = files.lock(study.folder)
@@ -116,10 +118,13 @@ function report.write(study, arms, options)
       item.kind.make(page, part, chosen)
     end)
   end
-  page:close()
   say_what_is_missing(arms)
+  local replaced = keeping.put(page)
+  if page.failure then error(page.failure, 0) end
+  if not replaced then return nil end
   print(("Tables%s are in %s"):format(page.figures[1] and " and figures" or "", study.folder)
     .. (page.figures[1] and ": " .. text.some(page.figures, 12) or ""))
+  return page.figures
 end
 
 return report

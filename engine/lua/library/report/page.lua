@@ -3,6 +3,7 @@ local check = require "check"
 local csv = require "csv"
 local embedded = require "native.embedded"
 local files = require "native.files"
+local folder = require "report.folder"
 local processes = require "native.processes"
 local sheet = require "report.sheet"
 local tables = require "tables"
@@ -12,13 +13,12 @@ local text = require "text"
 ---@field study Study
 ---@field arms Measured[]
 ---@field redraw boolean even the figures whose numbers are unchanged
----@field written table<string, boolean>
+---@field old table<string, string> the files of the report that is in the folder now
+---@field files table<string, string> those of this one
+---@field lacking table<string, string> why a figure could not be made, by its name
 ---@field figures string[]
 local Page = {}
 Page.__index = Page
-
--- Lists what the last report wrote, so that a figure which is no longer made does not linger.
-local INDEX = "files.txt"
 
 -- How each kind of file ends. gnuplot exits with 0 even after a failed write.
 local ENDINGS = { png = "IEND....$", svg = "</svg>%s*$", pdf = "%%%%EOF%s*$" }
@@ -31,27 +31,16 @@ local SHARP_PIXELS = 'image-rendering="optimizeSpeed" style="image-rendering:pix
 ---@param redraw boolean
 ---@return Page
 function Page.new(study, arms, redraw)
-  return setmetatable({ study = study, arms = arms, redraw = redraw, written = {}, figures = {} }, Page)
-end
-
----@param name string
----@return string
-function Page:path(name)
-  return self.study.folder .. "/" .. name
-end
-
----@param name string
----@param bytes string
----@return boolean
-function Page:holds(name, bytes)
-  return files.exists(self:path(name)) and files.read(self:path(name)) == bytes
+  return setmetatable({
+    study = study, arms = arms, redraw = redraw, old = folder.read(study.folder), files = {}, lacking = {},
+    figures = {},
+  }, Page)
 end
 
 ---@param name string
 ---@param bytes string
 function Page:write(name, bytes)
-  if not self:holds(name, bytes) then files.write(self:path(name), bytes) end
-  self.written[name] = true
+  self.files[name] = bytes
 end
 
 ---`wanted` as a file's name, and one that this report has not used.
@@ -60,7 +49,7 @@ end
 function Page:free_name(wanted)
   local stem = wanted:gsub("[^%w_.]+", "-"):gsub("^[-.]+", ""):gsub("%-$", ""):sub(1, 100)
   local name, number = stem, 1
-  while name == "" or self.written[name .. ".csv"] do
+  while name == "" or self.files[name .. ".csv"] or self.files[name .. ".gp"] do
     number = number + 1
     name = (stem == "" and "item" or stem) .. "-" .. number
   end
@@ -100,25 +89,22 @@ local function script_for(name, kind, variables)
   return table.concat(tables.append(lines, {
     "", embedded["plots/style.gp"], variables.Series and embedded["plots/axes.gp"] or "",
     "do for [format in Formats] {", "eval terminal(format)",
-    "set output Name.'.'.format.Suffix", embedded["plots/" .. kind .. ".gp"], "unset output", "}", "",
+    "set output Name.'.'.format", embedded["plots/" .. kind .. ".gp"], "unset output", "}", "",
   }), "\n")
 end
 
-local function render(page, name, script)
-  local suffix = ".partial-" .. files.digest(script):sub(1, 16)
-  local folder = page.study.folder
-  local prelude = ("cd %s; Suffix = '%s'"):format(text.for_gnuplot(assert(files.absolute(folder))), suffix)
-  local draft = name .. ".gp" .. suffix
-  files.write(page:path(draft), script)
-  local status, output = processes.execute { "gnuplot", "-d", "-e", prelude, "./" .. draft }
+local function render(page, name, data)
+  local draft <close> = folder.draft(page.study.folder)
+  for _, file in ipairs { name .. ".gp", data } do files.write(draft.path .. "/" .. file, page.files[file]) end
+  local prelude = "cd " .. text.for_gnuplot(assert(files.absolute(draft.path)))
+  local status, output = processes.execute { "gnuplot", "-d", "-e", prelude, "./" .. name .. ".gp" }
   for format, ending in tables.sorted(ENDINGS) do
-    local path = page:path(name .. "." .. format)
-    local bytes = status == 0 and files.exists(path .. suffix) and files.read(path .. suffix) or ""
-    os.remove(path .. suffix)
-    if not bytes:sub(-16):find(ending) then check.failure("gnuplot could not draw %s\n%s", path, output) end
-    files.write(path, format == "svg" and bytes:gsub("<image ", "<image " .. SHARP_PIXELS) or bytes)
+    local file = name .. "." .. format
+    local path = draft.path .. "/" .. file
+    local bytes = status == 0 and files.exists(path) and files.read(path) or ""
+    if not bytes:sub(-16):find(ending) then check.failure("gnuplot could not draw %s\n%s", file, output) end
+    page:write(file, format == "svg" and bytes:gsub("<image ", "<image " .. SHARP_PIXELS) or bytes)
   end
-  assert(os.rename(page:path(draft), page:path(name .. ".gp")))
 end
 
 ---@class Figure
@@ -135,25 +121,18 @@ function Page:figure(wanted, figure)
   local data = name .. (figure.kind == "images" and ".pixels.csv" or ".csv")
   local numbers = csv.format(figure.columns, figure.rows)
   local script = script_for(name, figure.kind, tables.merge(figure.variables, { Data = data }))
-  local current = not self.redraw and self:holds(data, numbers) and self:holds(name .. ".gp", script)
-  for format in pairs(ENDINGS) do
-    current = current and files.exists(self:path(name .. "." .. format))
-    self.written[name .. "." .. format] = true
-  end
-  -- The script goes first and comes back last, so that it vouches for the pictures beside it.
-  if not current then os.remove(self:path(name .. ".gp")) end
+  local current = not self.redraw and self.old[data] == numbers and self.old[name .. ".gp"] == script
+  for format in pairs(ENDINGS) do current = current and self.old[name .. "." .. format] end
   self:write(data, numbers)
-  self.written[name .. ".gp"], self.written[name .. ".csv"] = true, true
-  if not current then render(self, name, script) end
-  self.figures[#self.figures + 1] = name .. ".png"
-end
-
----Removes what the last report wrote and this one did not.
-function Page:close()
-  for name in (files.exists(self:path(INDEX)) and files.read(self:path(INDEX)) or ""):gmatch "[^\n]+" do
-    if not self.written[name] and name:find "^[%w_][%w_.-]*$" then os.remove(self:path(name)) end
+  self:write(name .. ".gp", script)
+  for format in pairs(current and ENDINGS or {}) do
+    self:write(name .. "." .. format, self.old[name .. "." .. format])
   end
-  self:write(INDEX, table.concat(tables.keys(self.written), "\n") .. "\n")
+  if not current then
+    local drawn, failure = pcall(render, self, name, data)
+    if not drawn then self.failure, self.lacking[name] = failure, "a figure could not be drawn" end
+  end
+  self.figures[#self.figures + 1] = name .. ".png"
 end
 
 return Page

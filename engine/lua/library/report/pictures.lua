@@ -16,7 +16,8 @@ local DOWN, CHANNELS, HEIGHT, WIDTH, FIRST_PIXEL = 3, 4, 5, 6, 7 -- the columns 
 local function read(page, run, name)
   local copy = ("run-%s-%s.csv"):format(store.short(run.id), name)
   local path = ("%s/%s.csv"):format(store.folder(page.study, run), name)
-  if not files.exists(path) then path = page:path(copy) end
+  if not files.exists(path) then path = page.study.folder .. "/" .. copy end
+  if not files.exists(path) then path = (page.study.home or page.study.folder) .. "/" .. copy end
   if not files.exists(path) then return nil end
   local rows = csv.read(path)
   for _, row in ipairs(rows) do
