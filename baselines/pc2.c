@@ -1,5 +1,6 @@
 /* PC-2 without decay: Sun and Orchard's classifier (arXiv 1910.12151), after Whittington and Bogacz. */
 #include "base/memory.h"
+#include "base/setting_lists.h"
 #include "learn/potentials.h"
 #include "learn/rule.h"
 
@@ -7,7 +8,8 @@ static const Setting settings[] = {
     {"iterations", SETTING_INTEGER, "20", "steps of inference", .high = 100000},
     {"lr_y", SETTING_REAL, "0.2", "the activities' learning rate", .high = 100},
     {"feedback", SETTING_CHOICE, "copied", "what carries errors down", .choices = TRANSPORT_NAMES},
-    {"variance", SETTING_REALS, "1", "divides each layer's error during inference", 1e-6, .high = 1e6},
+    {"variance", SETTING_REAL, "1", "divides each layer's error during inference", 1e-6, .high = 1e6,
+     .varies = VARIES_BY_LINK},
     {"target_margin", SETTING_REAL, "0.03", "targets are this and 1 minus this", .high = 0.5},
     {"output", SETTING_CHOICE, "linear", "the last layer has no f", .choices = "linear"},
     {0},
@@ -30,7 +32,7 @@ static float softened(float target, float margin) {
 }
 
 static float precision(const Lane *lane, int l) {
-    return (float)(1 / setting_real_at(lane->settings, "variance", l - 2));
+    return (float)(1 / setting_at(lane->settings, "variance", 0, l - 2 + 1));
 }
 
 static void step(Lane *lane) {

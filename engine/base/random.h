@@ -13,6 +13,10 @@ typedef enum {
     RANDOM_SHAPES,
     RANDOM_SEARCH,
     RANDOM_TEST,
+    RANDOM_DROPOUT,
+    RANDOM_FEW_SHOT,
+    RANDOM_LABEL_NOISE,
+    RANDOM_MISSING,
 } RandomPurpose;
 
 typedef struct {

@@ -1,13 +1,13 @@
 #include "base/settings.h"
 
+#include "base/setting_lists.h"
+
 #include <assert.h>
-#include <ctype.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 64, LONGEST_TEXT = 4000, LONGEST_LIST = 256 };
+enum { LONGEST_WORD = 64, LONGEST_TEXT = 32768 };
 static const char SEPARATORS[] = " ,\t";
 
 typedef struct {
@@ -30,27 +30,6 @@ static int word_index(const char *words, const char *wanted) {
     return -1;
 }
 
-static int smaller(int a, int b) {
-    return a < b ? a : b;
-}
-
-int spelling_distance(const char *typed, const char *valid) {
-    const int rows = (int)strnlen(typed, LONGEST_WORD), columns = (int)strnlen(valid, LONGEST_WORD);
-    int cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
-    for (int i = 0; i <= rows; i++)
-        for (int j = 0; j <= columns; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = i + j;
-                continue;
-            }
-            const int differs = tolower((unsigned char)typed[i - 1]) != tolower((unsigned char)valid[j - 1]);
-            cost[i][j] = smaller(cost[i - 1][j - 1] + differs, 1 + smaller(cost[i - 1][j], cost[i][j - 1]));
-            if (i > 1 && j > 1 && typed[i - 1] == valid[j - 2] && typed[i - 2] == valid[j - 1])
-                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
-        }
-    return cost[rows][columns];
-}
-
 const Setting *setting_find(const Setting *const *tables, const char *name) {
     for (; *tables; tables++)
         for (const Setting *setting = *tables; setting->name; setting++)
@@ -59,18 +38,12 @@ const Setting *setting_find(const Setting *const *tables, const char *name) {
     return NULL;
 }
 
-static const char *nearest_key(const Setting *const *tables, const char *typed) {
-    const char *nearest = "";
-    int least = INT_MAX;
+static Suggestion nearest_key(const Setting *const *tables, const char *typed) {
+    Suggestion suggestion = {typed};
     for (; *tables; tables++)
-        for (const Setting *setting = *tables; setting->name; setting++) {
-            const int distance = spelling_distance(typed, setting->name);
-            if (distance < least) {
-                least = distance;
-                nearest = setting->name;
-            }
-        }
-    return nearest;
+        for (const Setting *setting = *tables; setting->name; setting++)
+            suggestion_consider(&suggestion, setting->name);
+    return suggestion;
 }
 
 static json_t *wrong_type(const Setting *setting, const json_t *value, const char *wanted, Error *error) {
@@ -109,36 +82,6 @@ static json_t *convert_number(const Setting *setting, const json_t *value, Error
     return whole ? json_integer((json_int_t)number) : json_real(number == 0 ? 0 : number);
 }
 
-static json_t *split_list(const char *text) {
-    const size_t length = strlen(text);
-    const bool bracketed = length >= 2 && ((text[0] == '{' && text[length - 1] == '}') ||
-                                           (text[0] == '[' && text[length - 1] == ']'));
-    char inside[LONGEST_TEXT + 1];
-    snprintf(inside, sizeof inside, "%.*s", (int)length - 2 * bracketed, text + bracketed);
-    json_t *list = json_array();
-    Word word;
-    for (const char *cursor = inside; next_word(&cursor, &word);)
-        json_array_append_new(list, json_string_nocheck(word.text));
-    return list;
-}
-
-static json_t *convert_reals(const Setting *setting, const json_t *value, Error *error) {
-    if (json_is_number(value))
-        return convert_number(setting, value, error);
-    json_auto_t *typed = json_is_string(value) ? split_list(json_string_value(value)) : NULL;
-    const json_t *list = typed ? typed : value;
-    const size_t count = json_array_size(list);
-    if (count == 0 || count > LONGEST_LIST)
-        return wrong_type(setting, value, "a number, or a list with one for each weight matrix", error);
-    if (count == 1)
-        return convert_number(setting, json_array_get(list, 0), error);
-    json_auto_t *numbers = json_array();
-    for (size_t i = 0; i < count; i++)
-        if (json_array_append_new(numbers, convert_number(setting, json_array_get(list, i), error)) != 0)
-            return NULL;
-    return json_incref(numbers);
-}
-
 static json_t *convert_flag(const Setting *setting, const json_t *value, Error *error) {
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     if (json_is_true(value) || strcmp(text, "true") == 0)
@@ -151,12 +94,12 @@ static json_t *convert_flag(const Setting *setting, const json_t *value, Error *
 static bool check_choice(const Setting *setting, const char *typed, Error *error) {
     if (word_index(setting->choices, typed) >= 0)
         return true;
-    Word word, nearest = {""};
+    Word word;
+    Suggestion suggestion = {typed};
     for (const char *cursor = setting->choices; next_word(&cursor, &word);)
-        if (!nearest.text[0] || spelling_distance(typed, word.text) < spelling_distance(typed, nearest.text))
-            nearest = word;
-    return bad_input(error, "%s cannot be '%.100s'; did you mean '%s'? The choices are: %s", setting->name,
-                     typed, nearest.text, setting->choices);
+        suggestion_consider(&suggestion, word.text);
+    return bad_input(error, "%s cannot be '%.100s'%s The choices are: %s", setting->name, typed,
+                     suggestion.text[0] ? suggestion.text : ".", setting->choices);
 }
 
 /* In the order of the choices, so that equal sets are equal text. */
@@ -165,7 +108,7 @@ static json_t *convert_words(const Setting *setting, const char *typed, Error *e
     for (const char *cursor = typed; next_word(&cursor, &word);)
         if (!check_choice(setting, word.text, error))
             return NULL;
-    char ordered[LONGEST_TEXT] = "";
+    char ordered[1024] = "";
     int length = 0;
     for (const char *cursor = setting->choices; next_word(&cursor, &word);)
         if (word_index(typed, word.text) >= 0)
@@ -178,10 +121,10 @@ json_t *setting_convert(const Setting *setting, const json_t *value, Error *erro
         bad_input(error, "%s is longer than the limit of %d bytes", setting->name, LONGEST_TEXT);
         return NULL;
     }
+    if (setting->varies && !json_is_number(value))
+        return setting_convert_list(setting, value, error);
     if (setting->type == SETTING_INTEGER || setting->type == SETTING_REAL)
         return convert_number(setting, value, error);
-    if (setting->type == SETTING_REALS)
-        return convert_reals(setting, value, error);
     if (setting->type == SETTING_FLAG)
         return convert_flag(setting, value, error);
     const char *text = json_string_value(value);
@@ -205,7 +148,7 @@ json_t *settings_resolve(const Setting *const *tables, const json_t *given, cons
     json_object_foreach((json_t *)given, key, value) {
         const Setting *setting = setting_find(tables, key);
         if (!setting)
-            bad_input(error, "unknown setting '%.100s'; did you mean '%s'?", key, nearest_key(tables, key));
+            bad_input(error, "unknown setting '%.100s'%s", key, nearest_key(tables, key).text);
         if (!setting || json_object_set_new(resolved, key, setting_convert(setting, value, error)) != 0) {
             const char *place = json_string_value(json_object_get(places, key));
             if (place)
@@ -234,16 +177,11 @@ static const json_t *value_of(const json_t *settings, const char *name) {
 }
 
 long long setting_integer(const json_t *settings, const char *name) {
-    return json_integer_value(value_of(settings, name));
+    return (long long)setting_real(settings, name);
 }
 
 double setting_real(const json_t *settings, const char *name) {
-    return json_number_value(value_of(settings, name));
-}
-
-double setting_real_at(const json_t *settings, const char *name, int index) {
-    const json_t *value = value_of(settings, name);
-    return json_number_value(json_is_array(value) ? json_array_get(value, index) : value);
+    return setting_list_extreme(value_of(settings, name));
 }
 
 bool setting_flag(const json_t *settings, const char *name) {

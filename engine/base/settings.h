@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/spelling.h"
 
 #include <jansson.h>
 
 typedef enum {
     SETTING_INTEGER,
     SETTING_REAL,
-    SETTING_REALS, /* one number, or one for each weight matrix */
     SETTING_FLAG,
     SETTING_CHOICE,
     SETTING_WORDS, /* any of the choices, separated by spaces or commas */
@@ -22,6 +22,9 @@ typedef enum {
     ROLE_SPEED,    /* never changes a result */
 } SettingRole;
 
+/* A number that may be a list instead: see setting_lists.h. What varies by link may vary by epoch too. */
+typedef enum { VARIES_NOT, VARIES_BY_EPOCH, VARIES_BY_LINK } Variation;
+
 /* A table ends with {0}. */
 typedef struct {
     const char *name;
@@ -31,6 +34,7 @@ typedef struct {
     double low, high;    /* numbers */
     const char *choices; /* separated by spaces, in the order of the enum that they stand for */
     SettingRole role;
+    Variation varies;
 } Setting;
 
 /* `tables` ends with NULL. Where two have a key, the earlier one decides. */
@@ -48,15 +52,12 @@ json_t *settings_resolve(const Setting *const *tables, const json_t *given, cons
 /* Compact JSON with sorted keys, to be freed: equal settings give equal text. */
 char *settings_text(const json_t *settings);
 
-/* Readers for resolved settings. A missing key is a broken invariant. */
+/* Readers for resolved settings. A missing key is a broken invariant. Of a number that varies, these give
+ * the value furthest from zero. */
 long long setting_integer(const json_t *settings, const char *name);
 double setting_real(const json_t *settings, const char *name);
-double setting_real_at(const json_t *settings, const char *name, int index);
 bool setting_flag(const json_t *settings, const char *name);
 const char *setting_text(const json_t *settings, const char *name);
 bool setting_is(const json_t *settings, const char *name, const char *choice);
 bool setting_has_word(const json_t *settings, const char *name, const char *word);
 int setting_choice(const json_t *settings, const char *name, const char *choices);
-
-/* How many single edits or swaps turn one word into the other, ignoring case. */
-int spelling_distance(const char *typed, const char *valid);

@@ -18,7 +18,9 @@ static void print_setting(const Setting *setting) {
         printf("%s", setting->type == SETTING_FLAG ? "true or false" : "text");
     else
         printf("%.15g to %.15g%s", setting->low, setting->high,
-               setting->type == SETTING_REALS ? ", or a list with one for each weight matrix" : "");
+               setting->varies == VARIES_BY_LINK ? ", or a list by link or by epoch"
+               : setting->varies                 ? ", or a list by epoch"
+                                                 : "");
     printf("; default %s\n", setting->standard[0] ? setting->standard : "none");
 }
 

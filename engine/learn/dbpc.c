@@ -1,4 +1,5 @@
 /* Deep Bi-directional Predictive Coding: Qiu, Bhattacharyya, Coyle and Dora, arXiv 2305.18472. */
+#include "base/setting_lists.h"
 #include "learn/relax.h"
 #include "learn/rule.h"
 
@@ -6,8 +7,10 @@ static const Setting settings[] = {
     {"lambda_f", SETTING_REAL, "1", "the weight of feedforward errors in representation learning",
      .high = 100},
     {"lambda_b", SETTING_REAL, "0", "the weight of feedback errors in representation learning", .high = 100},
-    {"beta_c", SETTING_REALS, "1", "the weight of the classification gradient", .high = 1e6},
-    {"beta_r", SETTING_REALS, "0.1", "the weight of the reconstruction gradient", .high = 1e6},
+    {"beta_c", SETTING_REAL, "1", "the weight of the classification gradient", .high = 1e6,
+     .varies = VARIES_BY_LINK},
+    {"beta_r", SETTING_REAL, "0.1", "the weight of the reconstruction gradient", .high = 1e6,
+     .varies = VARIES_BY_LINK},
     {"reconstruct_every", SETTING_INTEGER, "1",
      "take the reconstruction gradient in one batch of N, times N, to save time", 1, 1000,
      .role = ROLE_ADDITION},
@@ -38,7 +41,7 @@ static bool settles(const json_t *given) {
 static float reconstruction_gain(const Lane *lane, int l) {
     const long long every = setting_integer(lane->settings, "reconstruct_every");
     const bool due = (long long)clock_batches_done(&lane->learner->clock) % every == 0;
-    return due && setting_real_at(lane->settings, "beta_r", l - 1) != 0 ? (float)every : 0;
+    return due && setting_at(lane->settings, "beta_r", 0, l - 1 + 1) != 0 ? (float)every : 0;
 }
 
 static bool plan(Learner *learner, Error *error) {

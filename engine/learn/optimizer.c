@@ -1,4 +1,5 @@
 #include "learn/optimizer.h"
+#include "base/setting_lists.h"
 
 #include <math.h>
 
@@ -47,7 +48,7 @@ static double scheduled_rate(const json_t *settings, const Clock *clock) {
 /* beta_c or beta_r. Rules that have neither weigh both routes alike. */
 static double route_factor(const json_t *settings, Route route, int link) {
     const char *key = route == ROUTE_UP ? "beta_c" : "beta_r";
-    return json_object_get(settings, key) ? setting_real_at(settings, key, link - 1) : 1;
+    return json_object_get(settings, key) ? setting_at(settings, key, 0, link - 1 + 1) : 1;
 }
 
 Update optimizer_update(const Learner *learner, const Parameter *parameter, int samples) {

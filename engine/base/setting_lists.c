@@ -1,0 +1,150 @@
+#include "base/setting_lists.h"
+
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+
+static const char DOTS[] = "...";
+
+static bool is_dots(const json_t *value) {
+    return json_is_string(value) && strcmp(json_string_value(value), DOTS) == 0;
+}
+
+static bool by_epoch(const json_t *value) {
+    return json_is_array(json_array_get(value, 0));
+}
+
+/* The words and inner lists up to `closer`, or NULL if the brackets do not match. */
+static json_t *read_list(const char **cursor, char closer, int depth) {
+    json_auto_t *list = json_array();
+    while (*(*cursor += strspn(*cursor, " ,\t")) != closer) {
+        const char *word = *cursor;
+        const size_t length = strcspn(word, " ,\t{}[]");
+        *cursor += length ? length : *word != '\0';
+        json_t *entry = length ? json_stringn_nocheck(word, length)
+                        : depth < 2 && (*word == '{' || *word == '[')
+                            ? read_list(cursor, *word == '{' ? '}' : ']', depth + 1)
+                            : NULL;
+        if (json_array_append_new(list, entry) != 0)
+            return NULL;
+    }
+    *cursor += closer != '\0';
+    return json_incref(list);
+}
+
+/* The outermost brackets are optional. */
+static json_t *read_text(const char *text) {
+    json_auto_t *list = read_list(&text, '\0', 0);
+    return json_incref(json_array_size(list) == 1 && by_epoch(list) ? json_array_get(list, 0) : list);
+}
+
+static json_t *refuse(const Setting *setting, const char *wanted, Error *error) {
+    bad_input(error, "%s must be a number, or a list %s", setting->name, wanted);
+    return NULL;
+}
+
+static json_t *convert_links(const Setting *setting, const json_t *list, Error *error) {
+    const size_t count = json_array_size(list);
+    if (setting->varies == VARIES_BY_EPOCH && count != 1)
+        return refuse(setting, "by epoch, such as {{5}, {10}}: it is the same for every layer", error);
+    if (count == 0)
+        return refuse(setting, "with one for each link, or a list of such lists with one for each epoch",
+                      error);
+    Setting number = *setting;
+    number.varies = VARIES_NOT;
+    json_auto_t *numbers = json_array();
+    for (size_t i = 0, dots = 0; i < count; i++) {
+        json_t *entry = json_array_get(list, i);
+        if (is_dots(entry) && (i == 0 || dots++))
+            return refuse(setting, "in which '...' stands once, after a number", error);
+        if (json_array_append_new(numbers, is_dots(entry) ? json_string(DOTS)
+                                                          : setting_convert(&number, entry, error)))
+            return NULL;
+    }
+    return json_incref(numbers);
+}
+
+static json_t *simplest(json_t *list) {
+    bool constant = by_epoch(list);
+    for (size_t epoch = 1; constant && epoch < json_array_size(list); epoch++)
+        constant = json_equal(json_array_get(list, 0), json_array_get(list, epoch));
+    list = constant ? json_array_get(list, 0) : list;
+    return json_incref(json_array_size(list) == 1 ? json_array_get(list, 0) : list);
+}
+
+json_t *setting_convert_list(const Setting *setting, const json_t *value, Error *error) {
+    json_auto_t *typed = json_is_string(value) ? read_text(json_string_value(value)) : NULL;
+    const json_t *list = typed ? typed : value;
+    json_auto_t *converted = by_epoch(list) ? json_array() : convert_links(setting, list, error);
+    for (size_t epoch = 0; by_epoch(list) && epoch < json_array_size(list); epoch++)
+        if (json_array_append_new(converted, convert_links(setting, json_array_get(list, epoch), error)) != 0)
+            return NULL;
+    return converted ? simplest(converted) : NULL;
+}
+
+/* In a shallow network, the values just before the dots are the first to go. */
+static void fill_dots(json_t *list, size_t links) {
+    size_t dots = 0;
+    while (dots < json_array_size(list) && !is_dots(json_array_get(list, dots)))
+        dots++;
+    if (json_array_remove(list, dots) != 0)
+        return;
+    while (json_array_size(list) < links)
+        json_array_insert(list, dots, json_array_get(list, dots - 1));
+    while (json_array_size(list) > links)
+        json_array_remove(list, dots > 0 ? --dots : 0);
+}
+
+static bool fit_links(const char *key, json_t *list, int links, Error *error) {
+    fill_dots(list, links);
+    return json_array_size(list) == (size_t)links || json_array_size(list) == 1 ||
+           bad_input(error,
+                     "%s has %zu values, but layers has %d links; give one value, one for each, or a list in "
+                     "which ... repeats the value before it",
+                     key, json_array_size(list), links);
+}
+
+static bool fit_list(const char *key, json_t *list, int links, long long epochs, Error *error) {
+    if (!by_epoch(list))
+        return fit_links(key, list, links, error);
+    if (epochs > 0 && json_array_size(list) != (size_t)epochs)
+        return bad_input(error, "%s has values for %zu epochs, but epochs is %lld", key,
+                         json_array_size(list), epochs);
+    for (size_t epoch = 0; epoch < json_array_size(list); epoch++)
+        if (!fit_links(key, json_array_get(list, epoch), links, error))
+            return false;
+    return true;
+}
+
+const char *settings_fit_lists(json_t *settings, int links, long long epochs, Error *error) {
+    for (void *entry = json_object_iter(settings); entry; entry = json_object_iter_next(settings, entry)) {
+        json_t *value = json_object_iter_value(entry);
+        if (!json_is_array(value))
+            continue;
+        if (!fit_list(json_object_iter_key(entry), value, links, epochs, error))
+            return json_object_iter_key(entry);
+        json_object_iter_set_new(settings, entry, simplest(value));
+    }
+    return NULL;
+}
+
+static const json_t *entry_of(const json_t *list, int position) {
+    const int count = (int)json_array_size(list);
+    return json_array_get(list, (position >= 1 && position <= count ? position : count) - 1);
+}
+
+double setting_at(const json_t *settings, const char *name, int epoch, int link) {
+    const json_t *value = json_object_get(settings, name);
+    assert(value);
+    value = by_epoch(value) ? entry_of(value, epoch) : value;
+    return json_number_value(json_is_array(value) ? entry_of(value, link) : value);
+}
+
+double setting_list_extreme(const json_t *value) {
+    double extreme = json_number_value(value);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        const double entry = setting_list_extreme(json_array_get(value, i));
+        extreme = fabs(entry) > fabs(extreme) ? entry : extreme;
+    }
+    return extreme;
+}

@@ -1,0 +1,42 @@
+#include "base/spelling.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_WORD = 64 };
+
+static int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
+int spelling_distance(const char *typed, const char *valid) {
+    const int rows = (int)strnlen(typed, LONGEST_WORD), columns = (int)strnlen(valid, LONGEST_WORD);
+    int cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (int i = 0; i <= rows; i++)
+        for (int j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            const int differs = tolower((unsigned char)typed[i - 1]) != tolower((unsigned char)valid[j - 1]);
+            cost[i][j] = smaller(cost[i - 1][j - 1] + differs, 1 + smaller(cost[i - 1][j], cost[i][j - 1]));
+            if (i > 1 && j > 1 && typed[i - 1] == valid[j - 2] && typed[i - 2] == valid[j - 1])
+                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    return cost[rows][columns];
+}
+
+/* One edit in every four letters, so that "dropout" does not give "readout". */
+bool spelling_is_near(const char *typed, const char *valid) {
+    const int allowed = smaller((int)strnlen(typed, LONGEST_WORD), (int)strnlen(valid, LONGEST_WORD)) / 4;
+    return spelling_distance(typed, valid) <= (allowed < 1 ? 1 : smaller(allowed, 3));
+}
+
+void suggestion_consider(Suggestion *self, const char *valid) {
+    const int distance = spelling_distance(self->typed, valid);
+    if (!spelling_is_near(self->typed, valid) || (self->text[0] && distance >= self->distance))
+        return;
+    self->distance = distance;
+    snprintf(self->text, sizeof self->text, "; did you mean '%.64s'?", valid);
+}
