@@ -16,14 +16,12 @@ bool evaluation_prepare(const char *folder, const json_t *overrides, const json_
                         Evaluation *evaluation, Error *error);
 void evaluation_free(Evaluation *evaluation);
 
-void evaluation_print_classes(const Evaluation *evaluation, const int *classes, int count);
-bool evaluation_write_classes(const Evaluation *evaluation, const int *classes, int count, const char *path,
-                              Error *error);
+/* Each image's class: the first few on standard output if `printed`, and all in `path` unless it is NULL. */
+bool evaluation_show_classes(const Evaluation *evaluation, Run *run, bool printed, const char *path,
+                             Error *error);
 
 /* A row for each of the first images: as the network saw it, then from each layer `lowest` to `highest`. */
-bool evaluation_write_sheet(const Evaluation *evaluation, Run *run, int count, int lowest, int highest,
-                            const char *path, Error *error);
+bool evaluation_write_sheet(Run *run, int lowest, int highest, const char *path, Error *error);
 
-/* 1.png, 2.png, ... */
-bool evaluation_write_pictures(const Evaluation *evaluation, Run *run, int count, int layer,
-                               const char *folder, Error *error);
+/* 1.png, 2.png, ..., numbered as the data has them. */
+bool evaluation_write_pictures(Run *run, int layer, const char *folder, Error *error);

@@ -3,18 +3,14 @@
 #include "cli/training.h"
 
 #include <limits.h>
-#include <math.h>
+#include <stdio.h>
 
-static bool print_results(const Training *training, const Run *run, const Dataset *data, Error *error) {
+static bool print_results(const Training *training, Run *run, const Dataset *data, Error *error) {
     (void)training, (void)data;
     if (run_outcome(run) == OUTCOME_DIVERGED)
-        return failure(error, "the run diverged: a value stopped being finite; try a lower lr_w or lr_y");
-    const Metrics *metrics = run_metrics(run);
-    printf("%-11s %-20s %5s %10s\n", "split", "metric", "layer", "value");
-    for (const Metric *row = metrics->rows; row < metrics->rows + metrics->count; row++)
-        if (row->epoch == run_epochs_done(run) && row->split != SPLIT_TRAIN)
-            printf("%-11s %-20s %5.0d %10.*f\n", split_names[row->split], row->name, row->layer,
-                   fabs(row->value) < 1 ? 4 : 2, row->value);
+        return failure(
+            error, "the run diverged: its inference, weights or outputs exploded; try a lower lr_w or lr_y");
+    print_metrics(run_metrics(run), run_epochs_done(run));
     printf("%s after epoch %d\n", outcome_names[run_outcome(run)], run_epochs_done(run));
     return true;
 }

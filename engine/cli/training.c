@@ -1,9 +1,10 @@
 #include "cli/training.h"
 
 #include "lua/lock.h"
-#include "lua/progress.h"
 #include "lua/stop.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static bool train_epochs(const Training *training, Run *run, Error *error) {
@@ -13,6 +14,8 @@ static bool train_epochs(const Training *training, Run *run, Error *error) {
     /* A kill can leave the checkpoint an epoch ahead of the record, and only a further epoch stores both. */
     bool stored = setting_integer(record, "epochs_done") >= training->last_epoch;
     ProgressDisplay display = progress_display(training->label, training->alone);
+    display.study = training->pace;
+    run_observe(run, training->observe, (void *)training->context);
     while (run_outcome(run) == OUTCOME_RUNNING && !stored) {
         if (!progress_epoch(&display, run, error))
             return false;
@@ -21,7 +24,7 @@ static bool train_epochs(const Training *training, Run *run, Error *error) {
     return true;
 }
 
-static bool train_on(const Training *training, const Dataset *data, Error *error) {
+bool training_run_on(const Training *training, const Dataset *data, Error *error) {
     /* Planning comes first, so that bad settings leave no folder behind. */
     RunPlan plan;
     if (!config_plan(training->settings, data, &plan, error))
@@ -46,7 +49,16 @@ bool training_run(const Training *training, Error *error) {
         return false;
     if (data.notice[0] && !training->id)
         fprintf(stderr, "%s\n", data.notice);
-    const bool ok = train_on(training, &data, error);
+    const bool ok = training_run_on(training, &data, error);
     dataset_free(&data);
     return ok;
+}
+
+void print_metrics(const Metrics *metrics, int epoch) {
+    if (metrics->count > 0)
+        printf("%-11s %-20s %5s %10s\n", "split", "metric", "layer", "value");
+    for (const Metric *row = metrics->rows; row < metrics->rows + metrics->count; row++)
+        if (row->epoch == epoch && row->split != SPLIT_TRAIN)
+            printf("%-11s %-20s %5.0d %10.*f\n", split_names[row->split], row->name, row->layer,
+                   fabs(row->value) < 1 ? 4 : 2, row->value);
 }

@@ -1,6 +1,7 @@
 /* Training in a locked folder, with progress, and with a checkpoint on a signal to stop. */
 #pragma once
 
+#include "lua/progress.h"
 #include "run/run.h"
 
 typedef struct Training Training;
@@ -11,9 +12,17 @@ struct Training {
     int last_epoch;
     bool alone;     /* nothing else writes progress to the terminal */
     const char *id; /* for a study: the run that it planned. A study's worker also waits for a busy folder. */
+    StudyPace pace;
+    Observer observe; /* or NULL; it gets `context` */
     /* Called once the run has ended or reached `last_epoch`, while the folder is still locked. */
-    bool (*finish)(const Training *training, const Run *run, const Dataset *data, Error *error);
+    bool (*finish)(const Training *training, Run *run, const Dataset *data, Error *error);
     const void *context;
 };
 
+bool training_run_on(const Training *training, const Dataset *data, Error *error);
+
+/* The same, on the data that the settings name. */
 bool training_run(const Training *training, Error *error);
+
+/* For people: the validation and test rows of one epoch. */
+void print_metrics(const Metrics *metrics, int epoch);

@@ -18,17 +18,12 @@ static bool measure(const Training *training, const char *condition, const Datas
     json_object_set(overrides, "threads", json_object_get(training->settings, "threads"));
     json_auto_t *settings = run_stored_settings(training->folder, overrides, NULL, error);
     Run *run = settings ? run_open(settings, data, NULL, error) : NULL;
-    if (!run)
-        return false;
-    Metrics metrics = {0};
-    run_measure(run, SPLIT_TEST, &metrics);
-    const bool written = metrics_write(&metrics, path, error);
-    metrics_free(&metrics);
+    const bool stored = run && run_store_condition(run, path, error);
     run_close(run);
-    return written;
+    return stored;
 }
 
-static bool measure_conditions(const Training *training, const Run *run, const Dataset *data, Error *error) {
+static bool measure_conditions(const Training *training, Run *run, const Dataset *data, Error *error) {
     const Arguments *arguments = training->context;
     const int count = (int)json_array_size(arguments->words) - 1;
     if (run_outcome(run) == OUTCOME_DIVERGED) {

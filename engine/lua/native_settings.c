@@ -2,6 +2,7 @@
 #include "lua/binding.h"
 
 #include "run/config.h"
+#include "run/description.h"
 
 json_t *check_settings(lua_State *lua, int index, const json_t *places) {
     Error error = {0};
@@ -21,31 +22,25 @@ static int resolve(lua_State *lua) {
     return 1;
 }
 
-#define DESCRIPTION "{si si si si si si ss}"
-
-/* describe(given) -> {channels, height, width, classes, train, test, hash}, notice */
+/* describe(given) -> {channels, height, width, classes, train, test, hash, ...}, notice */
 static int describe(lua_State *lua) {
     Error error = {0};
-    Dataset data;
-    if (!dataset_describe(check_settings(lua, 1, NULL), &data, &error))
+    char notice[DATASET_NOTICE_SIZE];
+    const json_t *description =
+        keep_json(lua, description_make(check_settings(lua, 1, NULL), notice, &error));
+    if (!description)
         return raise_error(lua, &error);
-    push_json(lua, keep_json(lua, json_pack(DESCRIPTION, "channels", data.shape.channels, "height",
-                                            data.shape.height, "width", data.shape.width, "classes",
-                                            data.classes, "train", data.train.count, "test", data.test.count,
-                                            "hash", data.hash.hex)));
-    lua_pushstring(lua, data.notice);
+    push_json(lua, description);
+    lua_pushstring(lua, notice);
     return 2;
 }
 
-static Dataset check_description(lua_State *lua, int index) {
-    Dataset data = {0};
-    const char *hash = "";
-    if (json_unpack(check_json(lua, index), DESCRIPTION, "channels", &data.shape.channels, "height",
-                    &data.shape.height, "width", &data.shape.width, "classes", &data.classes, "train",
-                    &data.train.count, "test", &data.test.count, "hash", &hash) != 0)
-        raise_error(lua, &(Error){ERROR_INPUT, "the stored description of the data is damaged"});
-    snprintf(data.hash.hex, sizeof data.hash.hex, "%s", hash);
-    return data;
+static bool plan_described(const json_t *settings, const json_t *description, RunPlan *plan, Error *error) {
+    Dataset data;
+    const bool planned =
+        description_read(description, &data, error) && config_plan(settings, &data, plan, error);
+    dataset_free(&data);
+    return planned;
 }
 
 /* fetch(given): sees to it that the data is on this machine */
@@ -62,7 +57,7 @@ static int fetch(lua_State *lua) {
  * many to count from the `seed` setting. */
 static int plan(lua_State *lua) {
     json_t *settings = check_settings(lua, 1, NULL);
-    const Dataset data = check_description(lua, 2);
+    const json_t *description = check_json(lua, 2);
     const json_t *listed = lua_istable(lua, 3) ? check_json(lua, 3) : NULL;
     const size_t count = listed ? json_array_size(listed) : (size_t)luaL_checkinteger(lua, 3);
     const long long first = setting_integer(settings, "seed");
@@ -74,7 +69,8 @@ static int plan(lua_State *lua) {
         json_t *typed = listed ? json_incref(json_array_get(listed, i)) : json_integer(first + (long long)i);
         json_t *seed = setting_convert(seed_setting, typed, &error);
         json_decref(typed);
-        if (json_object_set_new(settings, "seed", seed) != 0 || !config_plan(settings, &data, &run, &error))
+        if (json_object_set_new(settings, "seed", seed) != 0 ||
+            !plan_described(settings, description, &run, &error))
             return raise_error(lua, &error);
         json_array_append(seeds, seed);
         json_array_append_new(ids, json_string(run.id.hex));

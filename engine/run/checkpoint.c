@@ -5,17 +5,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool all_finite(const ArrayFile *file) {
-    bool finite = true;
-    for (const NamedArray *array = file->arrays; array < file->arrays + file->count; array++)
-        for (size_t i = 0; i < array->count; i++)
-            finite &= isfinite(array->values[i]) != 0;
-    return finite;
+/* Far beyond any matrix that a healthy run learns: the root mean square of its entries. */
+static const double EXPLODED_WEIGHTS = 1e3;
+
+/* Before the names of the best epoch's weights. */
+static const char BEST[] = "best.";
+
+static bool has_exploded(const NamedArray *array) {
+    enum { PARTS = 8 }; /* sums that can go side by side */
+    double parts[PARTS] = {0}, squares = 0;
+    for (size_t i = 0; i < array->count; i++)
+        parts[i % PARTS] += (double)array->values[i] * array->values[i];
+    for (int i = 0; i < PARTS; i++)
+        squares += parts[i];
+    const bool is_matrix = array->rank > 1 && !strstr(array->name, ".m"); /* and no moment of one */
+    return !isfinite(squares) || (is_matrix && sqrt(squares / (double)array->count) > EXPLODED_WEIGHTS);
+}
+
+void run_export_weights(const Run *run, ArrayFile *file) {
+    network_export(&run->learner.network, false, file);
 }
 
 bool run_save_weights(const Run *run, const char *path, Error *error) {
     ArrayFile file = {0};
-    network_export(&run->learner.network, false, &file);
+    run_export_weights(run, &file);
     const bool written = array_file_write(&file, path, error);
     array_file_free(&file);
     return written;
@@ -29,6 +42,12 @@ static json_t *position_text(const Run *run) {
                   run->tally.correct, "epoch_seconds", run->tally.seconds, "operations",
                   run->tally.operations, "updates", (json_int_t)run->learner.clock.updates, "seconds",
                   run->seconds, "train_seconds", run->train_seconds, "metrics", metrics);
+    char *batch_metrics = metrics_text(&run->batch_metrics);
+    json_object_update_new(position,
+                           json_pack("{sI ss si sf}", "earlier_batches", (json_int_t)run->earlier_batches,
+                                     "batch_metrics", batch_metrics, "best_epoch", run->best.epoch,
+                                     "best_score", run->best.score));
+    free(batch_metrics);
     char *text = json_dumps(position, JSON_COMPACT);
     json_t *string = json_string(text);
     free(text);
@@ -36,13 +55,39 @@ static json_t *position_text(const Run *run) {
     return string;
 }
 
+static void copy_array(const NamedArray *array, const char *name, ArrayFile *to) {
+    memcpy(array_file_add(to, name, array->rank, array->sizes), array->values, array->count * sizeof(float));
+}
+
+static void add_best_weights(const Run *run, ArrayFile *file) {
+    for (int i = 0; i < run->best.weights.count; i++) {
+        char name[sizeof BEST + sizeof file->arrays->name];
+        snprintf(name, sizeof name, "%s%s", BEST, run->best.weights.arrays[i].name);
+        copy_array(&run->best.weights.arrays[i], name, file);
+    }
+}
+
+static void take_best_weights(Run *run, ArrayFile *file) {
+    const int count = file->count;
+    file->count = 0;
+    for (const NamedArray *array = file->arrays; array < file->arrays + count; array++)
+        if (strncmp(array->name, BEST, strlen(BEST)) == 0) {
+            copy_array(array, array->name + strlen(BEST), &run->best.weights);
+            free(array->values);
+        } else {
+            file->arrays[file->count++] = *array;
+        }
+}
+
 bool checkpoint_write(Run *run, Error *error) {
     ArrayFile file = {0};
     bool written = true;
     network_export(&run->learner.network, true, &file);
-    if (!all_finite(&file)) {
-        run->outcome = OUTCOME_DIVERGED;
-    } else if (run->folder.text[0] && run->outcome == OUTCOME_RUNNING) {
+    for (int i = 0; i < file.count; i++)
+        if (has_exploded(&file.arrays[i]))
+            run->outcome = OUTCOME_DIVERGED;
+    if (run->folder.text[0] && run->outcome == OUTCOME_RUNNING) {
+        add_best_weights(run, &file);
         file.metadata = json_pack("{so}", "position", position_text(run));
         written = array_file_write(&file, run_file(run, "checkpoint.safetensors").text, error);
     }
@@ -50,17 +95,20 @@ bool checkpoint_write(Run *run, Error *error) {
     return written;
 }
 
-static bool restore(Run *run, const ArrayFile *file, Error *error) {
+static bool restore(Run *run, ArrayFile *file, Error *error) {
     const char *text = json_string_value(json_object_get(file->metadata, "position")), *id, *metrics;
     json_auto_t *position = text ? json_loads(text, 0, NULL) : NULL;
     Tally *tally = &run->tally;
     int format;
-    json_int_t updates;
-    if (!position || json_unpack(position, "{si ss si si si sF sF sI sF sF ss}", "format", &format, "id", &id,
-                                 "epochs_done", &run->epochs_done, "batches_done", &tally->batches_done,
-                                 "correct", &tally->correct, "epoch_seconds", &tally->seconds, "operations",
-                                 &tally->operations, "updates", &updates, "seconds", &run->seconds,
-                                 "train_seconds", &run->train_seconds, "metrics", &metrics) != 0)
+    json_int_t updates, earlier_batches = 0;
+    const char *batch_metrics = NULL;
+    if (!position ||
+        json_unpack(position, "{si ss si si si sF sF sI sF sF ss s?I s?s s?i s?F}", "format", &format, "id",
+                    &id, "epochs_done", &run->epochs_done, "batches_done", &tally->batches_done, "correct",
+                    &tally->correct, "epoch_seconds", &tally->seconds, "operations", &tally->operations,
+                    "updates", &updates, "seconds", &run->seconds, "train_seconds", &run->train_seconds,
+                    "metrics", &metrics, "earlier_batches", &earlier_batches, "batch_metrics", &batch_metrics,
+                    "best_epoch", &run->best.epoch, "best_score", &run->best.score) != 0)
         return bad_input(error, "it does not say where the run was");
     if (format != RUN_FORMAT || strcmp(id, run->plan.id.hex) != 0)
         return bad_input(error, "it belongs to a different run");
@@ -69,7 +117,10 @@ static bool restore(Run *run, const ArrayFile *file, Error *error) {
         tally->batches_done > clock->batches || updates < 0)
         return bad_input(error, "its position is outside the run");
     run->learner.clock.updates = updates;
+    run->earlier_batches = earlier_batches;
+    take_best_weights(run, file);
     return metrics_parse(&run->metrics, metrics, error) &&
+           (!batch_metrics || metrics_parse(&run->batch_metrics, batch_metrics, error)) &&
            network_import(&run->learner.network, true, file, error);
 }
 

@@ -1,5 +1,6 @@
 #include "run/config.h"
 
+#include "base/machine.h"
 #include "base/memory.h"
 #include "learn/optimizer.h"
 #include "run/state.h"
@@ -11,7 +12,7 @@ enum { RULE_TABLES = COUNT_OF(((Rule *)0)->settings), MOST_TABLES = 16 };
 static const size_t LARGEST_WEIGHTS_FILE = (size_t)16 << 30;
 static const long long MOST_PARAMETERS = 2000000000;
 
-static const Setting run_settings[] = {
+static const Setting training_settings[] = {
     {"rule", SETTING_TEXT, "dbpc", .help = "the learning rule"},
     {"epochs", SETTING_INTEGER, "10", "passes over the training images; 0 only measures", .high = 100000},
     {"batch", SETTING_INTEGER, "32", "images for each update; a short last batch is used", 1,
@@ -21,8 +22,9 @@ static const Setting run_settings[] = {
     {"shuffle", SETTING_FLAG, "true", .help = "a new order in each epoch"},
     {"validation", SETTING_INTEGER, "0", "training images held out, the same ones for every seed",
      .high = 2e9},
-    {"train_limit", SETTING_INTEGER, "0", "use at most the first N training images; 0 for all", .high = 2e9},
-    {"test_limit", SETTING_INTEGER, "0", "use at most the first N test images; 0 for all", .high = 2e9},
+    {"train_limit", SETTING_INTEGER, "0",
+     "use at most N training images: the first, if they are a fair sample; 0 for all", .high = 2e9},
+    {"test_limit", SETTING_INTEGER, "0", "likewise for the test images", .high = 2e9},
     {"translate", SETTING_REAL, "0", "augmentation: the largest shift, as a fraction of the side", .high = 1},
     {"rotate", SETTING_REAL, "0", "augmentation: the largest turn, in degrees", .high = 180},
     {"flip", SETTING_FLAG, "false", .help = "augmentation: mirror half of the images"},
@@ -33,14 +35,45 @@ static const Setting run_settings[] = {
      .high = 10},
     {"occlusion", SETTING_REAL, "0", "when measuring: a black square's side, as a fraction of the image's",
      .high = 1},
+    {"missing", SETTING_REAL, "0", "when measuring: the share of pixels that are hidden at random", .high = 1,
+     .role = ROLE_ADDITION},
+    {"fill", SETTING_CHOICE, "zero", "what replaces hidden pixels; mean is the training images'",
+     .choices = "zero mean", .role = ROLE_ADDITION},
     {"preview", SETTING_INTEGER, "1000", "images reconstructed after each epoch but the last; 0 for all",
      .high = 2e9},
     {"probes", SETTING_WORDS, "", "further measurements after each epoch", .choices = "dead cost"},
     {0},
 };
 
+static const Setting protocol_settings[] = {
+    {"patience", SETTING_INTEGER, "0",
+     "stop after N epochs with no better result on validation, and keep the best weights; 0 never stops",
+     .high = 100000, .role = ROLE_ADDITION},
+    {"stop_on", SETTING_CHOICE, "accuracy", "that result; psnr is the last layer's",
+     .choices = "accuracy loss psnr", .role = ROLE_ADDITION},
+    {"measure_every", SETTING_INTEGER, "0", "also measure after every N batches, into batches.csv",
+     .high = 1e9, .role = ROLE_ADDITION},
+    {"per_class", SETTING_INTEGER, "0", "train on N images of each class, drawn by the seed; 0 for all",
+     .high = 2e9, .role = ROLE_ADDITION},
+    {"label_noise", SETTING_REAL, "0", "the chance that a training image gets another class's label",
+     .high = 1, .role = ROLE_ADDITION},
+    {"tasks", SETTING_TEXT, "", "groups of classes that are trained on in turn, such as \"0-4 5-9\"",
+     .role = ROLE_ADDITION},
+    {"task_epochs", SETTING_INTEGER, "0", "epochs in a task's turn, round and round; 0 gives each one turn",
+     .high = 100000, .role = ROLE_ADDITION},
+    {"task_outputs", SETTING_CHOICE, "separate", "shared: every task's n-th class uses the n-th output",
+     .choices = "separate shared", .role = ROLE_ADDITION},
+    {0},
+};
+
+const char *const test_time_keys[] = {
+    "readout",     "iterations", "test_iterations", "lr_y",    "lambda_f", "lambda_b",
+    "predictions", "noise",      "occlusion",       "missing", "fill",     NULL,
+};
+
 const Setting *const common_settings[] = {
-    run_settings, data_settings, network_settings, optimizer_settings, backend_settings, NULL,
+    training_settings,  protocol_settings, data_settings, network_settings,
+    optimizer_settings, backend_settings,  NULL,
 };
 
 typedef struct {
@@ -113,107 +146,180 @@ static const char *list_of_wrong_length(const json_t *settings, int links, Error
     return NULL;
 }
 
-json_t *config_resolve(const json_t *given, const json_t *places, Error *error) {
+json_t *config_convert(const json_t *given, const json_t *places, Error *error) {
     const Rule *rule = find_rule(given, error);
     if (!rule)
         return refuse_at(places, "rule", error);
     const Tables tables = tables_of(rule);
     const char *culprit = foreign_key(rule, &tables, given, error);
-    if (culprit)
-        return refuse_at(places, culprit, error);
-    json_auto_t *settings = settings_resolve(tables.list, given, places, error);
+    return culprit ? refuse_at(places, culprit, error) : settings_resolve(tables.list, given, places, error);
+}
+
+json_t *config_resolve(const json_t *given, const json_t *places, Error *error) {
+    json_auto_t *settings = config_convert(given, places, error);
     if (!settings)
         return NULL;
+    Tasks tasks;
+    if (!tasks_parse(settings, &tasks, error))
+        return refuse_at(places, "tasks", error);
     Learner learner = {0};
-    if (!learner_plan(&learner, rule, settings, error))
+    if (!learner_plan(&learner, find_rule(settings, error), settings, error))
         return refuse_at(places, "layers", error);
-    culprit = list_of_wrong_length(settings, learner.network.architecture.layers - 1, error);
+    const char *culprit = list_of_wrong_length(settings, learner.network.architecture.layers - 1, error);
     return culprit ? refuse_at(places, culprit, error) : json_incref(settings);
 }
 
-static int limited(int count, long long limit) {
-    return limit > 0 && limit < count ? (int)limit : count;
+json_t *config_for_measuring(const json_t *settings, const json_t *overrides, const json_t *places,
+                             Error *error) {
+    json_auto_t *given = json_copy((json_t *)settings);
+    /* How it was computed belongs to the machine that trained it. */
+    json_object_del(given, "threads");
+    json_object_del(given, "kernels");
+    json_object_del(given, "probes");
+    json_object_set_new(given, "epochs", json_integer(0));
+    if (overrides)
+        json_object_update(given, (json_t *)overrides);
+    return config_resolve(given, places, error);
 }
 
-static bool count_images(const json_t *settings, const Dataset *data, RunPlan *plan, Error *error) {
-    const long long held_out = setting_integer(settings, "validation");
-    const bool trains = setting_integer(settings, "epochs") > 0;
-    if (held_out > 0 && held_out > data->train.count - trains)
-        return bad_input(error,
-                         "validation = %lld leaves nothing to train on: the data has %d training images",
-                         held_out, data->train.count);
-    plan->validation_images = (int)held_out;
-    plan->train_images = limited(data->train.count - (int)held_out, setting_integer(settings, "train_limit"));
-    plan->test_images = limited(data->test.count, setting_integer(settings, "test_limit"));
-    return plan->train_images > 0 || !trains || bad_input(error, "the data has no training images");
+int config_links(const char *layers, Error *error) {
+    Architecture architecture = {0};
+    return layers_parse(layers, &architecture, error) ? architecture.layers - 1 : 0;
 }
 
-static bool check_size(const Learner *learner, const RunPlan *plan, Error *error) {
-    if (plan->parameters > MOST_PARAMETERS)
-        return bad_input(error, "layers has %lld parameters on these images, and the limit is %lld",
-                         plan->parameters, MOST_PARAMETERS);
+static bool check_memory(const Learner *learner, const RunPlan *plan, Error *error) {
+    const long long batch = setting_integer(learner->settings, "batch");
     const double needed =
-        learner_bytes(learner, limited(plan->train_images + 1, setting_integer(learner->settings, "batch")));
-    const double available = (double)memory_available();
+        learner_bytes(learner, batch <= plan->train_images ? (int)batch : plan->train_images + 1);
+    const double available = (double)machine_memory();
     return needed <= available || bad_input(error,
                                             "this network needs about %.1f GB of memory, and %.1f GB are "
                                             "available; reduce layers, batch or threads",
                                             needed / 1e9, available / 1e9);
 }
 
-static bool at_default(const Setting *setting, const json_t *value) {
+static json_t *default_of(const Setting *setting) {
     Error unused;
-    json_auto_t *text = json_string(setting->standard), *standard = setting_convert(setting, text, &unused);
-    return json_equal(value, standard);
+    json_auto_t *text = json_string(setting->standard);
+    return setting_convert(setting, text, &unused);
 }
 
-static bool identify(const Learner *learner, const Dataset *data, Digest *id, Error *error) {
-    json_auto_t *identity = json_pack("{si ss}", "arithmetic", ARITHMETIC_VERSION, "data", data->hash.hex);
-    const Tables tables = tables_of(learner->rule);
-    for (const Setting *const *table = tables.list; *table; table++)
-        for (const Setting *setting = *table; setting->name; setting++) {
-            json_t *value = json_object_get(learner->settings, setting->name);
-            if (setting->role == ROLE_RESULT ||
-                (setting->role == ROLE_ADDITION && !at_default(setting, value)))
-                json_object_set(identity, setting->name, value);
-        }
-    const char *start = setting_text(learner->settings, "init_from");
-    if (start[0]) {
-        size_t size;
-        char *bytes = file_read(start, LARGEST_WEIGHTS_FILE, &size, error);
-        if (!bytes)
-            return false;
-        json_object_set_new(identity, "init_from", json_string(digest_of(bytes, size).hex));
-        free(bytes);
-    }
-    char *text = settings_text(identity);
-    *id = digest_of(text, strlen(text));
-    free(text);
+/* Takes over `value`. */
+static void add_to_identity(json_t *identity, const Setting *setting, json_t *value) {
+    json_auto_t *standard = setting->role == ROLE_ADDITION ? default_of(setting) : NULL;
+    if (setting->role == ROLE_RESULT || (standard && !json_equal(value, standard)))
+        json_object_set(identity, setting->name, value);
+    json_decref(value);
+}
+
+bool config_digest_weights(const char *path, Digest *digest, Error *error) {
+    size_t size;
+    char *bytes = file_read(path, LARGEST_WEIGHTS_FILE, &size, error);
+    if (!bytes)
+        return false;
+    *digest = digest_of(bytes, size);
+    free(bytes);
     return true;
 }
 
-bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, RunPlan *plan, Error *error) {
+static Digest digest_of_settings(const json_t *settings) {
+    char *text = settings_text(settings);
+    const Digest digest = digest_of(text, strlen(text));
+    free(text);
+    return digest;
+}
+
+static bool identify(const Learner *learner, const Dataset *data, const Digest *start, Dealt dealt,
+                     RunPlan *plan, Error *error) {
+    json_auto_t *identity = json_pack("{si ss}", "arithmetic", ARITHMETIC_VERSION, "data", data->hash.hex);
+    const Tables tables = tables_of(learner->rule);
+    for (const Setting *const *table = tables.list; *table; table++)
+        for (const Setting *setting = *table; setting->name; setting++)
+            add_to_identity(identity, setting,
+                            json_incref(json_object_get(learner->settings, setting->name)));
+    if (dealt.train || dealt.test)
+        json_object_set_new(identity, "dealt", json_pack("[bb]", dealt.train, dealt.test));
+    const char *path = setting_text(learner->settings, "init_from");
+    Digest read;
+    if (path[0] && !start && !config_digest_weights(path, &read, error))
+        return false;
+    if (path[0])
+        json_object_set_new(identity, "init_from", json_string(start ? start->hex : read.hex));
+    plan->id = digest_of_settings(identity);
+
+    json_auto_t *idle = config_idle(learner->settings, plan);
+    for (void *entry = json_object_iter(idle); entry; entry = json_object_iter_next(idle, entry)) {
+        const Setting *setting = setting_find(tables.list, json_object_iter_key(entry));
+        json_object_del(identity, setting->name);
+        add_to_identity(identity, setting, default_of(setting));
+    }
+    plan->effect = digest_of_settings(identity);
+    return true;
+}
+
+static bool check_outputs(const Learner *learner, const Dataset *data, Error *error) {
+    const json_t *settings = learner->settings;
+    const Architecture *architecture = &learner->network.architecture;
+    const int outputs = architecture->shapes[architecture->layers].channels;
+    Tasks tasks;
+    if (!tasks_parse(settings, &tasks, error) || !tasks_check(&tasks, settings, data->classes, error))
+        return false;
+    const int needed = tasks.count ? tasks.outputs : data->classes;
+    return !learner->classifies || outputs >= needed ||
+           bad_input(error, "layers ends in fc%d, but the labels of %s go up to %d; end it in fc%d", outputs,
+                     setting_text(settings, "data"), needed - 1, needed);
+}
+
+static RunPlan outline(Learner *learner, Shape image) {
+    const Architecture *architecture = &learner->network.architecture;
+    RunPlan plan = {.parameters = network_list(&learner->network),
+                    .layers = architecture->layers,
+                    .image = image,
+                    .classifies = learner->classifies,
+                    .generates = learner->rule->generate != NULL,
+                    .reconstructs = learner->reconstructs};
+    for (int i = 0; i < learner->network.parameter_count; i++) {
+        const WeightsSpec *spec = &learner->network.parameters[i].spec;
+        const bool kernel = spec->kind != WEIGHTS_DENSE && spec->kind != WEIGHTS_CHANNELS;
+        plan.has_kernels |= kernel;
+        plan.has_3x3_kernels |= kernel && spec->kernel == 3;
+    }
+    return plan;
+}
+
+static bool fit(const json_t *settings, const Dataset *data, const Digest *start, Learner *learner,
+                RunPlan *plan, Error *error) {
     Architecture *architecture = &learner->network.architecture;
     const Rule *rule = find_rule(settings, error);
     if (!rule || !learner_plan(learner, rule, settings, error) ||
-        !layers_fit(architecture, data->shape, error))
+        !layers_fit(architecture, data->shape, error) || !check_outputs(learner, data, error))
         return false;
-    const int outputs = architecture->shapes[architecture->layers].channels;
-    if (learner->classifies && outputs < data->classes)
-        return bad_input(error, "layers ends in fc%d, but the labels of %s go up to %d; end it in fc%d",
-                         outputs, setting_text(settings, "data"), data->classes - 1, data->classes);
-    *plan = (RunPlan){.parameters = network_list(&learner->network), .layers = architecture->layers};
-    if (!count_images(settings, data, plan, error))
+    *plan = outline(learner, data->shape);
+    if (plan->parameters > MOST_PARAMETERS)
+        return bad_input(error, "layers has %lld parameters on these images, and the limit is %lld",
+                         plan->parameters, MOST_PARAMETERS);
+    Dealt dealt;
+    if (!subsets_plan(settings, data, plan, &dealt, error) || !stopping_check(settings, plan, error))
         return false;
     const double epochs = (double)setting_integer(settings, "epochs");
     const double passes = epochs * learner->passes * plan->train_images +
                           (epochs + 3) * ((double)plan->validation_images + plan->test_images);
     for (int l = 1; l < architecture->layers; l++)
         plan->operations += passes * link_operations(&architecture->links[l]);
-    return check_size(learner, plan, error) && identify(learner, data, &plan->id, error);
+    return identify(learner, data, start, dealt, plan, error);
+}
+
+bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, RunPlan *plan, Error *error) {
+    return fit(settings, data, NULL, learner, plan, error) && check_memory(learner, plan, error);
 }
 
 bool config_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Error *error) {
     Learner learner = {0};
     return config_fit(settings, data, &learner, plan, error);
+}
+
+bool config_plan_from(const json_t *settings, const Dataset *data, const Digest *start, RunPlan *plan,
+                      Error *error) {
+    Learner learner = {0};
+    return fit(settings, data, start, &learner, plan, error);
 }

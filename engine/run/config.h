@@ -1,4 +1,4 @@
-/* From what a user gave to the checked, complete settings of one run. */
+/* From what a user gave to the checked, complete settings of one run, and what follows from them. */
 #pragma once
 
 #include "base/settings.h"
@@ -10,6 +10,9 @@ enum { ARITHMETIC_VERSION = 1 };
 /* The tables of the keys that every rule has. Ends with NULL. */
 extern const Setting *const common_settings[];
 
+/* The keys that a study may change when it measures stored weights. Ends with NULL. */
+extern const char *const test_time_keys[];
+
 /* For help texts: the index-th rule's name, summary and tables (its own; NULL at the end). */
 typedef struct {
     const char *name, *summary;
@@ -17,16 +20,46 @@ typedef struct {
 } RuleHelp;
 bool config_rule_help(int index, RuleHelp *help);
 
-/* Checks all that can be checked without the data, and fills in the defaults. See settings_resolve. */
+/* Checks each key by itself, and fills in the defaults. See settings_resolve. */
+json_t *config_convert(const json_t *given, const json_t *places, Error *error);
+
+/* The same, and checks all that can be checked without the data. */
 json_t *config_resolve(const json_t *given, const json_t *places, Error *error);
+
+/* The resolved settings that train nothing and measure as `settings` do, with `overrides` (or NULL) on top.
+ */
+json_t *config_for_measuring(const json_t *settings, const json_t *overrides, const json_t *places,
+                             Error *error);
+
+/* How many links a value of `layers` has, or 0 on an error. */
+int config_links(const char *layers, Error *error);
 
 typedef struct {
     Digest id; /* of the settings that shape the result, the data, starting weights and arithmetic */
+    Digest
+        effect; /* the same with idle settings at their defaults: runs that share it compute the same bits */
     long long parameters;
     int layers; /* L: the input counts */
+    Shape image;
+    bool classifies, generates, has_3x3_kernels, has_kernels;
+    int reconstructs; /* from this layer up; 0 for not at all */
     int train_images, validation_images, test_images;
-    double operations; /* multiply-adds of the whole run, roughly, for estimates of time */
+    bool train_limited, test_limited; /* whether the limit leaves images out */
+    double operations;                /* multiply-adds of the whole run, roughly, for estimates of time */
 } RunPlan;
 
 /* Checks resolved settings against the data, of which a description is enough. Allocates no network. */
 bool config_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Error *error);
+
+/* The same for a run that may be trained on another machine, so that this one's memory is not checked.
+ * `start` is the digest of the file that init_from names, or NULL to have it read. */
+bool config_plan_from(const json_t *settings, const Dataset *data, const Digest *start, RunPlan *plan,
+                      Error *error);
+bool config_digest_weights(const char *path, Digest *digest, Error *error);
+
+/* The settings that have no effect given the others, each with the reason. */
+json_t *config_idle(const json_t *settings, const RunPlan *plan);
+
+/* {"metrics": [{"split", "name", "layer"}, ...], "files": ["confusion", ...]}: what the run will store. A
+ * probe leaves a row out where it has no value. */
+json_t *config_products(const json_t *settings, const RunPlan *plan);

@@ -1,48 +1,35 @@
-/* Accuracy and reconstruction metrics on a split. Images are scored apart and summed in order. */
+/* Accuracy, loss and reconstruction metrics on a split. Images are scored apart and summed in order. */
 #include "run/state.h"
 
 #include "base/memory.h"
-#include "data/augment.h"
 #include "run/quality.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Outputs a thousand times their targets are as surely lost as infinite ones. */
+static const double EXPLODED_LOSS = 1e6;
+static const char TASK_ACCURACY[] = "accuracy_task";
+
 typedef struct {
     Run *run;
     Split split;
-    int scored;
+    const int *positions;
+    int count, scored;
     int *guesses;
-    Score *scores; /* [layer - 1, image]; layer 1 has the all-black floor */
+    double *losses;
+    Score *scores; /* [layer, image]; layer 0 has the all-black floor */
 } Measuring;
 
 static Score *scores_of(const Measuring *job, int layer) {
-    return job->scores + (size_t)(layer - 1) * job->scored;
+    return job->scores + (size_t)layer * job->scored;
 }
 
-void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values) {
-    const float mean = (float)setting_real(run->settings, "input_mean");
-    const float deviation = (float)setting_real(run->settings, "input_std");
-    const size_t count = lane->slice.samples * shape_size(run->data->shape);
-    tensor_read(&lane->slice, image, values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = values[i] * deviation + mean;
-}
-
-void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *out) {
-    const Corruption corruption = {setting_real(run->settings, "noise"),
-                                   setting_real(run->settings, "occlusion")};
-    Random random = random_stream(setting_integer(run->settings, "seed"), RANDOM_CORRUPT, split, position);
-    corrupt_image(&corruption, &random, run->data->shape, subset_pixels(run, &run->subsets[split], position),
-                  out);
-}
-
-void feed_measured(const Run *run, Lane *lane, Split split) {
-    uint8_t *pixels = run->buffers[lane->slice.lane].pixels;
-    for (int n = 0; n < lane->slice.samples; n++)
-        corrupt_for_measuring(run, split, lane->slice.first + n, pixels + n * shape_size(run->data->shape));
-    feed_images(run, lane);
+/* Layer 1 is the input itself, which is worth scoring once it has had holes. */
+static bool is_scored(const json_t *settings, const RunPlan *plan, int l) {
+    return l == 1 ? hides_pixels(settings) : plan->reconstructs && l >= plan->reconstructs;
 }
 
 /* Reconstructions are scored against the clean image, whatever the network was shown. */
@@ -51,16 +38,35 @@ static void score_slice(const Measuring *job, Lane *lane) {
     const Slice *slice = &lane->slice;
     const Buffers *buffers = &run->buffers[slice->lane];
     const size_t size = shape_size(run->data->shape), layer_size = slice->samples * size;
-    const int lowest = run->learner.reconstructs;
-    for (int l = lowest; l <= lane->L; l++)
-        read_intensities(run, lane, descend(lane, l, lane->y[l]),
-                         buffers->values + (l - lowest) * layer_size);
+    for (int l = 1; l <= run->plan.layers; l++)
+        if (is_scored(run->settings, &run->plan, l))
+            read_intensities(run, lane, reconstruction(run, lane, l), buffers->values + (l - 1) * layer_size);
     for (int n = 0, image = slice->first; n < slice->samples && image < job->scored; n++, image++) {
-        scores_of(job, 1)[image] =
+        scores_of(job, 0)[image] =
             scorer_begin(buffers->scorer, subset_pixels(run, &run->subsets[job->split], image));
-        for (int l = lowest; l <= lane->L; l++)
-            scores_of(job, l)[image] =
-                scorer_score(buffers->scorer, buffers->values + (l - lowest) * layer_size + n * size);
+        for (int l = 1; l <= run->plan.layers; l++)
+            if (is_scored(run->settings, &run->plan, l))
+                scores_of(job, l)[image] =
+                    scorer_score(buffers->scorer, buffers->values + (l - 1) * layer_size + n * size);
+    }
+}
+
+static void find_losses(const Measuring *job, Lane *lane) {
+    const Run *run = job->run;
+    const int units = (int)shape_size(run_shape(run, run->plan.layers));
+    const bool cross_entropy = setting_is(run->settings, "output", "softmax");
+    tensor_read(&lane->slice, lane->y[run->plan.layers], lane->host);
+    for (int n = 0, image = lane->slice.first; n < lane->slice.samples; n++, image++) {
+        const float *outputs = lane->host + (size_t)n * units;
+        const int label = run->subsets[job->split].labels[position_at(job->positions, image)];
+        double squares = 0;
+        for (int unit = 0; unit < units; unit++) {
+            const double error = (double)outputs[unit] - (unit == label);
+            squares += error * error / 2;
+        }
+        /* Probabilities that have settled may be anything, and an explosion must still show. */
+        job->losses[image] =
+            cross_entropy && squares <= EXPLODED_LOSS ? log(1 / fmax(outputs[label], FLT_MIN)) : squares;
     }
 }
 
@@ -68,11 +74,32 @@ static void measure_slice(void *context, const Slice *slice) {
     const Measuring *job = context;
     const Run *run = job->run;
     Lane *lane = learner_lane(&run->learner, slice);
-    feed_measured(run, lane, job->split);
+    feed_measured(run, lane, job->split, job->positions);
     learner_readout(lane);
     memcpy(job->guesses + slice->first, lane->guesses, slice->samples * sizeof(int));
+    if (run->plan.classifies)
+        find_losses(job, lane);
     if (slice->first < job->scored)
         score_slice(job, lane);
+}
+
+static double mean_loss(const Measuring *job) {
+    double total = 0;
+    for (int i = 0; i < job->count; i++)
+        total += job->losses[i];
+    return total / job->count;
+}
+
+/* On one task's images, or on all for 0. */
+static double accuracy(const Measuring *job, int task) {
+    const Subset *subset = &job->run->subsets[job->split];
+    int correct = 0, count = 0;
+    for (int i = 0; i < job->count; i++)
+        if (!task || job->run->tasks.classes[subset_class(subset, i)].task == task) {
+            correct += job->guesses[i] == subset->labels[i];
+            count++;
+        }
+    return count ? 100.0 * correct / count : NAN;
 }
 
 /* The mean over groups of images of each group's PSNR. */
@@ -112,67 +139,128 @@ static double correlation(const Score *images, const Score *scores, int count) {
                : (xy - x * y) / sqrt((xx - x * x) * (yy - y * y));
 }
 
-static void add_reconstruction_rows(const Measuring *job, Metrics *metrics) {
-    const Run *run = job->run;
-    const int epoch = run->epochs_done, count = job->scored;
-    const long long batch = setting_integer(run->settings, "batch");
-    const Score *images = scores_of(job, 1);
-    metrics_add(metrics, epoch, job->split, "psnr_black", 0, mean_psnr(images, count, SCALE_PIXELS, 1));
-    metrics_add(metrics, epoch, job->split, "psnr_released_black", 0,
-                mean_psnr(images, count, SCALE_RELEASED, batch));
-    for (int l = run->learner.reconstructs; l <= run->plan.layers; l++) {
-        const Score *scores = scores_of(job, l);
-        metrics_add(metrics, epoch, job->split, "psnr", l, mean_psnr(scores, count, SCALE_PIXELS, 1));
-        metrics_add(metrics, epoch, job->split, "psnr_released", l,
-                    mean_psnr(scores, count, SCALE_RELEASED, batch));
-        metrics_add(metrics, epoch, job->split, "correlation", l, correlation(images, scores, count));
-        if (!ssim_fits(run->data->shape))
-            continue;
-        metrics_add(metrics, epoch, job->split, "ssim", l, mean_ssim(scores, count, SCALE_PIXELS));
-        metrics_add(metrics, epoch, job->split, "ssim_released", l, mean_ssim(scores, count, SCALE_RELEASED));
+void measure_list(const json_t *settings, const RunPlan *plan, Split split, Metrics *metrics) {
+    static const char *const by_layer[] = {"psnr", "psnr_released", "correlation", "ssim", "ssim_released"};
+    Tasks tasks;
+    Error unused;
+    if (plan->classifies && tasks_parse(settings, &tasks, &unused)) {
+        metrics_add(metrics, 0, split, "accuracy", 0, NAN);
+        metrics_add(metrics, 0, split, "loss", 0, NAN);
+        for (int task = 1; task <= tasks.count; task++) {
+            char name[32];
+            snprintf(name, sizeof name, "%s%d", TASK_ACCURACY, task);
+            metrics_add(metrics, 0, split, name, 0, NAN);
+        }
     }
+    if (!plan->reconstructs && !hides_pixels(settings))
+        return;
+    metrics_add(metrics, 0, split, "psnr_black", 0, NAN);
+    metrics_add(metrics, 0, split, "psnr_released_black", 0, NAN);
+    for (int l = 1; l <= plan->layers; l++)
+        for (size_t i = 0; is_scored(settings, plan, l) && i < COUNT_OF(by_layer); i++)
+            if (ssim_fits(plan->image) || !strstr(by_layer[i], "ssim"))
+                metrics_add(metrics, 0, split, by_layer[i], l, NAN);
 }
 
-static Outcome add_rows(const Measuring *job, Metrics *metrics) {
+/* A name with "released" in it is on the authors' scale. */
+static double value_of(const Measuring *job, const char *name, int layer) {
+    const Scale scale = strstr(name, "released") ? SCALE_RELEASED : SCALE_PIXELS;
+    if (strstr(name, TASK_ACCURACY))
+        return accuracy(job, (int)strtol(name + strlen(TASK_ACCURACY), NULL, 10));
+    if (strstr(name, "accuracy"))
+        return accuracy(job, 0);
+    if (strstr(name, "loss"))
+        return mean_loss(job);
+    if (strstr(name, "psnr"))
+        return mean_psnr(scores_of(job, layer), job->scored, scale,
+                         scale == SCALE_RELEASED ? setting_integer(job->run->settings, "batch") : 1);
+    if (strstr(name, "ssim"))
+        return mean_ssim(scores_of(job, layer), job->scored, scale);
+    return correlation(scores_of(job, 0), scores_of(job, layer), job->scored);
+}
+
+/* False if a value is not finite. A task that has no images here gets no row. */
+static bool add_rows(const Measuring *job, Metrics *metrics) {
     const Run *run = job->run;
-    const Subset *subset = &run->subsets[job->split];
-    const int before = metrics->count;
-    int correct = 0;
-    bool finite = true, one_guess = true, one_label = true;
-    for (int i = 0; i < subset->count; i++) {
-        correct += job->guesses[i] == subset_label(subset, i);
-        finite &= job->guesses[i] != NO_GUESS;
+    Metrics wanted = {0};
+    bool finite = true;
+    measure_list(run->settings, &run->plan, job->split, &wanted);
+    for (const Metric *row = wanted.rows; row < wanted.rows + wanted.count; row++) {
+        const double value = value_of(job, row->name, row->layer);
+        if (isnan(value) && strstr(row->name, TASK_ACCURACY))
+            continue;
+        metrics_add(metrics, run->epochs_done, job->split, row->name, row->layer, value);
+        finite &= isfinite(value) != 0;
+    }
+    metrics_free(&wanted);
+    return finite;
+}
+
+static Outcome outcome_of(const Measuring *job) {
+    const int *labels = job->run->subsets[job->split].labels;
+    bool one_guess = true, all_right = true;
+    for (int i = 0; i < job->count; i++) {
+        if (job->guesses[i] == NO_GUESS)
+            return OUTCOME_DIVERGED;
         one_guess &= job->guesses[i] == job->guesses[0];
-        one_label &= subset_label(subset, i) == subset_label(subset, 0);
+        all_right &= job->guesses[i] == labels[i];
     }
-    if (run->learner.classifies)
-        metrics_add(metrics, run->epochs_done, job->split, "accuracy", 0, 100.0 * correct / subset->count);
-    if (job->scored > 0)
-        add_reconstruction_rows(job, metrics);
-    for (int i = before; i < metrics->count; i++)
-        finite &= isfinite(metrics->rows[i].value) != 0;
-    if (!finite) {
-        metrics->count = before;
+    if (mean_loss(job) > EXPLODED_LOSS)
         return OUTCOME_DIVERGED;
-    }
-    return run->learner.classifies && one_guess && !(one_label && correct > 0) ? OUTCOME_COLLAPSED
-                                                                               : OUTCOME_DONE;
+    return job->run->plan.classifies && one_guess && !all_right ? OUTCOME_COLLAPSED : OUTCOME_DONE;
 }
 
 Outcome measure(Run *run, Split split, long long preview, Metrics *metrics) {
-    const int count = run->subsets[split].count;
+    Subset *subset = &run->subsets[split];
+    const int count = subset->count, rows_before = metrics->count;
     if (count == 0)
         return OUTCOME_DONE;
-    const int scored = !run->learner.reconstructs ? 0 : preview > 0 && preview < count ? (int)preview : count;
-    Measuring job = {run, split, scored, allocate(count, sizeof(int)),
-                     allocate((size_t)scored * run->plan.layers, sizeof(Score))};
+    Measuring job = {run, split, NULL, count, .guesses = subset->guesses};
+    if (run->plan.reconstructs || hides_pixels(run->settings))
+        job.scored = preview > 0 && preview < count ? (int)preview : count;
+    job.losses = allocate(count, sizeof(double));
+    job.scores = allocate((size_t)job.scored * (run->plan.layers + 1), sizeof(Score));
     for_images(run, count, measure_slice, &job);
-    const Outcome outcome = add_rows(&job, metrics);
-    free(job.guesses);
+    subset->guessed = true;
+    const Outcome outcome = add_rows(&job, metrics) ? outcome_of(&job) : OUTCOME_DIVERGED;
+    if (outcome == OUTCOME_DIVERGED)
+        metrics->count = rows_before;
+    free(job.losses);
     free(job.scores);
     return outcome;
 }
 
 void run_measure(Run *run, Split split, Metrics *metrics) {
     measure(run, split, 0, metrics);
+}
+
+/* Classifies some images, and returns their mean loss. `guesses` may be NULL. */
+static double classify(Run *run, Split split, const int *positions, int count, int *guesses) {
+    Measuring job = {run,
+                     split,
+                     positions,
+                     count,
+                     .guesses = guesses ? guesses : allocate(count, sizeof(int)),
+                     .losses = allocate(count, sizeof(double))};
+    for_images(run, count, measure_slice, &job);
+    const double loss = mean_loss(&job);
+    if (!guesses)
+        free(job.guesses);
+    free(job.losses);
+    return loss;
+}
+
+double measure_training_loss(Run *run) {
+    const int count = run->plan.train_images;
+    return classify(run, SPLIT_TRAIN, run->fixed_order, count < PROBED_IMAGES ? count : PROBED_IMAGES, NULL);
+}
+
+void run_classes(Run *run, Split split, int count, int *labels, int *guesses) {
+    const Subset *subset = &run->subsets[split];
+    if (labels)
+        memcpy(labels, subset->labels, count * sizeof(int));
+    if (guesses && subset->guessed)
+        memcpy(guesses, subset->guesses, count * sizeof(int));
+    else if (guesses && count > 0)
+        classify(run, split, NULL, count, guesses);
 }

@@ -29,24 +29,29 @@ double metrics_last(const Metrics *metrics, Split split, const char *name, int l
     return NAN;
 }
 
-char *metrics_text(const Metrics *metrics) {
-    char *text = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    fputs("epoch,split,metric,layer,value\n", stream);
+static void print_metrics(FILE *stream, const Metrics *metrics, const char *unit) {
+    fprintf(stream, "%s,split,metric,layer,value\n", unit);
     for (const Metric *row = metrics->rows; row && row < metrics->rows + metrics->count; row++)
         /* A precision of 0 prints nothing for layer 0. */
         fprintf(stream, "%d,%s,%s,%.0d,%.7g\n", row->epoch, split_names[row->split], row->name, row->layer,
                 row->value);
+}
+
+char *metrics_text(const Metrics *metrics) {
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    print_metrics(stream, metrics, "epoch");
     fclose(stream);
     return text;
 }
 
-bool metrics_write(const Metrics *metrics, const char *path, Error *error) {
-    char *text = metrics_text(metrics);
-    const bool written = file_write(path, text, strlen(text), error);
-    free(text);
-    return written;
+bool metrics_write(const Metrics *metrics, const char *unit, const char *path, Error *error) {
+    AtomicFile file;
+    if (!atomic_open(&file, path, error))
+        return false;
+    print_metrics(file.stream, metrics, unit);
+    return atomic_commit(&file, error);
 }
 
 enum { COLUMNS = 5 };
@@ -71,15 +76,19 @@ static void take_row(int ending, void *context) {
     Split split = 0;
     while (split < SPLIT_COUNT && strcmp(reader->cells[1], split_names[split]) != 0)
         split++;
-    char *end;
-    const double value = strtod(reader->cells[4], &end);
-    const bool valid =
-        reader->cell_count == COLUMNS && split < SPLIT_COUNT && end != reader->cells[4] && !*end;
-    if (++reader->line > 1 && !valid && !reader->bad_line)
+    char *after_epoch, *after_layer, *after_value;
+    const int epoch = (int)strtol(reader->cells[0], &after_epoch, 10);
+    const int layer = (int)strtol(reader->cells[3], &after_layer, 10);
+    const double value = strtod(reader->cells[4], &after_value);
+    const bool header = ++reader->line == 1;
+    const bool valid = reader->cell_count == COLUMNS &&
+                       (header ? strcmp(reader->cells[1], "split") == 0
+                               : split < SPLIT_COUNT && reader->cells[0][0] && reader->cells[4][0] &&
+                                     !*after_epoch && !*after_layer && !*after_value);
+    if (!valid && !reader->bad_line)
         reader->bad_line = reader->line;
-    if (valid)
-        metrics_add(reader->metrics, (int)strtol(reader->cells[0], NULL, 10), split, reader->cells[2],
-                    (int)strtol(reader->cells[3], NULL, 10), value);
+    if (valid && !header)
+        metrics_add(reader->metrics, epoch, split, reader->cells[2], layer, value);
     reader->cell_count = 0;
 }
 

@@ -29,5 +29,6 @@ double metrics_last(const Metrics *metrics, Split split, const char *name, int l
 char *metrics_text(const Metrics *metrics);
 bool metrics_parse(Metrics *metrics, const char *text, Error *error);
 
-bool metrics_write(const Metrics *metrics, const char *path, Error *error);
+/* `unit` heads the first column: "epoch" or "batch". */
+bool metrics_write(const Metrics *metrics, const char *unit, const char *path, Error *error);
 void metrics_free(Metrics *metrics);

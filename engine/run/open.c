@@ -5,58 +5,70 @@
 #include "base/random.h"
 #include "run/quality.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char *const RUN_FILES[] = {
-    "run.json",   "metrics.csv",   "weights.safetensors", "checkpoint.safetensors", "reconstructions.csv",
-    "latent.csv", "generated.csv",
+    "metrics.csv",         "batches.csv",   "weights.safetensors", "checkpoint.safetensors",
+    "reconstructions.csv", "generated.csv", "latent.csv",          "confusion.csv",
+    "filters.csv",
 };
 
-static Subset first_of(const Images *images, int count, const bool *skipped) {
-    Subset subset = {images, allocate(count, sizeof(int)), 0};
-    for (int i = 0; subset.count < count; i++)
-        if (!skipped || !skipped[i])
-            subset.indices[subset.count++] = i;
-    return subset;
+/* The schedule counts every epoch as long as the longest task's. */
+static bool set_clock(Run *run, Error *error) {
+    const Subset *train = &run->subsets[SPLIT_TRAIN];
+    const int epochs = (int)setting_integer(run->settings, "epochs");
+    const int asked = (int)setting_integer(run->settings, "batch");
+    int longest = run->tasks.count ? 0 : train->count;
+    for (int task = 1; task <= run->tasks.count; task++) {
+        int images = 0;
+        for (int i = 0; i < train->count; i++)
+            images += run->tasks.classes[subset_class(train, i)].task == task;
+        if (images == 0 && epochs > 0)
+            return bad_input(error, "task %d has no training images", task);
+        longest = images > longest ? images : longest;
+    }
+    run->batch = train->count > 0 && train->count < asked ? train->count : asked;
+    run->learner.clock =
+        (Clock){.epochs = epochs, .batches = (int)(((long long)longest + run->batch - 1) / run->batch)};
+    return true;
 }
 
-/* Validation images are drawn, not cut from the end, which in a file sorted by class would be one class. */
-static void choose_subsets(Run *run) {
-    const Images *train = &run->data->train;
-    Subset *validation = &run->subsets[SPLIT_VALIDATION];
-    *validation = (Subset){train, allocate(train->count, sizeof(int)), run->plan.validation_images};
-    Random random = random_stream(0, RANDOM_SPLIT, 1, 0);
-    random_order(&random, validation->indices, train->count);
-    bool *held_out = allocate(train->count, sizeof(bool));
-    for (int i = 0; i < validation->count; i++)
-        held_out[validation->indices[i]] = true;
-    run->subsets[SPLIT_TRAIN] = first_of(train, run->plan.train_images, held_out);
-    run->subsets[SPLIT_TEST] = first_of(&run->data->test, run->plan.test_images, NULL);
-    free(held_out);
+/* Kernel sets round differently, so a stored run goes on with its own if it can. */
+static bool create_learner(Run *run, const json_t *record, Error *error) {
+    const char *stored = json_string_value(json_object_get(record, "kernels"));
+    const char *latest = stored && strrchr(stored, ' ') ? strrchr(stored, ' ') + 1 : stored;
+    json_auto_t *asked = json_incref(json_object_get(run->settings, "kernels"));
+    if (stored && setting_is(run->settings, "kernels", "auto") && backend_has_kernels(latest))
+        json_object_set_new(run->settings, "kernels", json_string(latest));
+    const bool created = learner_create(&run->learner, run->batch, error);
+    json_object_set(run->settings, "kernels", asked);
+    if (!created)
+        return false;
+    const char *now = backend_facts(run_backend(run))->kernels;
+    if (stored && strcmp(latest, now) != 0)
+        snprintf(run->kernels, sizeof run->kernels, "%.100s, %s", stored, now);
+    else
+        snprintf(run->kernels, sizeof run->kernels, "%s", stored ? stored : now);
+    return true;
 }
 
-static bool create(Run *run, Error *error) {
-    if (!config_fit(run->settings, run->data, &run->learner, &run->plan, error))
-        return false;
-    const int images = run->plan.train_images, asked = (int)setting_integer(run->settings, "batch");
-    run->batch = images > 0 && images < asked ? images : asked;
-    run->learner.clock = (Clock){.epochs = (int)setting_integer(run->settings, "epochs"),
-                                 .batches = (int)(((long long)images + run->batch - 1) / run->batch)};
-    if (!learner_create(&run->learner, run->batch, error))
-        return false;
-    choose_subsets(run);
+static void create_buffers(Run *run) {
+    const int images = run->plan.train_images;
     run->order = allocate(images, sizeof(int));
+    run->fixed_order = allocate(images, sizeof(int));
+    Random random = random_stream(0, RANDOM_SHUFFLE, 0, 0);
+    random_order(&random, run->fixed_order, images);
     run->guesses = allocate(run->batch, sizeof(int));
+    if (setting_is(run->settings, "fill", "mean"))
+        run->mean_image = subset_mean(run, &run->subsets[SPLIT_TRAIN], -1);
     const BackendFacts *facts = backend_facts(run_backend(run));
     const size_t pixels = facts->capacity * shape_size(run->data->shape);
     run->buffers = allocate(facts->lanes, sizeof(Buffers));
     for (int i = 0; i < facts->lanes; i++)
-        run->buffers[i] = (Buffers){allocate(pixels, 1), allocate(pixels * run->plan.layers, sizeof(float)),
-                                    allocate(facts->capacity, sizeof(int)), scorer_create(run->data->shape)};
-    return true;
+        run->buffers[i] =
+            (Buffers){allocate(pixels, 1), allocate(pixels, 1),
+                      allocate(pixels * run->plan.layers, sizeof(float)), scorer_create(run->data->shape)};
 }
 
 static bool refuse_other_run(const Run *run, const json_t *record, Error *error) {
@@ -80,66 +92,62 @@ static bool refuse_other_run(const Run *run, const json_t *record, Error *error)
                      run->folder.text);
 }
 
+/* A run from before these two files existed gets them now. */
+static bool add_missing_files(Run *run, Error *error) {
+    const Path prefix = run_file(run, "");
+    return (path_exists(run_file(run, "confusion.csv").text) || confusion_write(run, prefix.text, error)) &&
+           (path_exists(run_file(run, "filters.csv").text) || filters_write(run, prefix.text, error));
+}
+
 static bool reopen_finished(Run *run, const json_t *record, Error *error) {
-    const Path metrics = run_file(run, "metrics.csv"), weights = run_file(run, "weights.safetensors");
-    run->epochs_done = (int)setting_integer(record, "epochs_done");
-    size_t size;
-    char *text = file_read(metrics.text, (size_t)1 << 30, &size, error);
-    const bool parsed = text && metrics_parse(&run->metrics, text, error);
-    if (text && !parsed)
-        error_place(error, "%s", metrics.text);
-    free(text);
-    return parsed &&
-           (run->outcome == OUTCOME_DIVERGED || network_load(&run->learner.network, weights.text, error));
-}
-
-/* A kill in the middle of a write leaves its temporary file. */
-static void remove_partial_files(const Run *run) {
-    DIR *folder = opendir(run->folder.text);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        for (size_t i = 0; i < COUNT_OF(RUN_FILES); i++) {
-            char prefix[64];
-            if (strncmp(entry->d_name, prefix,
-                        snprintf(prefix, sizeof prefix, "%s.partial-", RUN_FILES[i])) == 0)
-                unlink(run_file(run, entry->d_name).text);
-        }
-    if (folder)
-        closedir(folder);
-}
-
-static bool resume(Run *run, Error *error) {
-    json_auto_t *record = run_read_record(run->folder.text, error);
-    if (!record)
-        return false;
-    if (!setting_is(record, "id", run->plan.id.hex))
-        return refuse_other_run(run, record, error);
     run->outcome = record_outcome(record);
-    if (run->outcome != OUTCOME_RUNNING)
+    run->epochs_done = (int)setting_integer(record, "epochs_done");
+    return run_read_metrics(run_file(run, "metrics.csv").text, &run->metrics, error) &&
+           (run->outcome == OUTCOME_DIVERGED ||
+            (network_load(&run->learner.network, run_file(run, "weights.safetensors").text, error) &&
+             add_missing_files(run, error)));
+}
+
+static bool resume(Run *run, const json_t *record, Error *error) {
+    if (record_outcome(record) != OUTCOME_RUNNING)
         return reopen_finished(run, record, error);
-    remove_partial_files(run);
     const Path checkpoint = run_file(run, "checkpoint.safetensors");
     return !path_exists(checkpoint.text) || checkpoint_read(run, checkpoint.text, error);
 }
 
-static bool adopt_folder(Run *run, const char *folder, Error *error) {
-    if (!folder_create(folder, error))
+/* `record` stays NULL if the folder is free. */
+static bool find_record(Run *run, json_t **record, Error *error) {
+    if (!path_exists(run_file(run, "run.json").text)) {
+        for (size_t i = 0; i < COUNT_OF(RUN_FILES); i++)
+            if (path_exists(run_file(run, RUN_FILES[i]).text))
+                return bad_input(
+                    error, "%s holds %s but no run.json, so it is not this run's; choose another folder",
+                    run->folder.text, RUN_FILES[i]);
+        return true;
+    }
+    *record = run_read_record(run->folder.text, error);
+    return *record && (setting_is(*record, "id", run->plan.id.hex) || refuse_other_run(run, *record, error));
+}
+
+static bool create(Run *run, Error *error) {
+    const bool stored = run->folder.text[0];
+    json_auto_t *record = NULL;
+    if (!config_fit(run->settings, run->data, &run->learner, &run->plan, error) ||
+        !subsets_create(run, error) || !set_clock(run, error) ||
+        (stored && !find_record(run, &record, error)) || !create_learner(run, record, error))
         return false;
-    snprintf(run->folder.text, sizeof run->folder.text, "%s", folder);
-    if (path_exists(run_file(run, "run.json").text))
-        return resume(run, error);
-    for (size_t i = 0; i < COUNT_OF(RUN_FILES); i++)
-        if (path_exists(run_file(run, RUN_FILES[i]).text))
-            return bad_input(error,
-                             "%s holds %s but no run.json, so it is not this run's; choose another folder",
-                             folder, RUN_FILES[i]);
-    return record_write(run, error);
+    create_buffers(run);
+    if (record)
+        return resume(run, record, error);
+    return !stored || (folder_create(run->folder.text, error) && record_write(run, error));
 }
 
 Run *run_open(const json_t *settings, const Dataset *data, const char *folder, Error *error) {
     Run *run = allocate(1, sizeof *run);
     run->settings = json_deep_copy(settings);
     run->data = data;
-    if (create(run, error) && (!folder || adopt_folder(run, folder, error)))
+    snprintf(run->folder.text, sizeof run->folder.text, "%s", folder ? folder : "");
+    if (create(run, error))
         return run;
     run_close(run);
     return NULL;
@@ -151,11 +159,14 @@ void run_close(Run *run) {
     for (int i = 0; run->buffers && i < backend_facts(run_backend(run))->lanes; i++) {
         free(run->buffers[i].pixels);
         free(run->buffers[i].values);
-        free(run->buffers[i].labels);
+        free(run->buffers[i].known);
         scorer_destroy(run->buffers[i].scorer);
     }
-    for (int split = 0; split < SPLIT_COUNT; split++)
-        free(run->subsets[split].indices);
+    subsets_destroy(run);
+    array_file_free(&run->best.weights);
+    free(run->mean_image);
+    free(run->fixed_order);
+    metrics_free(&run->batch_metrics);
     free(run->buffers);
     free(run->guesses);
     free(run->order);

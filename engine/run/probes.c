@@ -2,7 +2,6 @@
 #include "run/state.h"
 
 #include "base/memory.h"
-#include "base/random.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,18 +10,28 @@
 enum { ENERGY_POINTS = 32 };
 
 typedef struct {
+    int iterations, stride, points;
+} Sampling;
+
+static Sampling energy_sampling(const json_t *settings) {
+    const int iterations = (int)setting_integer(settings, "iterations");
+    const int stride = iterations / (ENERGY_POINTS + 1) + 1;
+    return (Sampling){iterations, stride, (iterations + stride - 1) / stride + 1};
+}
+
+static void name_energy(char name[32], Sampling sampling, Route route, int point) {
+    snprintf(name, 32, "energy_%s_%d", route == ROUTE_UP ? "up" : "down",
+             point == sampling.points - 1 ? sampling.iterations : point * sampling.stride);
+}
+
+typedef struct {
     Run *run;
-    int *positions;
-    int iterations, stride;
+    Sampling sampling;
     void (*step)(Lane *);
     float *energies; /* [point, layer, direction, sample]; NaN where there is no such error */
     bool *alive;     /* [lane, unit], with all layers in a row */
     int units;
 } Probe;
-
-static Shape shape_at(const Run *run, int l) {
-    return run->learner.network.architecture.shapes[l];
-}
 
 static void add_row(Run *run, const char *name, int layer, double value) {
     if (isfinite(value))
@@ -32,7 +41,7 @@ static void add_row(Run *run, const char *name, int layer, double value) {
 static void step_slice(void *context, const Slice *slice) {
     const Probe *job = context;
     Lane *lane = learner_lane(&job->run->learner, slice);
-    feed_training(job->run, lane, job->positions, false);
+    feed_training(job->run, lane, job->run->fixed_order, false);
     job->step(lane);
 }
 
@@ -116,8 +125,8 @@ static void record_energy(Lane *lane, int l, const Term *terms, int count, float
 
 static void watch_energy(Lane *lane, int iteration, int l, Term up, const Term *down) {
     const Probe *job = lane->watcher;
-    const int point = (iteration + job->stride - 1) / job->stride;
-    if (iteration % job->stride != 0 && iteration != job->iterations)
+    const int point = (iteration + job->sampling.stride - 1) / job->sampling.stride;
+    if (iteration % job->sampling.stride != 0 && iteration != job->sampling.iterations)
         return;
     if (l > 1)
         record_energy(lane, l, &up, 1, energies_at(job, point, l, ROUTE_UP));
@@ -134,9 +143,8 @@ static void set_watch(Probe *job, bool on) {
 
 static void probe_energy(Probe *job) {
     Run *run = job->run;
-    job->iterations = (int)setting_integer(run->settings, "iterations");
-    job->stride = job->iterations / (ENERGY_POINTS + 1) + 1;
-    const int points = (job->iterations + job->stride - 1) / job->stride + 1;
+    job->sampling = energy_sampling(run->settings);
+    const int points = job->sampling.points;
     const size_t count = (size_t)points * run->plan.layers * DIRECTIONS * run->batch;
     job->energies = allocate(count, sizeof(float));
     for (size_t i = 0; i < count; i++)
@@ -149,8 +157,7 @@ static void probe_energy(Probe *job) {
         for (int point = 0; point < points; point++)
             for (int l = 1; l <= run->plan.layers; l++) {
                 char name[32];
-                snprintf(name, sizeof name, "energy_%s_%d", route == ROUTE_UP ? "up" : "down",
-                         point == points - 1 ? job->iterations : point * job->stride);
+                name_energy(name, job->sampling, route, point);
                 double total = 0;
                 for (int n = 0; n < run->batch; n++)
                     total += energies_at(job, point, l, route)[n];
@@ -170,10 +177,10 @@ static void mark_alive(Lane *lane, int l, bool *alive) {
 static void dead_slice(void *context, const Slice *slice) {
     const Probe *job = context;
     Lane *lane = learner_lane(&job->run->learner, slice);
-    feed_training(job->run, lane, job->positions, false);
+    feed_training(job->run, lane, job->run->fixed_order, false);
     learner_readout(lane);
     bool *alive = job->alive + (size_t)slice->lane * job->units;
-    for (int l = 2; l <= lane->L; alive += shape_at(job->run, l++).channels)
+    for (int l = 2; l <= lane->L; alive += run_shape(job->run, l++).channels)
         mark_alive(lane, l, alive);
 }
 
@@ -181,39 +188,57 @@ static void probe_dead(Probe *job, int images) {
     Run *run = job->run;
     const BackendFacts *facts = backend_facts(run_backend(run));
     for (int l = 2; l <= run->plan.layers; l++)
-        job->units += shape_at(run, l).channels;
+        job->units += run_shape(run, l).channels;
     job->alive = allocate((size_t)facts->lanes * job->units, sizeof(bool));
     for_images(run, images, dead_slice, job);
     for (int l = 2, unit = 0; l <= run->plan.layers; l++) {
         int dead = 0;
-        for (int c = 0; c < shape_at(run, l).channels; c++, unit++) {
+        for (int c = 0; c < run_shape(run, l).channels; c++, unit++) {
             bool alive = false;
             for (int lane = 0; lane < facts->lanes; lane++)
                 alive |= job->alive[(size_t)lane * job->units + unit];
             dead += !alive;
         }
-        add_row(run, "dead", l, 100.0 * dead / shape_at(run, l).channels);
+        add_row(run, "dead", l, 100.0 * dead / run_shape(run, l).channels);
     }
     free(job->alive);
 }
 
 void probe(Run *run) {
-    enum { DEAD_IMAGES = 1000 };
     const int count = run->subsets[SPLIT_TRAIN].count;
-    if (!setting_text(run->settings, "probes")[0] || count == 0)
+    if (count == 0)
         return;
-    Probe job = {.run = run, .positions = allocate(count, sizeof(int))};
-    Random random = random_stream(0, RANDOM_SHUFFLE, 0, 0);
-    random_order(&random, job.positions, count);
+    Probe job = {.run = run};
     if (setting_has_word(run->settings, "probes", "energy"))
         probe_energy(&job);
     if (setting_has_word(run->settings, "probes", "angle"))
         probe_angle(&job);
     if (setting_has_word(run->settings, "probes", "dead"))
-        probe_dead(&job, count < DEAD_IMAGES ? count : DEAD_IMAGES);
+        probe_dead(&job, count < PROBED_IMAGES ? count : PROBED_IMAGES);
     if (setting_has_word(run->settings, "probes", "cost")) {
         add_row(run, "seconds", 0, run->tally.seconds);
         add_row(run, "operations", 0, run->tally.operations);
     }
-    free(job.positions);
+}
+
+void probe_list(const json_t *settings, const RunPlan *plan, Metrics *metrics) {
+    const Sampling sampling =
+        setting_has_word(settings, "probes", "energy") ? energy_sampling(settings) : (Sampling){0};
+    for (int l = 1; l <= plan->layers; l++) {
+        for (Route route = l > 1 ? ROUTE_UP : ROUTE_DOWN; (int)route < DIRECTIONS; route++)
+            for (int point = 0; point < sampling.points; point++) {
+                char name[32];
+                name_energy(name, sampling, route, point);
+                if (route == ROUTE_UP || (plan->reconstructs && l < plan->layers))
+                    metrics_add(metrics, 0, SPLIT_TRAIN, name, l, NAN);
+            }
+        if (l > 1 && setting_has_word(settings, "probes", "angle"))
+            metrics_add(metrics, 0, SPLIT_TRAIN, "angle", l, NAN);
+        if (l > 1 && setting_has_word(settings, "probes", "dead"))
+            metrics_add(metrics, 0, SPLIT_TRAIN, "dead", l, NAN);
+    }
+    if (setting_has_word(settings, "probes", "cost")) {
+        metrics_add(metrics, 0, SPLIT_TRAIN, "seconds", 0, NAN);
+        metrics_add(metrics, 0, SPLIT_TRAIN, "operations", 0, NAN);
+    }
 }

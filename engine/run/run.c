@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 
+#include <math.h>
 #include <unistd.h>
 
 static const double CHECKPOINT_SECONDS = 60;
@@ -10,17 +11,37 @@ static const double CHECKPOINT_SECONDS = 60;
 /* The rate comes from this epoch alone, and the time left also counts what earlier ones spent measuring. */
 static Progress progress_of(const Run *run) {
     const Clock *clock = &run->learner.clock;
-    const double in_epoch = (double)run->tally.batches_done / clock->batches;
+    const double in_epoch = (double)run->tally.batches_done / train_batches(run);
     const double fraction = (run->epochs_done + in_epoch) / clock->epochs;
     return (Progress){run->epochs_done + 1, clock->epochs, fraction,
-                      in_epoch * run->plan.train_images / run->tally.seconds,
+                      in_epoch * run->epoch_images / run->tally.seconds,
                       run->seconds * (1 - fraction) / fraction};
+}
+
+/* Returns what the test split implies, unless validation diverges. */
+static Outcome measure_both(Run *run, long long preview, Metrics *metrics) {
+    const Outcome on_validation = measure(run, SPLIT_VALIDATION, preview, metrics);
+    const Outcome on_test = measure(run, SPLIT_TEST, preview, metrics);
+    return on_validation == OUTCOME_DIVERGED ? OUTCOME_DIVERGED : on_test;
+}
+
+static void measure_between_batches(Run *run) {
+    const long long every = setting_integer(run->settings, "measure_every");
+    const long long batches = run->earlier_batches + run->tally.batches_done;
+    if (every == 0 || batches % every != 0)
+        return;
+    Metrics *metrics = &run->batch_metrics;
+    const int first = metrics->count;
+    if (measure_both(run, setting_integer(run->settings, "preview"), metrics) == OUTCOME_DIVERGED)
+        run->outcome = OUTCOME_DIVERGED;
+    for (int i = first; i < metrics->count; i++)
+        metrics->rows[i].epoch = (int)batches;
 }
 
 static bool train(Run *run, ProgressFunction report, void *context, Error *error) {
     double saved = clock_seconds();
-    train_shuffle(run);
-    while (run->outcome == OUTCOME_RUNNING && run->tally.batches_done < run->learner.clock.batches) {
+    train_begin_epoch(run);
+    while (run->outcome == OUTCOME_RUNNING && run->tally.batches_done < train_batches(run)) {
         const double began = clock_seconds();
         if (!train_batch(run)) {
             run->outcome = OUTCOME_DIVERGED;
@@ -29,7 +50,8 @@ static bool train(Run *run, ProgressFunction report, void *context, Error *error
         const double now = clock_seconds();
         run->tally.seconds += now - began;
         run->train_seconds += now - began;
-        run->seconds += now - began;
+        measure_between_batches(run);
+        run->seconds += clock_seconds() - began;
         const Progress progress = progress_of(run);
         const bool stopping = report && !report(context, &progress);
         if (stopping || now - saved > CHECKPOINT_SECONDS) {
@@ -37,37 +59,57 @@ static bool train(Run *run, ProgressFunction report, void *context, Error *error
                 return false;
             saved = now;
         }
-        if (stopping)
+        if (stopping && run->outcome == OUTCOME_RUNNING)
             return failure(error, "stopped in epoch %d; repeat the command to go on", progress.epoch);
     }
     return true;
 }
 
+static void add_training_rows(Run *run) {
+    if (run->learner.clock.epochs > 0 && run->plan.classifies) {
+        metrics_add(&run->metrics, run->epochs_done, SPLIT_TRAIN, "accuracy", 0,
+                    100.0 * run->tally.correct / run->epoch_images);
+        const double loss = measure_training_loss(run);
+        if (isfinite(loss))
+            metrics_add(&run->metrics, run->epochs_done, SPLIT_TRAIN, "loss", 0, loss);
+    }
+    probe(run);
+}
+
 static void conclude_epoch(Run *run) {
     const int epochs = run->learner.clock.epochs;
     run->epochs_done += epochs > 0;
-    const bool last = run->epochs_done == epochs;
-    const long long preview = last ? 0 : setting_integer(run->settings, "preview");
-    if (epochs > 0 && run->learner.classifies)
-        metrics_add(&run->metrics, run->epochs_done, SPLIT_TRAIN, "accuracy", 0,
-                    100.0 * run->tally.correct / run->plan.train_images);
-    probe(run);
-    const Outcome on_validation = measure(run, SPLIT_VALIDATION, preview, &run->metrics);
-    const Outcome on_test = measure(run, SPLIT_TEST, preview, &run->metrics);
-    if (on_validation == OUTCOME_DIVERGED || on_test == OUTCOME_DIVERGED)
-        run->outcome = OUTCOME_DIVERGED;
-    else if (last)
-        run->outcome = on_test;
+    add_training_rows(run);
+    const int first_measured = run->metrics.count;
+    const bool patient = epochs > 0 && setting_integer(run->settings, "patience") > 0;
+    bool last = run->epochs_done == epochs;
+    Outcome outcome =
+        measure_both(run, last && !patient ? 0 : setting_integer(run->settings, "preview"), &run->metrics);
+    if (patient && outcome != OUTCOME_DIVERGED && (stopping_is_due(run) || last)) {
+        last = true;
+        run->metrics.count = first_measured;
+        stopping_restore_best(run);
+        outcome = measure_both(run, 0, &run->metrics);
+    }
+    if (last || outcome == OUTCOME_DIVERGED)
+        run->outcome = outcome;
+    run->earlier_batches += run->tally.batches_done;
     run->tally = (Tally){0};
 }
 
 /* run.json comes last, so that it never claims what the other files lack. */
 static bool store(Run *run, Error *error) {
     const bool trained = run->outcome == OUTCOME_DONE || run->outcome == OUTCOME_COLLAPSED;
+    const Path prefix = run_file(run, "");
     if (trained && !(run_save_weights(run, run_file(run, "weights.safetensors").text, error) &&
-                     pictures_write(run, error)))
+                     pictures_write(run, prefix.text, error) && confusion_write(run, prefix.text, error) &&
+                     filters_write(run, prefix.text, error)))
         return false;
-    if (!metrics_write(&run->metrics, run_file(run, "metrics.csv").text, error) || !record_write(run, error))
+    if (setting_integer(run->settings, "measure_every") > 0 &&
+        !metrics_write(&run->batch_metrics, "batch", run_file(run, "batches.csv").text, error))
+        return false;
+    if (!metrics_write(&run->metrics, "epoch", run_file(run, "metrics.csv").text, error) ||
+        !record_write(run, error))
         return false;
     if (run->outcome != OUTCOME_RUNNING)
         unlink(run_file(run, "checkpoint.safetensors").text);
@@ -82,8 +124,16 @@ bool run_epoch(Run *run, ProgressFunction progress, void *context, Error *error)
     const double began = clock_seconds();
     if (run->outcome == OUTCOME_RUNNING)
         conclude_epoch(run);
+    if (run->observer && run->outcome != OUTCOME_DIVERGED &&
+        !run->observer(run->observer_context, run, error))
+        return false;
     run->seconds += clock_seconds() - began;
     return checkpoint_write(run, error) && (!run->folder.text[0] || store(run, error));
+}
+
+void run_observe(Run *run, Observer observer, void *context) {
+    run->observer = observer;
+    run->observer_context = context;
 }
 
 bool run_change(Run *run, const char *key, const json_t *value, Error *error) {
@@ -96,6 +146,8 @@ bool run_change(Run *run, const char *key, const json_t *value, Error *error) {
     json_auto_t *changed = json_copy(run->settings);
     json_object_set(changed, key, (json_t *)value);
     json_auto_t *resolved = allowed ? config_resolve(changed, NULL, error) : NULL;
+    for (Split split = 0; split < SPLIT_COUNT; split++)
+        run->subsets[split].guessed = false;
     return resolved && json_object_update(run->settings, resolved) == 0;
 }
 
@@ -109,4 +161,12 @@ int run_epochs_done(const Run *run) {
 
 const Metrics *run_metrics(const Run *run) {
     return &run->metrics;
+}
+
+const json_t *run_settings(const Run *run) {
+    return run->settings;
+}
+
+const RunPlan *run_plan(const Run *run) {
+    return &run->plan;
 }

@@ -1,6 +1,7 @@
 /* One network being trained or measured, and the folder that keeps it. docs/runs.md has the files. */
 #pragma once
 
+#include "base/safetensors.h"
 #include "run/config.h"
 #include "run/metrics.h"
 
@@ -28,27 +29,73 @@ void run_close(Run *run);
  * A stop by `progress`, which may be NULL, is an ERROR_FAILURE. */
 bool run_epoch(Run *run, ProgressFunction progress, void *context, Error *error);
 
-Outcome run_outcome(const Run *run);
-int run_epochs_done(const Run *run);
-const Metrics *run_metrics(const Run *run);
+/* Called when an epoch has been measured and before it is stored, unless the run diverged. */
+typedef bool (*Observer)(void *context, Run *run, Error *error);
+void run_observe(Run *run, Observer observer, void *context);
 
 /* Changes a rate between epochs (lr_w, beta_c, lr_y, ...). Only for a run without a folder, whose settings
  * would no longer describe it. */
 bool run_change(Run *run, const char *key, const json_t *value, Error *error);
 
-/* Measures the current weights on every image of the validation or test split, and appends the rows. */
+Outcome run_outcome(const Run *run);
+int run_epochs_done(const Run *run);
+const Metrics *run_metrics(const Run *run);
+const json_t *run_settings(const Run *run);
+const RunPlan *run_plan(const Run *run);
+
+/* Looking inside. None of these disturbs training. */
+
+int run_layers(const Run *run);
+Shape run_shape(const Run *run, int layer);
+int run_images(const Run *run, Split split);
+
+/* Where the data set has a split's image. Both count from 0. */
+int run_image_index(const Run *run, Split split, int position);
+
+/* Measures the current weights on every image of the validation or test split, and appends the rows. None if
+ * the network's output has exploded. */
 void run_measure(Run *run, Split split, Metrics *metrics);
 
-/* Classifies `count` images of the data's shape, and reconstructs each from `layer` (2 to L) unless
- * `reconstructions` is NULL. Both are [count, channels, height, width]. */
-bool run_apply(Run *run, const uint8_t *images, int count, int *classes, int layer, uint8_t *reconstructions,
-               Error *error);
+/* For the first `count` images. Either may be NULL. A guess is -1 where the output is not finite. */
+void run_classes(Run *run, Split split, int count, int *labels, int *guesses);
 
+typedef enum {
+    VIEW_ACTIVITY,
+    VIEW_FROM_BELOW,     /* f(up(the layer below)) */
+    VIEW_FROM_ABOVE,     /* f(down(the layer above)) */
+    VIEW_RECONSTRUCTION, /* intensities from 0 to 1, in the image's shape; of layer 1, what the network saw */
+} View;
+
+typedef struct {
+    Split split;
+    int count;
+    bool labelled; /* after the inference of a training step, in place of the readout */
+    View view;
+    int layer;            /* 1 to L */
+    const int *positions; /* in the split, or NULL for its first images */
+} Inspection;
+
+/* `out` is [count, channels, height, width]. Validation and test images are changed as in measuring. */
+bool run_inspect(Run *run, const Inspection *inspection, float *out, Error *error);
+
+/* VIEW_RECONSTRUCTION, from 0 to 255. */
+bool run_reconstruct(Run *run, const Inspection *inspection, uint8_t *pixels, Error *error);
+
+void run_export_weights(const Run *run, ArrayFile *file);
 bool run_save_weights(const Run *run, const char *path, Error *error);
+
+/* Stored runs. */
 
 /* A folder's run.json. An unknown format or a damaged file is bad input. */
 json_t *run_read_record(const char *folder, Error *error);
 
+/* A run's metrics.csv or batches.csv, or a test-time condition's file. One that is not whole is bad input. */
+bool run_read_metrics(const char *path, Metrics *metrics, Error *error);
+
 /* The resolved settings with which run_open, without a folder, measures the weights stored in `folder`: its
  * own, with `overrides` on top (readout, iterations, noise, occlusion, data, ...). */
 json_t *run_stored_settings(const char *folder, const json_t *overrides, const json_t *places, Error *error);
+
+/* Measures such a run on the test split. `path` is NAME.csv, which is written last; beside it go NAME.json,
+ * NAME.confusion.csv and the pictures. */
+bool run_store_condition(Run *run, const char *path, Error *error);

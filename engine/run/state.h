@@ -4,14 +4,20 @@
 #include "base/files.h"
 #include "learn/rule.h"
 #include "run/run.h"
+#include "run/tasks.h"
 
-enum { RUN_FORMAT = 1 };
+#include <math.h>
 
-/* Some of a data set's images, by index. */
+enum { RUN_FORMAT = 1, PROBED_IMAGES = 1000 };
+
+/* Some of a data set's images. */
 typedef struct {
     const Images *images;
-    int *indices;
     int count;
+    int *indices;
+    int *labels;  /* the outputs that stand for their classes, after any label noise */
+    int *guesses; /* from the latest measuring, while `guessed` */
+    bool guessed;
 } Subset;
 
 /* How far the current epoch has come. */
@@ -21,13 +27,19 @@ typedef struct {
     double seconds, operations;
 } Tally;
 
+/* For early stopping: the epoch that did best on validation so far, or 0. */
+typedef struct {
+    int epoch;
+    double score; /* higher is better */
+    ArrayFile weights;
+} Best;
+
 typedef struct Scorer Scorer;
 
 /* One lane's room for images on their way in and out. */
 typedef struct {
-    uint8_t *pixels; /* [sample, channel, y, x] */
-    float *values;   /* the same, for each layer that reconstructs */
-    int *labels;
+    uint8_t *pixels, *known; /* [sample, channel, y, x]; `known` is 0 where a pixel is hidden */
+    float *values;           /* the same, for each layer */
     Scorer *scorer;
 } Buffers;
 
@@ -37,48 +49,83 @@ struct Run {
     RunPlan plan;
     Learner learner;
     int batch; /* no larger than the training set */
+    Tasks tasks;
     Subset subsets[SPLIT_COUNT];
-    int *order;   /* of the training subset in this epoch */
-    int *guesses; /* for a batch */
+    int *order, epoch_images; /* the positions in the training subset that this epoch goes through */
+    int *fixed_order;         /* of that subset, the same for every seed: probes look at its start */
+    int *guesses;             /* for a batch */
+    uint8_t *mean_image;      /* of the training subset, if it fills holes */
     Buffers *buffers;
 
-    Path folder; /* empty if nothing is stored */
+    Path folder;       /* empty if nothing is stored */
+    char kernels[128]; /* each set that has computed a part of the run, in order */
+    Observer observer;
+    void *observer_context;
+
     Outcome outcome;
     int epochs_done;
+    long long earlier_batches; /* of those epochs */
     Tally tally;
+    Best best;
     double seconds, train_seconds;
-    Metrics metrics;
+    Metrics metrics, batch_metrics;
 };
 
 /* config.c: the plan of the rule and the network, fitted to the data. */
 bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, RunPlan *plan, Error *error);
 
-/* train.c */
-const uint8_t *subset_pixels(const Run *run, const Subset *subset, int position);
-int subset_label(const Subset *subset, int position);
-void feed_images(const Run *run, Lane *lane); /* from the lane's pixels */
+/* subsets.c */
+typedef struct {
+    bool train, test;
+} Dealt; /* whether a limit cannot keep the first images, and so deals them out by class */
+bool subsets_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Dealt *dealt, Error *error);
+bool subsets_create(Run *run, Error *error);
+void subsets_destroy(Run *run);
+uint8_t *subset_mean(const Run *run, const Subset *subset, int label); /* of all for -1; to be freed */
 
+/* feed.c. `positions` are those of the whole job, and NULL stands for 0, 1, 2, ... */
 void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented);
-void train_shuffle(Run *run);
-bool train_batch(Run *run); /* false if it diverged */
+void feed_measured(const Run *run, Lane *lane, Split split, const int *positions);
+void feed_labels(const Run *run, Lane *lane, Split split, const int *positions);
+void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *pixels, uint8_t *known);
+bool hides_pixels(const json_t *settings);
+bool changes_images(const json_t *settings); /* by noise too */
+void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values);
+
+/* train.c */
+void train_begin_epoch(Run *run);
+int train_batches(const Run *run); /* of this epoch */
+bool train_batch(Run *run);        /* false if it diverged */
 
 /* measure.c. Reconstructs the first `preview` images, or all for 0. Returns the outcome that it implies, and
  * adds no rows if that is divergence. */
 Outcome measure(Run *run, Split split, long long preview, Metrics *metrics);
-void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *out);
-void feed_measured(const Run *run, Lane *lane, Split split);
-void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values);
+void measure_list(const json_t *settings, const RunPlan *plan, Split split, Metrics *metrics);
+double measure_training_loss(Run *run);
+
+/* inspect.c: layer l's reconstruction of the image that the lane has read out. */
+const Tensor *reconstruction(const Run *run, Lane *lane, int l);
 
 /* probes.c */
 void probe(Run *run);
+void probe_list(const json_t *settings, const RunPlan *plan, Metrics *metrics);
 
-/* pictures.c */
-bool pictures_write(Run *run, Error *error);
+/* stopping.c */
+bool stopping_check(const json_t *settings, const RunPlan *plan, Error *error);
+bool stopping_is_due(Run *run); /* takes note of the epoch that has just been measured */
+void stopping_restore_best(Run *run);
+
+/* pictures.c. Files are named `prefix` + "reconstructions.csv", and so on. */
+bool pictures_write(Run *run, const char *prefix, Error *error);
+bool confusion_write(Run *run, const char *prefix, Error *error);
+bool filters_write(const Run *run, const char *prefix, Error *error);
 
 /* record.c and checkpoint.c */
 bool record_write(const Run *run, Error *error);
 Outcome record_outcome(const json_t *record);
-/* Stores a run that is to go on. Whether it is or not, marks it as diverged if a weight is not finite. */
+bool json_write(const json_t *value, const char *path, Error *error);
+json_t *json_read(const char *path, Error *error);
+/* Stores a run that is to go on. Whether it is or not, marks it as diverged if its weights have exploded. */
 bool checkpoint_write(Run *run, Error *error);
 bool checkpoint_read(Run *run, const char *path, Error *error);
 
@@ -88,6 +135,23 @@ static inline Path run_file(const Run *run, const char *name) {
 
 static inline Backend *run_backend(const Run *run) {
     return run->learner.network.backend;
+}
+
+static inline uint8_t intensity_to_pixel(float intensity) {
+    return (uint8_t)lrintf(255 * fminf(fmaxf(intensity, 0), 1));
+}
+
+static inline int position_at(const int *positions, int n) {
+    return positions ? positions[n] : n;
+}
+
+static inline const uint8_t *subset_pixels(const Run *run, const Subset *subset, int position) {
+    return subset->images->pixels + subset->indices[position] * shape_size(run->data->shape);
+}
+
+/* As the data has it. */
+static inline int subset_class(const Subset *subset, int position) {
+    return subset->images->labels[subset->indices[position]];
 }
 
 /* In slices as large as the tensors allow, for work that adds no gradient. */

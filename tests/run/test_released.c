@@ -31,14 +31,17 @@ static void format_1_resumes(void **state) {
     run_close(opened);
     Run *resumed = tiny_train(settings_from(FORMAT_1_RUN), folder),
         *fresh = tiny_train(settings_from(FORMAT_1_RUN), NULL);
-    assert_int_equal(run_metrics(resumed)->count, run_metrics(fresh)->count);
-    for (int i = 0; i < run_metrics(fresh)->count; i++)
-        assert_close(run_metrics(resumed)->rows[i].value, run_metrics(fresh)->rows[i].value, 1e-3);
+    const Metrics *kept = run_metrics(resumed), *all = run_metrics(fresh);
+    int matched = 0;
+    for (const Metric *row = all->rows; row < all->rows + all->count; row++)
+        if (row->epoch > 1 || strcmp(row->name, "loss") != 0) /* which that version did not measure */
+            assert_close(kept->rows[matched++].value, row->value, 1e-3);
+    assert_int_equal(matched, kept->count);
     run_close(resumed);
     run_close(fresh);
 }
 
-/* A fixed projection of how training moved the weights, and the sum of the metrics that are not counts. */
+/* A fixed projection of how training moved the weights, and the sum of the reconstruction metrics. */
 static json_t *fingerprint(const char *words) {
     Error error;
     ArrayFile files[2] = {0};
@@ -47,7 +50,7 @@ static json_t *fingerprint(const char *words) {
         Run *run = tiny_train(settings_from("%s; backend=ref; epochs=%d", words, 2 * trained), NULL);
         const Metrics *rows = run_metrics(run);
         for (int i = 0; trained && i < rows->count; i++)
-            metrics += strcmp(rows->rows[i].name, "accuracy") == 0 ? 0 : rows->rows[i].value;
+            metrics += strstr("accuracy loss", rows->rows[i].name) ? 0 : rows->rows[i].value;
         assert_true(run_save_weights(run, scratch_path("weights"), &error));
         assert_true(array_file_read(&files[trained], scratch_path("weights"), &error));
         run_close(run);

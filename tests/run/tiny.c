@@ -18,13 +18,19 @@ json_t *tiny_settings(json_t *given) {
     return settings;
 }
 
-Run *tiny_open(json_t *given, const char *folder, Error *error) {
-    json_auto_t *settings = tiny_settings(given);
+const Dataset *tiny_data(void) {
     if (!data.train.count) {
-        assert_true(dataset_load(settings, &data, error));
+        Error error;
+        json_auto_t *settings = tiny_settings(json_object());
+        assert_true(dataset_load(settings, &data, &error));
         atexit(release_data);
     }
-    return run_open(settings, &data, folder, error);
+    return &data;
+}
+
+Run *tiny_open(json_t *given, const char *folder, Error *error) {
+    json_auto_t *settings = tiny_settings(given);
+    return run_open(settings, tiny_data(), folder, error);
 }
 
 Run *tiny_train(json_t *given, const char *folder) {

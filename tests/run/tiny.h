@@ -7,6 +7,8 @@
 #include "support/support.h"
 #include "support/words.h"
 
+const Dataset *tiny_data(void);
+
 /* Both take over `given`. Without a folder nothing is stored. */
 json_t *tiny_settings(json_t *given);
 Run *tiny_open(json_t *given, const char *folder, Error *error);

@@ -1,0 +1,127 @@
+/* Images and labels on their way into the network, and images on their way out. */
+#include "run/state.h"
+
+#include "data/augment.h"
+
+#include <string.h>
+
+enum { IMAGES_PER_TASK = 4 };
+
+static void standardise(const Run *run, const uint8_t *restrict pixels, size_t count,
+                        float *restrict values) {
+    const float mean = (float)setting_real(run->settings, "input_mean");
+    const float deviation = (float)setting_real(run->settings, "input_std");
+    for (size_t i = 0; i < count; i++)
+        values[i] = ((float)pixels[i] / 255 - mean) / deviation;
+}
+
+void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values) {
+    const float mean = (float)setting_real(run->settings, "input_mean");
+    const float deviation = (float)setting_real(run->settings, "input_std");
+    const size_t count = lane->slice.samples * shape_size(run->data->shape);
+    tensor_read(&lane->slice, image, values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = values[i] * deviation + mean;
+}
+
+void feed_labels(const Run *run, Lane *lane, Split split, const int *positions) {
+    if (!run->plan.classifies)
+        return;
+    const size_t units = shape_size(run_shape(run, run->plan.layers));
+    memset(lane->host, 0, lane->slice.samples * units * sizeof(float));
+    for (int n = 0; n < lane->slice.samples; n++)
+        lane->host[n * units + run->subsets[split].labels[position_at(positions, lane->slice.first + n)]] = 1;
+    tensor_write(&lane->slice, lane->label, lane->host);
+}
+
+typedef struct {
+    const Run *run;
+    const Slice *slice;
+    const int *positions;
+    Augmentation augmentation;
+} Feeding;
+
+static void prepare_images(void *context, int task, int worker) {
+    (void)worker;
+    const Feeding *job = context;
+    const Run *run = job->run;
+    const Buffers *buffers = &run->buffers[job->slice->lane];
+    const Subset *subset = &run->subsets[SPLIT_TRAIN];
+    const size_t size = shape_size(run->data->shape);
+    const uint64_t seed = setting_integer(run->settings, "seed");
+    for (int n = task * IMAGES_PER_TASK; n < (task + 1) * IMAGES_PER_TASK && n < job->slice->samples; n++) {
+        const int position = position_at(job->positions, job->slice->first + n);
+        Random random =
+            random_stream(seed, RANDOM_AUGMENT, run->learner.clock.epoch, subset->indices[position]);
+        augment_image(&job->augmentation, &random, run->data->shape, subset_pixels(run, subset, position),
+                      buffers->pixels + n * size);
+        standardise(run, buffers->pixels + n * size, size, buffers->values + n * size);
+    }
+}
+
+void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented) {
+    const Slice *slice = &lane->slice;
+    Feeding job = {run, slice, positions, .augmentation = {0}};
+    if (augmented)
+        job.augmentation =
+            (Augmentation){setting_real(run->settings, "translate"), setting_real(run->settings, "rotate"),
+                           setting_flag(run->settings, "flip")};
+    backend_for_tasks(slice->backend, (slice->samples + IMAGES_PER_TASK - 1) / IMAGES_PER_TASK,
+                      prepare_images, &job);
+    tensor_write(slice, lane->image, run->buffers[slice->lane].values);
+    feed_labels(run, lane, SPLIT_TRAIN, positions);
+}
+
+bool hides_pixels(const json_t *settings) {
+    return setting_real(settings, "missing") > 0 || setting_real(settings, "occlusion") > 0;
+}
+
+bool changes_images(const json_t *settings) {
+    return hides_pixels(settings) || setting_real(settings, "noise") > 0;
+}
+
+/* A pixel goes missing in all its channels. Those missing at one share are missing at every larger one. */
+static void hide_at_random(Random *random, double share, Shape shape, uint8_t *known) {
+    const size_t area = (size_t)shape.height * shape.width;
+    for (size_t i = 0; i < area; i++)
+        if (random_uniform(random, 0, 1) < share)
+            for (int channel = 0; channel < shape.channels; channel++)
+                known[channel * area + i] = 0;
+}
+
+/* The draws depend on the seed and the image's place alone, so every method meets the same holes. */
+void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *pixels, uint8_t *known) {
+    const Shape shape = run->data->shape;
+    const uint64_t seed = setting_integer(run->settings, "seed");
+    const double occlusion = setting_real(run->settings, "occlusion");
+    Random random = random_stream(seed, RANDOM_CORRUPT, split, position), same_draws = random;
+    corrupt_image(&(Corruption){setting_real(run->settings, "noise"), occlusion}, &random, shape,
+                  subset_pixels(run, &run->subsets[split], position), pixels);
+    if (!hides_pixels(run->settings))
+        return;
+    corrupt_image(&(Corruption){0, occlusion}, &same_draws, shape, memset(known, 1, shape_size(shape)),
+                  known);
+    random = random_stream(seed, RANDOM_MISSING, split, position);
+    hide_at_random(&random, setting_real(run->settings, "missing"), shape, known);
+    for (size_t i = 0; i < shape_size(shape); i++)
+        pixels[i] *= known[i];
+}
+
+void feed_measured(const Run *run, Lane *lane, Split split, const int *positions) {
+    if (split == SPLIT_TRAIN) {
+        feed_training(run, lane, positions, false);
+        return;
+    }
+    const Slice *slice = &lane->slice;
+    const Buffers *buffers = &run->buffers[slice->lane];
+    const size_t size = shape_size(run->data->shape);
+    const bool fills_with_mean = run->mean_image && hides_pixels(run->settings);
+    for (int n = 0; n < slice->samples; n++) {
+        uint8_t *pixels = buffers->pixels + n * size, *known = buffers->known + n * size;
+        corrupt_for_measuring(run, split, position_at(positions, slice->first + n), pixels, known);
+        for (size_t i = 0; fills_with_mean && i < size; i++)
+            pixels[i] = known[i] ? pixels[i] : run->mean_image[i];
+    }
+    standardise(run, buffers->pixels, slice->samples * size, buffers->values);
+    tensor_write(slice, lane->image, buffers->values);
+}
