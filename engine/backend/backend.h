@@ -19,6 +19,8 @@ typedef struct {
     bool convolutional; /* activities outweigh weights, so that small slices pay */
     bool whole_batches; /* one slice at a time, and every operation shares its work among the threads */
     bool dry;           /* only count memory: no threads start, and tensors and weights have no values */
+    size_t weights;     /* in all of the network's products, roughly */
+    size_t activities;  /* the values that one sample gives all of its nodes, roughly */
 } Workload;
 
 typedef struct {
