@@ -142,6 +142,9 @@ void tensor_mean_unpool(const Slice *slice, Window window, float scale, const Te
 void tensor_copy_channels(const Slice *slice, const Tensor *from, int from_first, Tensor *to, int to_first,
                           int count);
 
+/* The slice's samples of `to` are those of `from`, starting at `first`. */
+void tensor_copy_samples(const Slice *slice, const Tensor *from, int first, Tensor *to);
+
 /* Dropout: each value is 0 with probability `share`, and otherwise 1 / (1 - share). It depends only on
  * keys[sample] and on its own place, in every back end. */
 void tensor_draw_mask(const Slice *slice, Tensor *mask, float share, const uint64_t *keys);

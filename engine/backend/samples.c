@@ -15,6 +15,10 @@ void tensor_copy_channels(const Slice *slice, const Tensor *from, int from_first
     ref_clear_padding(slice, written(to));
 }
 
+void tensor_copy_samples(const Slice *slice, const Tensor *from, int first, Tensor *to) {
+    memmove(written(to)->values, pixel_of(from, first, 0, 0), slice->samples * to->stride * sizeof(float));
+}
+
 void tensor_draw_mask(const Slice *slice, Tensor *mask, float share, const uint64_t *keys) {
     ref_clear(slice, written(mask));
     for (int n = 0; n < slice->samples; n++) {
