@@ -51,6 +51,44 @@ static int size_of(lua_State *lua) {
     return 1;
 }
 
+/* modified(path) -> when, in seconds; 0 if it is absent */
+static int modified(lua_State *lua) {
+    struct stat status;
+    lua_pushinteger(lua, stat(luaL_checkstring(lua, 1), &status) == 0 ? status.st_mtime : 0);
+    return 1;
+}
+
+static bool copy_stream(FILE *source, const char *from, const char *to, Error *error) {
+    AtomicFile file;
+    if (!atomic_open(&file, to, error))
+        return false;
+    char block[1 << 16];
+    for (size_t size = sizeof block; size == sizeof block;) {
+        size = fread(block, 1, sizeof block, source);
+        fwrite(block, 1, size, file.stream);
+    }
+    struct stat status;
+    if (ferror(source) || fstat(fileno(source), &status) != 0) {
+        atomic_abandon(&file);
+        return failure(error, "cannot read all of %s", from);
+    }
+    fflush(file.stream); /* the commit reports a failure */
+    futimens(fileno(file.stream), (struct timespec[]){status.st_atim, status.st_mtim});
+    return atomic_commit(&file, error);
+}
+
+/* copy(from, to), with its time */
+static int copy(lua_State *lua) {
+    Error error = {0};
+    const char *from = luaL_checkstring(lua, 1), *to = luaL_checkstring(lua, 2);
+    FILE *source = fopen(from, "rbe");
+    const bool copied = source ? copy_stream(source, from, to, &error)
+                               : failure(&error, "cannot read %s: %s", from, strerror(errno));
+    if (source)
+        fclose(source);
+    return copied ? 0 : raise_error(lua, &error);
+}
+
 static int is_entry(const struct dirent *entry) {
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
@@ -154,6 +192,8 @@ int open_files(lua_State *lua) {
                                          {"is_folder", is_folder},
                                          {"size", size_of},
                                          {"list", list},
+                                         {"modified", modified},
+                                         {"copy", copy},
                                          {"rename", rename_path},
                                          {"temporary", temporary},
                                          {"create_folder", create_folder},

@@ -4,6 +4,7 @@
 #include "base/cell.h"
 
 #include <csv.h>
+#include <nettle/base64.h>
 #include <stdlib.h>
 
 static int bad_text(lua_State *lua, const char *format, const char *cause) {
@@ -59,6 +60,17 @@ static int is_formula(lua_State *lua) {
     return 1;
 }
 
+/* to_base64(bytes) -> text */
+static int to_base64(lua_State *lua) {
+    size_t size;
+    const char *bytes = luaL_checklstring(lua, 1, &size);
+    const size_t length = BASE64_ENCODE_RAW_LENGTH(size);
+    luaL_Buffer text;
+    base64_encode_raw(luaL_buffinitsize(lua, &text, length), size, (const uint8_t *)bytes);
+    luaL_pushresultsize(&text, length);
+    return 1;
+}
+
 /* parse_json(text) -> value */
 static int parse_json(lua_State *lua) {
     json_error_t cause;
@@ -86,13 +98,10 @@ static int check(lua_State *lua) {
 }
 
 int open_formats(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"parse_csv", parse_csv},
-                                         {"to_cell", to_cell},
-                                         {"is_formula", is_formula},
-                                         {"parse_json", parse_json},
-                                         {"to_json", to_json},
-                                         {"check", check},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"parse_csv", parse_csv},   {"to_cell", to_cell},
+                                         {"to_base64", to_base64},   {"is_formula", is_formula},
+                                         {"parse_json", parse_json}, {"to_json", to_json},
+                                         {"check", check},           {NULL, NULL}};
     luaL_newlib(lua, functions);
     return 1;
 }

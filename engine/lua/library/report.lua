@@ -121,10 +121,7 @@ function report.write(study, arms, options)
   say_what_is_missing(arms)
   local replaced = keeping.put(page)
   if page.failure then error(page.failure, 0) end
-  if not replaced then return nil end
-  print(("Tables%s are in %s"):format(page.figures[1] and " and figures" or "", study.folder)
-    .. (page.figures[1] and ": " .. text.some(page.figures, 12) or ""))
-  return page.figures
+  return replaced and page.figures or nil
 end
 
 return report

@@ -73,8 +73,7 @@ end
 ---Puts a report in the place of the one that is there. Whatever can fail comes before the first change.
 ---@param path string
 ---@param contents table<string, string> bytes by name; of an index among them, the lines that start with ## are kept
----@param also table<string, string>? files that go in with the report, and are no part of it
-function folder.replace(path, contents, also)
+function folder.replace(path, contents)
   local old, new = folder.read(path), {}
   for name, bytes in tables.sorted(contents) do
     if name ~= folder.INDEX then new[free_name(path, old, name, bytes)] = bytes end
@@ -84,7 +83,7 @@ function folder.replace(path, contents, also)
     new[free_name(path, old, folder.INDEX, index)] = index
   end
   local draft <close> = folder.draft(path)
-  local changed = tables.merge(also)
+  local changed = {}
   for name, bytes in pairs(new) do changed[name] = old[name] ~= bytes and bytes or nil end
   for name, bytes in pairs(changed) do files.write(draft.path .. "/" .. name, bytes) end
   files.write(path .. "/" .. JOURNAL, checksum_lines(old) .. checksum_lines(new))
