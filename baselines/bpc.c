@@ -1,16 +1,15 @@
 /* Bidirectional predictive coding: Oliviers, Tang and Bogacz, arXiv 2505.23415. Untied weights descend
  * alpha_up/2 |e|^2 + alpha_down/2 |g|^2, where e is the error from below and g the error from above. */
-#include "base/memory.h"
 #include "learn/potentials.h"
 #include "learn/rule.h"
 
 static const Setting settings[] = {
-    {"iterations", SETTING_INTEGER, "8", "steps of inference in training", .high = 100000},
-    {"test_iterations", SETTING_INTEGER, "100", "steps of inference to settle or to generate",
-     .high = 100000},
-    {"lr_y", SETTING_REAL, "0.01", "the activities' learning rate", .high = 100},
-    {"alpha_up", SETTING_REAL, "1", "the weight of the discriminative errors", .high = 100},
-    {"alpha_down", SETTING_REAL, "0.01", "the weight of the generative errors", .high = 100},
+    {"iterations", SETTING_INTEGER, "8", "steps of inference in training", .high = 100000, BY_EPOCH},
+    {"test_iterations", SETTING_INTEGER, "100", "steps of inference to settle or to generate", .high = 100000,
+     BY_EPOCH},
+    {"lr_y", SETTING_REAL, "0.01", "the activities' learning rate", .high = 100, BY_LINK},
+    {"alpha_up", SETTING_REAL, "1", "the weight of the discriminative errors", .high = 100, BY_LINK},
+    {"alpha_down", SETTING_REAL, "0.01", "the weight of the generative errors", .high = 100, BY_LINK},
     {"readout", SETTING_CHOICE, "settle", "settle clamps the image and infers the rest",
      .choices = "forward settle"},
     {"output", SETTING_CHOICE, "linear", "the last layer has no f", .choices = "linear"},
@@ -19,22 +18,30 @@ static const Setting settings[] = {
 
 typedef struct {
     Potentials net;
-    Tensor *g[LAYER_SLOTS];
+    const double *iterations, *test_iterations, *lr_y, *alpha_up, *alpha_down;
+    bool settles;
+    Tensor **g;
+    Tensor **from_above, **from_below; /* scratch */
 } State;
 
 static bool plan(Learner *learner, Error *error) {
     (void)error;
-    learner_plan_feedback(learner, true);
+    plan_feedback(learner, true);
     learner->image = ACTIVATION_LINEAR;
     learner->passes = 4 + 3 * (double)setting_integer(learner->settings, "iterations");
     return true;
 }
 
-static void create(Lane *lane) {
-    State *state = lane->state = allocate(1, sizeof *state);
-    potentials_create(&state->net, lane, ACTIVATION_LINEAR);
-    for (int l = 1; l < lane->L; l++)
-        state->g[l] = lane_tensor(lane, l, false);
+static void *create(Lane *lane) {
+    Learner *learner = lane->learner;
+    return LANE_KEEP(lane, State, .net = potentials_create(lane, ACTIVATION_LINEAR),
+                     .iterations = rate_named(learner, "iterations"),
+                     .test_iterations = rate_named(learner, "test_iterations"),
+                     .lr_y = rate_named(learner, "lr_y"), .alpha_up = rate_named(learner, "alpha_up"),
+                     .alpha_down = rate_named(learner, "alpha_down"),
+                     .settles = setting_is(learner->settings, "readout", "settle"),
+                     .g = lane_tensors(lane, 1, lane->L - 1), .from_above = lane_scratch(lane, 1),
+                     .from_below = lane_scratch(lane, 1));
 }
 
 /* The first link's prediction is the dearest, and is kept while the image stays put. */
@@ -49,27 +56,28 @@ static void find_errors(const State *state, bool image_moved) {
     }
 }
 
-/* Layers `lowest` to `highest` move, all at once. */
-static void relax(const State *state, int lowest, int highest, long long iterations) {
+static void move_layer(const State *state, int l) {
     const Potentials *net = &state->net;
     Lane *lane = net->lane;
-    const double rate = setting_real(lane->settings, "lr_y");
-    const float up = (float)(rate * setting_real(lane->settings, "alpha_up"));
-    const float down = (float)(rate * setting_real(lane->settings, "alpha_down"));
+    const double rate = state->lr_y[l > 1 ? l - 1 : 1], *up = state->alpha_up, *down = state->alpha_down;
+    const Tensor *from_above =
+        l < lane->L ? send_down(lane, l, net->e[l + 1], UNGATED, state->from_above[l]) : NULL;
+    const Tensor *from_below =
+        l > 1 ? send_up(lane, l - 1, state->g[l - 1], UNGATED, state->from_below[l]) : NULL;
+    Tensor *pull = state->from_above[l];
+    MIX(lane, pull, slope_of(&net->f[l]), {(float)(rate * up[l]), from_above},
+        {(float)(rate * down[l - 1]), from_below});
+    MIX(lane, net->x[l], UNGATED, {1, pull}, {(float)(-rate * up[l - 1]), l > 1 ? net->e[l] : NULL},
+        {(float)(-rate * down[l]), state->g[l]}, {1, net->x[l]});
+    potentials_activate(net, l);
+}
+
+/* Layers `lowest` to `highest` move, all at once. */
+static void relax(const State *state, int lowest, int highest, double iterations) {
     find_errors(state, true);
-    for (; iterations > 0; iterations--) {
-        for (int l = lowest; l <= highest; l++) {
-            Tensor *from_above = NULL, *from_below = NULL, *heard = lane->work[0][l];
-            if (l < lane->L)
-                connection_up_adjoint(&lane->connections[l], net->e[l + 1], from_above = lane->work[0][l]);
-            if (l > 1)
-                connection_down_adjoint(&lane->connections[l - 1], state->g[l - 1],
-                                        from_below = lane->work[1][l]);
-            MIX(lane, heard, slope_of(&net->f[l]), {up, from_above}, {down, from_below});
-            MIX(lane, net->x[l], UNGATED, {1, heard}, {-up, l > 1 ? net->e[l] : NULL}, {-down, state->g[l]},
-                {1, net->x[l]});
-            potentials_activate(net, l);
-        }
+    for (int t = 0; t < iterations; t++) {
+        for (int l = lowest; l <= highest; l++)
+            move_layer(state, l);
         find_errors(state, lowest == 1);
     }
 }
@@ -84,20 +92,19 @@ static void step(Lane *lane) {
     const Potentials *net = &state->net;
     potentials_forward(net);
     clamp_label(net);
-    relax(state, 2, lane->L - 1, setting_integer(lane->settings, "iterations"));
+    relax(state, 2, lane->L - 1, *state->iterations);
     for (int l = 1; l < lane->L; l++) {
-        learn_up(lane, l, net->f[l].value, net->e[l + 1], (float)setting_real(lane->settings, "alpha_up"));
-        learn_down(lane, l, net->f[l + 1].value, state->g[l],
-                   (float)setting_real(lane->settings, "alpha_down"));
+        learn_up(lane, l, net->f[l].value, net->e[l + 1], state->alpha_up[l]);
+        learn_down(lane, l, net->f[l + 1].value, state->g[l], state->alpha_down[l]);
     }
 }
 
 static void readout(Lane *lane) {
     const State *state = lane->state;
     potentials_forward(&state->net);
-    if (setting_is(lane->settings, "readout", "forward"))
+    if (!state->settles)
         return;
-    relax(state, 2, lane->L, setting_integer(lane->settings, "test_iterations"));
+    relax(state, 2, lane->L, *state->test_iterations);
     guess(lane, state->net.x[lane->L]);
 }
 
@@ -109,7 +116,7 @@ static Tensor *generate(Lane *lane) {
         potentials_down(net, l, net->x[l]);
         potentials_activate(net, l);
     }
-    relax(state, 1, lane->L - 1, setting_integer(lane->settings, "test_iterations"));
+    relax(state, 1, lane->L - 1, *state->test_iterations);
     return net->x[1];
 }
 

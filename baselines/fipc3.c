@@ -1,6 +1,5 @@
 /* Fast inference predictive coding: Song, Zhang, Shi and Liu, IEEE TNNLS 30(4), 2019. Local pre-training of
  * regression (w) and generation (v), then backpropagation through w alone. */
-#include "base/memory.h"
 #include "learn/optimizer.h"
 #include "learn/rule.h"
 
@@ -9,16 +8,18 @@
 static const Setting settings[] = {
     {"pretrain_share", SETTING_REAL, "0.1",
      "the part of all batches that pre-train; epochs counts both phases", .high = 1},
-    {"pretrain_batch", SETTING_INTEGER, "1", "images for each pre-training update", 1, .high = 1 << 20},
-    {"iterations", SETTING_INTEGER, "10", "K: pre-training passes over those images", .high = 100000},
-    {"lr_y", SETTING_REAL, "0.1", "the activities' learning rate", .high = 100},
-    {"alpha", SETTING_REAL, "0.4", "the weight of the prediction from above", .high = 100},
-    {"beta", SETTING_REAL, "1", "the weight of the regression from below", .high = 100},
-    {"lr_regression", SETTING_REAL, "0.05", "pre-training rate of w", .high = 100},
-    {"lr_generation", SETTING_REAL, "0.005", "pre-training rate of v", .high = 100},
-    {"lr_classifier", SETTING_REAL, "0.005", "pre-training rate of the last link", .high = 100},
-    {"pretrain_momentum", SETTING_REAL, "-0.5", "negative, as in the authors' code", -1, .high = 1},
-    {"lr_w", SETTING_REAL, "10", "the fine-tuning rate; the last link gets half", .high = 1e6},
+    {"pretrain_batch", SETTING_INTEGER, "1", "images for each pre-training update", 1, .high = 1 << 20,
+     BY_EPOCH},
+    {"iterations", SETTING_INTEGER, "10", "K: pre-training passes over those images", .high = 100000,
+     BY_EPOCH},
+    {"lr_y", SETTING_REAL, "0.1", "the activities' learning rate", .high = 100, BY_LINK},
+    {"alpha", SETTING_REAL, "0.4", "the weight of the prediction from above", .high = 100, BY_LINK},
+    {"beta", SETTING_REAL, "1", "the weight of the regression from below", .high = 100, BY_LINK},
+    {"lr_regression", SETTING_REAL, "0.05", "pre-training rate of w", .high = 100, BY_LINK},
+    {"lr_generation", SETTING_REAL, "0.005", "pre-training rate of v", .high = 100, BY_LINK},
+    {"lr_classifier", SETTING_REAL, "0.005", "pre-training rate of the last link", .high = 100, BY_EPOCH},
+    {"pretrain_momentum", SETTING_REAL, "-0.5", "negative, as in the authors' code", -1, .high = 1, BY_LINK},
+    {"lr_w", SETTING_REAL, "10", "the fine-tuning rate; the last link gets half", .high = 1e6, BY_LINK},
     {"optimizer", SETTING_CHOICE, "sgd", "for fine-tuning", .choices = "sgd"},
     {"activation", SETTING_CHOICE, "sigmoid", "f of the hidden layers", .choices = "sigmoid"},
     {"output", SETTING_CHOICE, "sigmoid", "f of the last layer", .choices = "sigmoid"},
@@ -26,140 +27,154 @@ static const Setting settings[] = {
 };
 
 typedef struct {
-    Tensor *y[LAYER_SLOTS], *from_above[LAYER_SLOTS];
-    float batch[]; /* the images, then the labels, to be fed a few at a time */
+    const double *pretrain_share, *pretrain_batch, *iterations, *lr_y, *alpha, *beta, *lr_regression,
+        *lr_generation, *lr_classifier, *pretrain_momentum;
+    Weights **matrices[DIRECTIONS], **biases[DIRECTIONS];
+    Lane *group; /* pre-training takes a batch a few images at a time */
+    Tensor **y, **from_above;
+    Prediction *generated;                   /* scratch */
+    Tensor **regression_error, **from_below; /* scratch */
 } State;
 
 static bool plan(Learner *learner, Error *error) {
-    learner_plan_feedback(learner, true);
+    plan_feedback(learner, true);
     learner->updates_itself = true;
     learner->network.wiring.shared_moments = 1;
     learner->passes = 3 + 6 * setting_real(learner->settings, "pretrain_share") *
                               (double)setting_integer(learner->settings, "iterations");
-    return learner_needs_dense(learner, "rule fipc3", error);
+    return plan_needs_dense_links(learner, "rule fipc3", error);
 }
 
-static size_t units(const Lane *lane, int l) {
-    return lane->learner->network.architecture.shapes[l].channels;
-}
-
-static void create(Lane *lane) {
-    const size_t floats =
-        backend_facts(lane->learner->network.backend)->capacity * (units(lane, 1) + units(lane, lane->L));
-    State *state = lane->state = allocate(1, sizeof *state + floats * sizeof(float));
-    state->y[1] = lane->image;
-    for (int l = 2; l < lane->L; l++) {
-        state->y[l] = lane_tensor(lane, l, false);
-        state->from_above[l] = lane_tensor(lane, l, false);
-    }
+static void *create(Lane *lane) {
+    Learner *learner = lane->learner;
+    Lane *group = lane_allocate(lane, 1, sizeof *group);
+    lane_create(group, learner);
+    Tensor **y = lane_tensors(lane, 2, lane->L - 1);
+    y[1] = group->image;
+    return LANE_KEEP(lane, State, .pretrain_share = rate_named(learner, "pretrain_share"),
+                     .pretrain_batch = rate_named(learner, "pretrain_batch"),
+                     .iterations = rate_named(learner, "iterations"), .lr_y = rate_named(learner, "lr_y"),
+                     .alpha = rate_named(learner, "alpha"), .beta = rate_named(learner, "beta"),
+                     .lr_regression = rate_named(learner, "lr_regression"),
+                     .lr_generation = rate_named(learner, "lr_generation"),
+                     .lr_classifier = rate_named(learner, "lr_classifier"),
+                     .pretrain_momentum = rate_named(learner, "pretrain_momentum"),
+                     .matrices = {lane_weights(lane, "w"), lane_weights(lane, "v")},
+                     .biases = {lane_weights(lane, "b"), lane->down_biases}, .group = group, .y = y,
+                     .from_above = lane_tensors(lane, 2, lane->L - 1),
+                     .generated = lane_predictions_down(lane, true),
+                     .regression_error = lane_scratch(lane, 1), .from_below = lane_scratch(lane, 1));
 }
 
 /* Updates one direction of link l: its matrix and its bias. */
-static void pretrain_update(Lane *lane, int l, Route route, const char *rate) {
+static void pretrain_update(const State *self, int l, Route route, const double *rate) {
+    const Slice *slice = &self->group->slice;
     const Update update = {
         .kind = UPDATE_SGD,
-        .samples = lane->slice.samples,
-        .scale = {1 / (float)lane->slice.samples, 1 / (float)lane->slice.samples},
-        .rate = {(float)setting_real(lane->settings, rate)},
-        .beta1 = (float)setting_real(lane->settings, "pretrain_momentum"),
+        .samples = slice->samples,
+        .scale = {1 / (float)slice->samples, 1 / (float)slice->samples},
+        .rate = {(float)rate[l]},
+        .beta1 = (float)self->pretrain_momentum[l],
         .keep = 1,
         .clip = INFINITY,
     };
-    Weights *bias = slot_at(lane, l, route == ROUTE_UP ? SLOT_BIAS : SLOT_DOWN_BIAS);
-    weights_update(lane->slice.backend, slot_at(lane, l, route == ROUTE_UP ? SLOT_W : SLOT_V), &update);
-    if (bias)
-        weights_update(lane->slice.backend, bias, &update);
+    Weights *const weights[] = {self->matrices[route][l], self->biases[route][l]};
+    weights_update_all(slice->backend, weights, (Update[]){update, update}, weights[1] ? 2 : 1);
 }
 
 /* (target - prediction) .* f' for the prediction of layer l from `above`, and from `below`. */
 
-static Tensor *generation_error(Lane *lane, int l, Tensor *above, const Tensor *target) {
-    const Prediction generated = work_prediction(lane, l, 0);
-    predict_down(lane, l, above, &generated);
-    MIX(lane, generated.value, slope_of(&generated), {1, target, generated.value});
-    return generated.value;
+static Tensor *generation_error(const State *self, int l, Tensor *above, const Tensor *target) {
+    const Prediction *generated = &self->generated[l];
+    predict_down(self->group, l, above, generated);
+    MIX(self->group, generated->value, slope_of(generated), {1, target, generated->value});
+    return generated->value;
 }
 
-static Tensor *regression_error(Lane *lane, int l, Tensor *below, const Tensor *target) {
+static Tensor *regression_error(const State *self, int l, Tensor *below, const Tensor *target) {
+    Lane *lane = self->group;
     predict_up(lane, l - 1, below, &lane->p[l]);
-    MIX(lane, lane->work[2][l], slope_of(&lane->p[l]), {1, target, lane->p[l].value});
-    return lane->work[2][l];
+    MIX(lane, self->regression_error[l], slope_of(&lane->p[l]), {1, target, lane->p[l].value});
+    return self->regression_error[l];
 }
 
-static void tell_below(Lane *lane, int l, Tensor *activity) {
-    const State *state = lane->state;
+static void tell_below(const State *self, int l, Tensor *activity) {
     if (l > 2)
-        predict_down(lane, l - 1, activity, &(Prediction){ACTIVATION_SIGMOID, state->from_above[l - 1]});
+        predict_down(self->group, l - 1, activity,
+                     &(Prediction){self->generated[l - 1].activation, self->from_above[l - 1]});
 }
 
 /* y_l descends 1/2 |y_(l-1) - generated|^2 + alpha/2 |y_l - from_above|^2 + beta/2 |y_l - regressed|^2. */
-static void pretrain_stage(Lane *lane, int l) {
-    const State *state = lane->state;
-    const float rate = (float)setting_real(lane->settings, "lr_y");
-    const float alpha = (float)setting_real(lane->settings, "alpha"),
-                beta = (float)setting_real(lane->settings, "beta");
-    Tensor *below = state->y[l - 1], *y = state->y[l], *heard = lane->work[3][l];
-    Tensor *error_below = generation_error(lane, l - 1, y, below);
-    connection_down_adjoint(&lane->connections[l - 1], error_below, heard);
+static void pretrain_stage(const State *self, int l) {
+    Lane *lane = self->group;
+    const float rate = (float)self->lr_y[l - 1], alpha = (float)self->alpha[l - 1],
+                beta = (float)self->beta[l - 1];
+    Tensor *below = self->y[l - 1], *y = self->y[l];
+    Tensor *error_below = generation_error(self, l - 1, y, below);
+    const Tensor *from_below = send_up(lane, l - 1, error_below, UNGATED, self->from_below[l]);
     learn_down(lane, l - 1, y, error_below, 1);
-    learn_up(lane, l - 1, below, regression_error(lane, l, below, y), beta);
-    pretrain_update(lane, l - 1, ROUTE_UP, "lr_regression");
-    pretrain_update(lane, l - 1, ROUTE_DOWN, "lr_generation");
-    MIX(lane, y, UNGATED, {rate, heard}, {-rate * alpha, y, state->from_above[l]},
+    learn_up(lane, l - 1, below, regression_error(self, l, below, y), beta);
+    pretrain_update(self, l - 1, ROUTE_UP, self->lr_regression);
+    pretrain_update(self, l - 1, ROUTE_DOWN, self->lr_generation);
+    MIX(lane, y, UNGATED, {rate, from_below}, {-rate * alpha, y, self->from_above[l]},
         {-rate * beta, y, lane->p[l].value}, {1, y});
-    tell_below(lane, l, y);
+    tell_below(self, l, y);
 }
 
-static void pretrain_classifier(Lane *lane) {
+static void pretrain_classifier(const State *self) {
+    Lane *lane = self->group;
     const int L = lane->L;
-    Tensor *top = ((const State *)lane->state)->y[L - 1], *output = lane->p[L].value;
-    learn_up(lane, L - 1, top, regression_error(lane, L, top, lane->label), 1);
-    Tensor *error_below = generation_error(lane, L - 1, output, top);
-    pretrain_update(lane, L - 1, ROUTE_UP, "lr_classifier");
+    Tensor *top = self->y[L - 1], *output = lane->p[L].value;
+    learn_up(lane, L - 1, top, regression_error(self, L, top, lane->label), 1);
+    Tensor *error_below = generation_error(self, L - 1, output, top);
+    pretrain_update(self, L - 1, ROUTE_UP, self->lr_classifier);
     predict_up(lane, L - 1, top, &lane->p[L]);
     learn_down(lane, L - 1, output, error_below, 1);
-    pretrain_update(lane, L - 1, ROUTE_DOWN, "lr_classifier");
-    tell_below(lane, L, output);
+    pretrain_update(self, L - 1, ROUTE_DOWN, self->lr_classifier);
+    tell_below(self, L, output);
 }
 
-static void pretrain(Lane *lane) {
-    State *state = lane->state;
-    const int samples = lane->slice.samples, group = (int)setting_integer(lane->settings, "pretrain_batch");
-    float *images = state->batch, *labels = images + samples * units(lane, 1);
-    tensor_read(&lane->slice, lane->image, images);
-    tensor_read(&lane->slice, lane->label, labels);
-    for (int first = 0; first < samples; first += group) {
-        lane->slice.samples = samples - first < group ? samples - first : group;
-        tensor_write(&lane->slice, lane->image, images + first * units(lane, 1));
-        tensor_write(&lane->slice, lane->label, labels + first * units(lane, lane->L));
-        for (int l = 2; l < lane->L; l++) {
-            MIX(lane, state->y[l], UNGATED, {0});
-            MIX(lane, state->from_above[l], UNGATED, {0});
-        }
-        for (long long left = setting_integer(lane->settings, "iterations"); left > 0; left--) {
-            for (int l = 2; l < lane->L; l++)
-                pretrain_stage(lane, l);
-            pretrain_classifier(lane);
-        }
+static void pretrain_group(const State *self) {
+    Lane *lane = self->group;
+    for (int l = 2; l < lane->L; l++) {
+        MIX(lane, self->y[l], UNGATED, {0});
+        MIX(lane, self->from_above[l], UNGATED, {0});
     }
-    lane->slice.samples = samples;
+    for (int t = 0; t < *self->iterations; t++) {
+        for (int l = 2; l < lane->L; l++)
+            pretrain_stage(self, l);
+        pretrain_classifier(self);
+    }
+}
+
+static void pretrain(Lane *lane, const State *self) {
+    Lane *group = self->group;
+    group->pass.multiply_adds = 0;
+    for (int first = 0; first < lane->slice.samples; first += group->slice.samples) {
+        group->slice = (Slice){lane->slice.backend, lane->slice.lane,
+                               .samples = (int)fmin(*self->pretrain_batch, lane->slice.samples - first)};
+        tensor_copy_samples(&group->slice, lane->image, first, group->image);
+        tensor_copy_samples(&group->slice, lane->label, first, group->label);
+        pretrain_group(self);
+    }
+    lane->pass.multiply_adds += group->pass.multiply_adds;
 }
 
 static void fine_tune(Lane *lane) {
-    const Network *network = &lane->learner->network;
     backpropagate(lane);
-    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
+    each_parameter (p, &lane->learner->network)
         if (p->spec.learns[ROUTE_UP]) {
             Update update = optimizer_update(lane->learner, p, lane->slice.samples);
             update.rate[0] *= p->link == lane->L - 1 ? 0.5F : 1;
-            weights_update(network->backend, p->weights, &update);
+            weights_update_all(lane->slice.backend, &p->weights, &update, 1);
         }
 }
 
 static void step(Lane *lane) {
+    const State *self = lane->state;
     forward(lane);
-    if (clock_progress(&lane->learner->clock) < setting_real(lane->settings, "pretrain_share"))
-        pretrain(lane);
+    if (clock_progress(&lane->learner->clock) < *self->pretrain_share)
+        pretrain(lane, self);
     else
         fine_tune(lane);
 }

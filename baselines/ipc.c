@@ -1,10 +1,9 @@
 /* Incremental predictive coding: Salvatori et al., arXiv 2212.00720. Weights learn at every iteration. */
 #include "learn/optimizer.h"
 #include "learn/relax.h"
-#include "learn/rule.h"
 
 static const Setting settings[] = {
-    {"iterations", SETTING_INTEGER, "8", "steps of both activities and weights", 1, .high = 100000},
+    {"iterations", SETTING_INTEGER, "8", "steps of both activities and weights", 1, .high = 100000, BY_EPOCH},
     /* The other probes take a step, which here would change the weights. */
     {"probes", SETTING_WORDS, "", "further measurements after each epoch", .choices = "dead cost"},
     {0},
@@ -17,16 +16,16 @@ static bool plan(Learner *learner, Error *error) {
     return true;
 }
 
-static void create(Lane *lane) {
-    lane->state = relax_create(lane, true, 1, 0, false);
+static void *create(Lane *lane) {
+    return relax_create(lane, true);
 }
 
 static void step(Lane *lane) {
     forward(lane);
-    relax_begin(lane->state, true);
-    for (long long left = setting_integer(lane->settings, "iterations"); left > 0; left--) {
+    relax_begin(lane->state, true, NULL);
+    for (int left = relax_iterations(lane->state); left > 0; left--) {
         for (int l = 1; l < lane->L; l++)
-            relax_classify(lane->state, l);
+            relax_classify(lane->state, l, 1);
         relax_move(lane->state);
         optimizer_step(lane->learner, lane->slice.samples);
         if (left > 1)

@@ -1,6 +1,5 @@
 /* Standard supervised predictive coding, as benchmarked by Pinchetti et al., arXiv 2407.01163. */
 #include "learn/relax.h"
-#include "learn/rule.h"
 
 static bool plan(Learner *learner, Error *error) {
     (void)error;
@@ -8,16 +7,19 @@ static bool plan(Learner *learner, Error *error) {
     return true;
 }
 
-static void create(Lane *lane) {
-    lane->state = relax_create(lane, true, 1, 0, false);
+static void *create(Lane *lane) {
+    return relax_create(lane, true);
+}
+
+static void infer(Lane *lane, Watcher *watcher) {
+    forward(lane);
+    relax_settle(lane->state, true, watcher);
 }
 
 static void step(Lane *lane) {
-    forward(lane);
-    relax_begin(lane->state, true);
-    relax(lane->state);
+    infer(lane, NULL);
     for (int l = 1; l < lane->L; l++)
-        relax_classify(lane->state, l);
+        relax_classify(lane->state, l, 1);
 }
 
 const Rule pc_rule = {
@@ -27,4 +29,5 @@ const Rule pc_rule = {
     .plan = plan,
     .create = create,
     .step = step,
+    .infer = infer,
 };

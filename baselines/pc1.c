@@ -1,12 +1,10 @@
 /* PC-1: predictive coding with frozen predictions and relaxed constraints. Millidge, Tschantz, Seth and
  * Buckley, arXiv 2010.01047. */
-#include "base/memory.h"
 #include "learn/relax.h"
-#include "learn/rule.h"
 
 static const Setting settings[] = {
-    {"iterations", SETTING_INTEGER, "500", "steps of inference", .high = 100000},
-    {"lr_y", SETTING_REAL, "0.02", "the activities' learning rate", .high = 100},
+    {"iterations", SETTING_INTEGER, "500", "steps of inference", .high = 100000, BY_EPOCH},
+    {"lr_y", SETTING_REAL, "0.02", "the activities' learning rate", .high = 100, BY_LINK},
     {"feedback", SETTING_CHOICE, "learned", "what carries errors down", .choices = TRANSPORT_NAMES},
     {"backward_slope", SETTING_FLAG, "true", "whether errors are multiplied by f' on their way down"},
     {"error_connections", SETTING_FLAG, "false", "a learned square matrix between predictions and errors"},
@@ -17,74 +15,87 @@ static const Setting settings[] = {
 };
 
 typedef struct {
-    Tensor *e[LAYER_SLOTS];
-} Errors;
+    const double *iterations, *lr_y, *unweighted;
+    bool sweeps, backward_slope;
+    Weights **lateral;
+    double *gain;
+    Tensor **e;
+    Tensor **gated, **from_above; /* scratch */
+} State;
 
 static bool has_closed_form(const json_t *given) {
     return setting_flag(given, "sweep") && !setting_flag(given, "error_connections");
 }
 
 static bool plan(Learner *learner, Error *error) {
-    const bool lateral = setting_flag(learner->settings, "error_connections");
-    learner_plan_transport(learner);
-    for (int l = 1; l < learner->network.architecture.layers - 1; l++)
-        learner->network.wiring.present[l][SLOT_LATERAL] = lateral;
-    learner->network.wiring.learns[SLOT_LATERAL][ROUTE_UP] = true;
+    plan_transport(learner);
     learner->passes =
-        has_closed_form(learner->settings) ? 4 : 3 + (double)setting_integer(learner->settings, "iterations");
-    return !lateral || learner_needs_dense(learner, "error_connections", error);
+        has_closed_form(learner->settings) ? 4 : 3 + setting_real(learner->settings, "iterations");
+    return !setting_flag(learner->settings, "error_connections") ||
+           plan_needs_dense_links(learner, "error_connections", error);
 }
 
-static void create(Lane *lane) {
-    Errors *errors = lane->state = allocate(1, sizeof *errors);
-    for (int l = 2; l <= lane->L; l++)
-        errors->e[l] = lane_tensor(lane, l, false);
+/* p: a square matrix on each hidden layer. */
+static void declare(Network *network, const json_t *given) {
+    for (int l = 1; setting_flag(given, "error_connections") && l < network->architecture.layers - 1; l++) {
+        const Shape shape = network->architecture.shapes[l + 1];
+        const WeightsSpec spec = {WEIGHTS_DENSE, shape, shape, .learns = {[ROUTE_UP] = true}};
+        network_declare(network, (Parameter){"p", l, 1, spec, START_POSITIVE, .stream = 6, .decays = true});
+    }
 }
 
-/* What layer l hears from the error above it. */
-static Tensor *message(Lane *lane, int l, Tensor *const *e, Tensor *out) {
-    const Gate gate = setting_flag(lane->settings, "backward_slope") ? slope_of(&lane->p[l + 1]) : UNGATED;
-    MIX(lane, lane->work[0][l + 1], gate, {1, e[l + 1]});
-    connection_up_adjoint(&lane->connections[l], lane->work[0][l + 1], out);
-    return out;
+static void *create(Lane *lane) {
+    Learner *learner = lane->learner;
+    return LANE_KEEP(
+        lane, State, .iterations = rate_named(learner, "iterations"), .lr_y = rate_named(learner, "lr_y"),
+        .unweighted = rate_constant(learner, 1), .sweeps = has_closed_form(learner->settings),
+        .backward_slope = setting_flag(learner->settings, "backward_slope"),
+        .lateral = lane_weights(lane, "p"), .gain = lane_allocate(lane, lane->L + 1, sizeof(double)),
+        .e = lane_tensors(lane, 2, lane->L), .gated = lane_scratch(lane, 1),
+        .from_above = lane_scratch(lane, 1));
 }
 
-static void iterate(Lane *lane, Tensor *const *e) {
-    const float rate = (float)setting_real(lane->settings, "lr_y");
+/* What layer l gets from the error above it. */
+static Tensor *message(Lane *lane, const State *self, int l, Tensor *out) {
+    MIX(lane, self->gated[l + 1], self->backward_slope ? slope_of(&lane->p[l + 1]) : UNGATED,
+        {1, self->e[l + 1]});
+    return send_down(lane, l, self->gated[l + 1], UNGATED, out);
+}
+
+static void iterate(Lane *lane, const State *self) {
+    Tensor *const *e = self->e;
     for (int l = 2; l < lane->L; l++) {
         Tensor *expected = lane->y[l];
-        if (slot_at(lane, l - 1, SLOT_LATERAL))
-            weights_apply(&lane->slice, slot_at(lane, l - 1, SLOT_LATERAL), ROUTE_UP, lane->y[l],
-                          expected = e[l], false);
+        if (self->lateral[l - 1])
+            weights_map(&lane->slice, self->lateral[l - 1], ROUTE_UP, lane->y[l], expected = e[l], PLAIN);
         MIX(lane, e[l], UNGATED, {1, lane->y[l], expected});
     }
-    for (long long left = setting_integer(lane->settings, "iterations"); left > 0; left--)
+    for (int t = 0; t < *self->iterations; t++)
         for (int l = 2; l < lane->L; l++)
-            MIX(lane, e[l], UNGATED, {1, e[l]}, {rate, message(lane, l, e, lane->work[1][l]), e[l]});
+            MIX(lane, e[l], UNGATED, {1, e[l]},
+                {(float)self->lr_y[l - 1], message(lane, self, l, self->from_above[l]), e[l]});
 }
 
-static void sweep(Lane *lane, Tensor *const *e) {
-    double gain[LAYER_SLOTS];
-    relax_gains(lane->L, (int)setting_integer(lane->settings, "iterations"),
-                setting_real(lane->settings, "lr_y"), gain);
+static void sweep(Lane *lane, const State *self) {
+    relax_gains(lane->L, (int)*self->iterations, self->lr_y, self->unweighted, self->gain);
     for (int l = lane->L - 1; l >= 2; l--)
-        message(lane, l, e, e[l]);
+        message(lane, self, l, self->e[l]);
     for (int l = 2; l < lane->L; l++)
-        MIX(lane, e[l], UNGATED, {(float)gain[l], e[l]});
+        MIX(lane, self->e[l], UNGATED, {(float)self->gain[l], self->e[l]});
 }
 
 static void step(Lane *lane) {
-    Tensor *const *e = ((Errors *)lane->state)->e;
+    const State *self = lane->state;
+    Tensor *const *e = self->e;
     forward(lane);
     MIX(lane, e[lane->L], UNGATED, {1, lane->label, lane->y[lane->L]});
-    (has_closed_form(lane->settings) ? sweep : iterate)(lane, e);
+    (self->sweeps ? sweep : iterate)(lane, self);
     for (int l = 1; l < lane->L; l++) {
-        MIX(lane, lane->work[0][l + 1], slope_of(&lane->p[l + 1]), {1, e[l + 1]});
-        learn_up(lane, l, lane->y[l], lane->work[0][l + 1], 1);
+        MIX(lane, self->gated[l + 1], slope_of(&lane->p[l + 1]), {1, e[l + 1]});
+        learn_up(lane, l, lane->y[l], self->gated[l + 1], 1);
         /* As in the authors' code, this runs at half the rate and raises the error. */
-        if (slot_at(lane, l, SLOT_LATERAL))
-            weights_add_gradient(&lane->slice, slot_at(lane, l, SLOT_LATERAL), ROUTE_UP, lane->y[l + 1],
-                                 e[l + 1], 0.5F);
+        if (self->lateral[l])
+            weights_add_gradient(&lane->slice, self->lateral[l], ROUTE_UP, lane->y[l + 1], e[l + 1], 0.5F);
     }
 }
 
@@ -93,6 +104,7 @@ const Rule pc1_rule = {
     .summary = "PC-1: predictive coding with relaxed constraints",
     .settings = {settings},
     .plan = plan,
+    .declare = declare,
     .create = create,
     .step = step,
 };

@@ -15,6 +15,7 @@ extern const Command regress_command;
 extern const Command worker_command;
 extern const Command presets_command;
 extern const Command options_command;
+extern const Command net_command;
 extern const Command bench_command;
 
 // clang-format off
@@ -27,6 +28,7 @@ static const Command *const commands[] = {
     &regress_command,
     &presets_command,
     &options_command,
+    &net_command,
     &bench_command,
     &worker_command,
     NULL,

@@ -1,19 +1,18 @@
 /* Deep Bi-directional Predictive Coding: Qiu, Bhattacharyya, Coyle and Dora, arXiv 2305.18472. */
-#include "base/setting_lists.h"
 #include "learn/relax.h"
-#include "learn/rule.h"
+
+#include <math.h>
 
 static const Setting settings[] = {
     {"lambda_f", SETTING_REAL, "1", "the weight of feedforward errors in representation learning",
-     .high = 100},
-    {"lambda_b", SETTING_REAL, "0", "the weight of feedback errors in representation learning", .high = 100},
-    {"beta_c", SETTING_REAL, "1", "the weight of the classification gradient", .high = 1e6,
-     .varies = VARIES_BY_LINK},
-    {"beta_r", SETTING_REAL, "0.1", "the weight of the reconstruction gradient", .high = 1e6,
-     .varies = VARIES_BY_LINK},
+     .high = 100, BY_LINK},
+    {"lambda_b", SETTING_REAL, "0", "the weight of feedback errors in representation learning", .high = 100,
+     BY_LINK},
+    {"beta_c", SETTING_REAL, "1", "the weight of the classification gradient", .high = 1e6, BY_LINK},
+    {"beta_r", SETTING_REAL, "0.1", "the weight of the reconstruction gradient", .high = 1e6, BY_LINK},
     {"reconstruct_every", SETTING_INTEGER, "1",
      "take the reconstruction gradient in one batch of N, times N, to save time", 1, 1000,
-     .role = ROLE_ADDITION},
+     .role = ROLE_ADDITION, BY_LINK},
     {"predictions", SETTING_CHOICE, "frozen", "whether they follow the activities", .choices = "frozen live"},
     {"feedback", SETTING_CHOICE, "transpose", "the weights on the way down",
      .choices = "transpose reshape untied"},
@@ -27,101 +26,113 @@ static const Setting settings[] = {
     {0},
 };
 
-static bool has_closed_form(const json_t *given) {
+typedef struct {
+    const double *iterations, *lr_y, *lambda_f, *lambda_b, *beta_r, *reconstruct_every;
+    bool may_sweep, settles;
+    Relaxation *relaxation;
+
+    /* For the sweep. */
+    double *gain;
+    Tensor **delta;
+    Prediction *r;
+} State;
+
+/* The closed form also needs lambda_b = 0, which may hold in some epochs only. */
+static bool may_sweep(const json_t *given) {
     return setting_flag(given, "sweep") && setting_is(given, "predictions", "frozen") &&
-           setting_real(given, "lambda_b") == 0 && setting_real(given, "momentum_y") == 0;
-}
-
-/* Without feedback errors, a forward pass is already at rest. */
-static bool settles(const json_t *given) {
-    return setting_is(given, "readout", "settle") && setting_real(given, "lambda_b") != 0;
-}
-
-/* The factor on link l's reconstruction gradient in this batch. Its mean over batches is 1, if it is used. */
-static float reconstruction_gain(const Lane *lane, int l) {
-    const long long every = setting_integer(lane->settings, "reconstruct_every");
-    const bool due = (long long)clock_batches_done(&lane->learner->clock) % every == 0;
-    return due && setting_at(lane->settings, "beta_r", 0, l - 1 + 1) != 0 ? (float)every : 0;
+           setting_real(given, "momentum_y") == 0;
 }
 
 static bool plan(Learner *learner, Error *error) {
     (void)error;
     const json_t *given = learner->settings;
-    learner_plan_feedback(learner, setting_is(given, "feedback", "untied"));
+    plan_feedback(learner, setting_is(given, "feedback", "untied"));
     learner->network.wiring.reshaped = setting_is(given, "feedback", "reshape");
-    const int per_iteration =
-        (1 + setting_is(given, "predictions", "live")) * (1 + (setting_real(given, "lambda_b") != 0));
-    learner->passes = has_closed_form(given)
-                          ? 3 + 2.0 / (double)setting_integer(given, "reconstruct_every")
-                          : 4 + (double)setting_integer(given, "iterations") * per_iteration;
+    learner->factors[ROUTE_UP] = "beta_c";
+    learner->factors[ROUTE_DOWN] = "beta_r";
+    const bool feeds_back = setting_real(given, "lambda_b") != 0;
+    const int per_iteration = (1 + setting_is(given, "predictions", "live")) * (1 + feeds_back);
+    learner->passes = may_sweep(given) && !feeds_back ? 3 + 2 / setting_real(given, "reconstruct_every")
+                                                      : 4 + setting_real(given, "iterations") * per_iteration;
     return true;
 }
 
-static void create(Lane *lane) {
-    const json_t *given = lane->settings;
-    if (!has_closed_form(given) || setting_has_word(given, "probes", "energy"))
-        lane->state = relax_create(lane, setting_is(given, "predictions", "live"),
-                                   (float)setting_real(given, "lambda_f"),
-                                   (float)setting_real(given, "lambda_b"), true);
+static void *create(Lane *lane) {
+    Learner *learner = lane->learner;
+    return LANE_KEEP(lane, State, .iterations = rate_named(learner, "iterations"),
+                     .lr_y = rate_named(learner, "lr_y"), .lambda_f = rate_named(learner, "lambda_f"),
+                     .lambda_b = rate_named(learner, "lambda_b"), .beta_r = rate_named(learner, "beta_r"),
+                     .reconstruct_every = rate_named(learner, "reconstruct_every"),
+                     .may_sweep = may_sweep(learner->settings),
+                     .settles = setting_is(learner->settings, "readout", "settle"),
+                     .relaxation = relax_create(lane, setting_is(learner->settings, "predictions", "live")),
+                     .gain = lane_allocate(lane, lane->L + 1, sizeof(double)), .delta = lane->relay,
+                     .r = lane_predictions_down(lane, true));
+}
+
+/* The factor on link l's reconstruction gradient in this batch. Its mean over batches is 1, if it is used. */
+static double reconstruction_gain(const Lane *lane, const State *self, int l) {
+    const bool due = fmod(clock_batches_done(&lane->learner->clock), self->reconstruct_every[l]) == 0;
+    return due && self->beta_r[l] != 0 ? self->reconstruct_every[l] : 0;
 }
 
 /* Algorithm 1. */
-static void iterate(Lane *lane) {
-    relax_begin(lane->state, true); /* clamp the label; eq. 2 */
-    relax(lane->state);             /* eq. 3 to 6 */
+static void iterate(Lane *lane, const State *self) {
+    relax_begin(self->relaxation, true, NULL); /* clamp the label; eq. 2 */
+    relax(self->relaxation);                   /* eq. 3 to 6 */
     for (int l = 1; l < lane->L; l++) {
-        relax_classify(lane->state, l); /* eq. 7 and 8 */
-        const float reconstruction = reconstruction_gain(lane, l);
+        relax_classify(self->relaxation, l, 1); /* eq. 7 and 8 */
+        const double reconstruction = reconstruction_gain(lane, self, l);
         if (reconstruction != 0)
-            relax_reconstruct(lane->state, l, reconstruction);
+            relax_reconstruct(self->relaxation, l, reconstruction);
     }
 }
 
 /* The same in one sweep down. With frozen predictions and lambda_b = 0 the iterations are linear, and leave
  * e_l = gain_l delta_l, where delta is backpropagation's error. */
-static void sweep(Lane *lane) {
+static void sweep(Lane *lane, const State *self) {
     const int L = lane->L;
-    Tensor **y = lane->y, **delta = lane->work[0], **d = lane->work[1], **c = lane->work[1];
-    double gain[LAYER_SLOTS];
-    relax_gains(L, (int)setting_integer(lane->settings, "iterations"),
-                setting_real(lane->settings, "lr_y") * setting_real(lane->settings, "lambda_f"), gain);
+    Tensor **y = lane->y, **delta = self->delta;
+    const Prediction *p = lane->p, *r = self->r;
+    double *gain = self->gain;
+    relax_gains(L, (int)*self->iterations, self->lr_y, self->lambda_f, gain);
 
     y[L] = lane->label;
-    MIX(lane, delta[L], UNGATED, {1, y[L], lane->p[L].value}); /* eq. 3 */
-    bool reached = true;
+    MIX(lane, delta[L], slope_of(&p[L]), {1, y[L], p[L].value}); /* eq. 3 */
     for (int l = L - 1; l >= 1; l--) {
-        if (reached) {
-            MIX(lane, d[l + 1], slope_of(&lane->p[l + 1]), {1, delta[l + 1]});
-            learn_up(lane, l, y[l], d[l + 1], (float)gain[l + 1]); /* eq. 7 and 8, classification */
-        }
-        reached = l > 1 && L - l <= setting_integer(lane->settings, "iterations");
+        const double reconstruction = reconstruction_gain(lane, self, l);
+        const bool reached = l > 1 && L - l <= *self->iterations;
+        learn_up(lane, l, y[l], delta[l + 1], gain[l + 1]); /* eq. 7 and 8, classification */
+        if (reached) /* eq. 5 and 6; f' waits if the way down needs the error without it */
+            send_down(lane, l, delta[l + 1], reconstruction != 0 ? UNGATED : slope_of(&p[l]), delta[l]);
+        if (reconstruction == 0)
+            continue;
+        predict_down(lane, l, y[l + 1], &r[l]);                                                    /* eq. 2 */
+        MIX(lane, r[l].value, slope_of(&r[l]), {1, y[l], r[l].value}, {(float)gain[l], delta[l]}); /* eq. 4 */
+        learn_down(lane, l, y[l + 1], r[l].value, reconstruction); /* eq. 7 and 8, reconstruction */
         if (reached)
-            connection_up_adjoint(&lane->connections[l], d[l + 1], delta[l]); /* eq. 5 and 6 */
-        const float reconstruction = reconstruction_gain(lane, l);
-        if (reconstruction != 0) {
-            const Prediction r = work_prediction(lane, l, 2);
-            predict_down(lane, l, y[l + 1], &r);                                           /* eq. 2 */
-            MIX(lane, c[l], slope_of(&r), {1, y[l], r.value}, {(float)gain[l], delta[l]}); /* eq. 4 */
-            learn_down(lane, l, y[l + 1], c[l], reconstruction); /* eq. 7 and 8, reconstruction */
-        }
+            MIX(lane, delta[l], slope_of(&p[l]), {1, delta[l]});
     }
 }
 
 static void step(Lane *lane) {
+    const State *self = lane->state;
     forward(lane); /* eq. 1 */
-    if (has_closed_form(lane->settings) && !lane->watch)
-        sweep(lane);
-    else
-        iterate(lane);
+    (self->may_sweep && *self->lambda_b == 0 ? sweep : iterate)(lane, self);
 }
 
-static void readout(Lane *lane) {
+static void infer(Lane *lane, Watcher *watcher) {
     forward(lane);
-    if (!settles(lane->settings))
+    relax_settle(((const State *)lane->state)->relaxation, true, watcher);
+}
+
+/* Without feedback errors, a forward pass is already at rest. */
+static void readout(Lane *lane) {
+    const State *self = lane->state;
+    forward(lane);
+    if (!self->settles || *self->lambda_b == 0)
         return;
-    relax_begin(lane->state, false);
-    relax(lane->state);
-    relax_finish(lane->state);
+    relax_settle(self->relaxation, false, NULL);
     guess(lane, lane->y[lane->L]);
 }
 
@@ -132,5 +143,6 @@ const Rule dbpc_rule = {
     .plan = plan,
     .create = create,
     .step = step,
+    .infer = infer,
     .readout = readout,
 };

@@ -1,92 +1,61 @@
-/* One thread's view of the network, and the words in which rules are written. */
+/* A lane is one thread's view of the network: its tensors, for one slice of a batch at a time. */
 #pragma once
 
 #include "learn/learner.h"
+#include "learn/rates.h"
 #include "net/connection.h"
 
-/* f(a) for some input a, and what is needed of f'(a). */
-typedef struct {
-    Activation activation;
-    Tensor *value, *slope;
-} Prediction;
+#include <string.h>
 
-enum { WORK_TENSORS = 5 };
-
+/* Arrays are by layer or by link, from 1. */
 struct Lane {
     Learner *learner;
-    const json_t *settings;
     int L;
     Slice slice;
+    Pass pass;
 
     Tensor *image, *label;
-    Prediction p[LAYER_SLOTS]; /* of each layer, from below */
-    Tensor *y[LAYER_SLOTS];    /* the activities: p's values at first, until a rule points elsewhere */
-    Connection connections[LAYER_SLOTS];
+    Prediction *p; /* of each layer, from below */
+    Tensor **y;    /* the activities: p's values at first, until a rule points elsewhere */
+    int *guesses;  /* a class for each sample, or NO_GUESS if its outputs are not finite */
 
-    /* Temporaries in every layer's shape. work[i][l] shares its memory with work[i][any other layer]. */
-    Tensor *work[WORK_TENSORS][LAYER_SLOTS];
+    Connection **connections;
+    Weights **down_biases;
+    Tensor **relay; /* scratch, two deep, in which `backpropagate` and `descend` go down the layers */
 
-    float *host;  /* room to read any layer of a slice */
-    int *guesses; /* a class for each sample, or NO_GUESS if its outputs are not finite */
-    double operations;
-
-    /* A probe's hook, or NULL. Relaxing rules show it layer l's errors; `down` has two terms. */
-    void (*watch)(Lane *lane, int iteration, int l, Term up, const Term *down);
-    void *watcher;
-
-    void *state; /* the rule's own; freed with the lane */
+    void *state; /* the rule's own */
 };
 
 enum { NO_GUESS = -1 };
 
 void lane_create(Lane *lane, Learner *learner);
-void lane_destroy(Lane *lane);
 
-/* A new tensor or prediction in layer l's shape. */
-Tensor *lane_tensor(const Lane *lane, int l, bool reused);
-Prediction lane_prediction(const Lane *lane, int l, Activation activation, bool reused);
+/* What follows is for a rule's `create`. All of it lives as long as the learner. */
 
-/* Link l's weights in a slot, or NULL. */
-Weights *slot_at(const Lane *lane, int l, Slot slot);
+void *lane_allocate(const Lane *lane, size_t count, size_t size);
+#define LANE_KEEP(lane, Type, ...) \
+    ((Type *)memcpy(lane_allocate(lane, 1, sizeof(Type)), &(Type){__VA_ARGS__}, sizeof(Type)))
 
-/* f for the prediction of layer l from above. */
-Activation activation_down(const Lane *lane, int l);
+/* In layer l's shape. */
+Tensor *lane_tensor(const Lane *lane, int l);
+Prediction lane_prediction(const Lane *lane, int l, Activation activation);
 
-/* A prediction of layer l from above, held in work[index] and work[index + 1]. */
-Prediction work_prediction(const Lane *lane, int l, int index);
+/* A tensor for each layer from `lowest` to `highest`, and NULL for the others. */
+Tensor **lane_tensors(const Lane *lane, int lowest, int highest);
 
-/* Multiplies by f'. */
-Gate slope_of(const Prediction *prediction);
-#define UNGATED ((Gate){0})
+/* A tensor for every layer, of which only `depth` neighbours hold values at once, so that they stay in cache.
+ */
+Tensor **lane_scratch(const Lane *lane, int depth);
 
-/* MIX(lane, out, gate, {2, a, b}, {1, c}) is out = (2 (a - b) + c) .* gate. */
-#define MIX(lane, out, gate, ...) \
-    tensor_mix(&(lane)->slice, out, gate, (Term[]){__VA_ARGS__}, sizeof((Term[]){__VA_ARGS__}) / sizeof(Term))
+/* Predictions from above of the layers under L; as scratch, only one holds values at once. */
+Prediction *lane_predictions_down(const Lane *lane, bool scratch);
 
-/* out = function(in, parameter) for each value of layer l, on the host: for the odd small tensor. */
-void map_values(Lane *lane, int l, const Tensor *in, Tensor *out, float (*function)(float, float),
-                float parameter);
+/* Each link's first parameter of a sort, or NULL. */
+Weights **lane_weights(const Lane *lane, const char *sort);
 
-/* Across link l: f(up(below) + bias), and f(down(above) + bias). */
-void predict_up(Lane *lane, int l, Tensor *below, const Prediction *above);
-void predict_down(Lane *lane, int l, Tensor *above, const Prediction *below);
+/* f of layer l, and of its prediction from above. */
+Activation activation_at(const Learner *learner, int l);
 
-/* Adds the gradient that lowers a prediction's squared error: -gain * error * input^T, and the bias's.
- * `error` is the target minus the prediction, times f'. */
-void learn_up(Lane *lane, int l, Tensor *below, Tensor *error, float gain);
-void learn_down(Lane *lane, int l, Tensor *above, Tensor *error, float gain);
-
-/* One pass up from the image: fills p, points y at it, and guesses. */
-void forward(Lane *lane);
-
-/* Records each sample's largest output. */
-void guess(Lane *lane, const Tensor *outputs);
-
-/* After forward(): backpropagation's gradient for the output's loss. */
-void backpropagate(Lane *lane);
-
-/* The same from any error at layer L, which must be in work[0][L]. */
-void backpropagate_from(Lane *lane);
-
-/* Applies f(down(.)) from layer l until the image. Uses work[0] and work[1]. */
-Tensor *descend(Lane *lane, int l, Tensor *activity);
+static inline Shape shape_at(const Learner *learner, int l) {
+    return learner->network.architecture.shapes[l];
+}

@@ -1,109 +1,124 @@
 #include "learn/learner.h"
 
-#include "base/memory.h"
 #include "learn/optimizer.h"
 #include "learn/rule.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 bool learner_plan(Learner *learner, const Rule *rule, const json_t *settings, Error *error) {
+    Network *network = &learner->network;
     learner->rule = rule;
     learner->settings = settings;
     learner->hidden = learner->image = setting_choice(settings, "activation", ACTIVATION_NAMES);
     learner->output = setting_choice(settings, "output", ACTIVATION_NAMES);
     learner->classifies = true;
     learner->passes = 3;
-    if (!layers_parse(setting_text(settings, "layers"), &learner->network.architecture, error))
+    network->wiring.biased = setting_flag(settings, "bias");
+    optimizer_plan(settings, &network->wiring);
+    if (!architecture_read(&network->architecture, setting_text(settings, "layers"), learner->hidden,
+                           error) ||
+        (rule->plan && !rule->plan(learner, error)))
         return false;
-
-    Wiring *wiring = &learner->network.wiring;
-    for (int l = 1; l < learner->network.architecture.layers; l++) {
-        wiring->present[l][SLOT_W] = true;
-        wiring->present[l][SLOT_BIAS] = setting_flag(settings, "bias");
-    }
-    wiring->learns[SLOT_W][ROUTE_UP] = wiring->learns[SLOT_BIAS][ROUTE_UP] = true;
-    optimizer_plan(settings, wiring);
-    return !rule->plan || rule->plan(learner, error);
+    learner->whole_batches |= learner->updates_itself || network->architecture.couples_samples;
+    return !network->wiring.goes_down || plan_needs_linear_links(learner, error);
 }
 
-void learner_plan_feedback(Learner *learner, bool untied) {
-    Wiring *wiring = &learner->network.wiring;
-    for (int l = 1; l < learner->network.architecture.layers; l++) {
-        wiring->present[l][SLOT_V] = untied;
-        wiring->present[l][SLOT_DOWN_BIAS] = wiring->present[l][SLOT_BIAS];
-    }
-    wiring->learns[untied ? SLOT_V : SLOT_W][ROUTE_DOWN] = wiring->learns[SLOT_DOWN_BIAS][ROUTE_DOWN] = true;
-    learner->reconstructs = 2;
-}
-
-void learner_plan_transport(Learner *learner) {
-    Wiring *wiring = &learner->network.wiring;
-    wiring->v_carries_errors = !setting_is(learner->settings, "feedback", "transpose");
-    wiring->v_starts_as_w = setting_is(learner->settings, "feedback", "copied");
-    wiring->learns[SLOT_V][ROUTE_UP] =
-        wiring->v_starts_as_w || setting_is(learner->settings, "feedback", "learned");
-    for (int l = 1; l < learner->network.architecture.layers; l++)
-        wiring->present[l][SLOT_V] = wiring->v_carries_errors;
-}
-
-bool learner_needs_dense(const Learner *learner, const char *who, Error *error) {
-    return learner->network.architecture.links[1].kind == WEIGHTS_DENSE ||
-           bad_input(error, "layers: %s needs dense layers only", who);
-}
-
-static Workload workload(const Learner *learner, int batch) {
-    return (Workload){batch, learner->network.architecture.links[1].kind == WEIGHTS_CONVOLUTION,
-                      learner->updates_itself};
-}
-
-double learner_bytes(const Learner *learner, int batch) {
-    /* A tensor is padded by up to this many channels, and a rule keeps about this many of each layer. */
-    const double padding = 15, copies = 12;
-    const Network *network = &learner->network;
-    const BackendFacts facts = backend_plan(learner->settings, workload(learner, batch));
-    double floats = 0;
-    for (int l = 1; l <= network->architecture.layers; l++) {
-        const Shape shape =
-            l == 1 ? network->architecture.shapes[1] : network->architecture.links[l - 1].inner_above;
-        floats +=
-            copies * facts.lanes * facts.capacity * (shape.channels + padding) * shape.height * shape.width;
-    }
-    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++) {
-        const double count = (double)weights_count(&p->spec), routes = p->spec.learns[0] + p->spec.learns[1];
-        floats += 2 * count * (1 + p->spec.moments); /* a checkpoint copies them */
-        if (p->spec.kind == WEIGHTS_DENSE)
-            floats += routes * batch * ((double)shape_size(p->spec.below) + 3.0 * p->spec.above.channels);
-        else
-            floats += count * (routes * fmin(batch, 32) + 16 + 4.0 * facts.lanes);
-    }
-    return floats * sizeof(float);
-}
-
-bool learner_create(Learner *learner, int batch, Error *error) {
-    Backend *backend = backend_create(learner->settings, workload(learner, batch), error);
-    if (!backend || !network_create(&learner->network, backend, learner->settings, error))
+bool learner_fit(Learner *learner, Shape image, Error *error) {
+    Network *network = &learner->network;
+    if (!network_fit(network, image, error))
         return false;
-    learner->lanes = allocate(backend_facts(backend)->lanes, sizeof(Lane));
-    for (int i = 0; i < backend_facts(backend)->lanes; i++) {
-        lane_create(&learner->lanes[i], learner);
-        if (learner->rule->create)
-            learner->rule->create(&learner->lanes[i]);
+    for (int l = 1; learner->reconstructs && network->wiring.biased && l < network->architecture.layers; l++)
+        network_declare(network,
+                        channel_parameter("c", l, 1, network->architecture.shapes[l], ROUTE_DOWN, NULL));
+    if (learner->rule->declare)
+        learner->rule->declare(network, learner->settings);
+    each_parameter (p, network)
+        if (p->spec.reshaped && p->spec.stride > 1)
+            return bad_input(error,
+                             "layers: layer %d has a stride, which feedback = reshape cannot undo; use "
+                             "transpose or untied",
+                             p->link + 1);
+    return true;
+}
+
+/* With one value there is no spread to normalise by, and the layers below would never learn. */
+static bool check_batch(const Architecture *architecture, int batch, Error *error) {
+    for (const Node *node = architecture->nodes + 1; node < architecture->nodes + architecture->node_count;
+         node++)
+        if (node->op->couples_samples && batch == 1 && node->shape.height * node->shape.width == 1) {
+            bad_input(error, "'%s' has one value for each channel, so it needs a batch of 2 or more",
+                      node->word);
+            return architecture_blame(node, error);
+        }
+    return true;
+}
+
+static Workload workload_of(const Learner *learner, int batch, bool dry) {
+    const Architecture *architecture = &learner->network.architecture;
+    Workload workload = {batch, architecture->has_maps, learner->whole_batches, .dry = dry};
+    each_parameter (p, &learner->network)
+        workload.weights += strcmp(p->sort, "w") == 0 ? weights_count(&p->spec) : 0;
+    for (int i = 0; i < architecture->node_count; i++)
+        workload.activities += shape_size(architecture->nodes[i].shape);
+    return workload;
+}
+
+static bool build(Learner *learner, int batch, bool dry, Error *error) {
+    if (json_integer_value(json_object_get(learner->settings, "epochs")) > 0 &&
+        !check_batch(&learner->network.architecture, batch, error))
+        return false;
+    Backend *backend = backend_create(learner->settings, workload_of(learner, batch, dry), error);
+    if (!backend)
+        return false;
+    network_create(&learner->network, backend);
+    learner->optimizer = optimizer_create(learner);
+    learner->lanes = owned(&learner->owner, backend_facts(backend)->lanes, sizeof(Lane));
+    for (Lane *lane = learner->lanes; lane < learner->lanes + backend_facts(backend)->lanes; lane++) {
+        lane_create(lane, learner);
+        lane->state = learner->rule->create ? learner->rule->create(lane) : NULL;
     }
     return true;
 }
 
-void learner_destroy(Learner *learner) {
-    for (int i = 0; learner->lanes && i < backend_facts(learner->network.backend)->lanes; i++)
-        lane_destroy(&learner->lanes[i]);
-    free(learner->lanes);
+bool learner_count_bytes(Learner *learner, int batch, double *bytes, Error *error) {
+    if (!build(learner, batch, true, error))
+        return false;
+    *bytes = (double)backend_bytes(learner->network.backend);
+    each_parameter (p, &learner->network) /* a checkpoint copies them */
+        *bytes += (double)weights_count(&p->spec) * (1 + p->spec.moments) * sizeof(float);
     backend_destroy(learner->network.backend);
+    owner_release(&learner->owner);
+    learner->network.backend = NULL;
+    learner->rates = NULL;
+    return true;
+}
+
+bool learner_create(Learner *learner, int batch, Error *error) {
+    return build(learner, batch, false, error) && network_start(&learner->network, learner->settings, error);
+}
+
+void learner_destroy(Learner *learner) {
+    network_destroy(&learner->network);
+    owner_release(&learner->owner);
 }
 
 Lane *learner_lane(const Learner *learner, const Slice *slice) {
     Lane *lane = &learner->lanes[slice->lane];
     lane->slice = *slice;
     return lane;
+}
+
+static void step_in(Mode mode, Lane *lane, void (*step)(Lane *)) {
+    lane->pass.mode = mode;
+    lane->pass.step++;
+    step(lane);
+    lane->pass.mode = MODE_TEST;
+}
+
+void learner_step(Lane *lane) {
+    step_in(MODE_TRAIN, lane, lane->learner->rule->step);
+}
+
+void learner_trial(Lane *lane, void (*step)(Lane *)) {
+    step_in(MODE_TRIAL, lane, step);
 }
 
 void learner_readout(Lane *lane) {

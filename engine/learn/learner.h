@@ -1,10 +1,13 @@
 /* A rule at work on a network. */
 #pragma once
 
+#include "base/owner.h"
 #include "net/network.h"
 
 typedef struct Rule Rule;
 typedef struct Lane Lane;
+typedef struct Optimizer Optimizer;
+typedef struct Rate Rate;
 
 /* Where training is. Epochs and batches count from 1. */
 typedef struct {
@@ -29,38 +32,44 @@ typedef struct {
     /* The plan. */
     Network network;
     Activation hidden, output;
-    Activation image;    /* f of the prediction of layer 1 */
-    bool classifies;     /* otherwise the last layer is a latent one */
-    int reconstructs;    /* from this layer up; 0 for not at all */
-    bool updates_itself; /* its step takes whole batches and calls the optimizer */
-    double passes;       /* through every link for a training image, roughly */
+    Activation image;                /* f of the prediction of layer 1 */
+    bool classifies;                 /* otherwise the last layer is a latent one */
+    int reconstructs;                /* from this layer up; 0 for not at all */
+    bool updates_itself;             /* its step takes whole batches and calls the optimizer */
+    bool whole_batches;              /* for that or another reason, a slice is a batch */
+    const char *factors[DIRECTIONS]; /* the settings that weigh each route's gradient, or NULL */
+    double passes;                   /* through every link for a training image, roughly */
 
     Clock clock;
+    Rate *rates;
+    Optimizer *optimizer;
     Lane *lanes;
+    Owner owner; /* of those three, and of the rule's state */
 } Learner;
 
-/* Fills the plan from resolved settings, which must outlive the learner. Allocates nothing. */
+/* The steps, in order. Whichever was the last, and whatever its result, call learner_destroy. */
+
+/* From {0} and resolved settings, which must outlive the learner. */
 bool learner_plan(Learner *learner, const Rule *rule, const json_t *settings, Error *error);
 
-/* For a rule's plan: the way down learns too, with w itself or with a second matrix, and reconstructs. */
-void learner_plan_feedback(Learner *learner, bool untied);
+/* Works out the shapes and lists the parameters. */
+bool learner_fit(Learner *learner, Shape image, Error *error);
 
-/* For a rule's plan: reads `feedback`, which says what carries errors down. A second matrix is drawn apart
- * and `learned` from w's gradient, or `copied` from w and learned, or stays `random`. */
-#define TRANSPORT_NAMES "transpose learned copied random"
-void learner_plan_transport(Learner *learner);
-
-/* For a rule's plan: refuses convolutions. */
-bool learner_needs_dense(const Learner *learner, const char *who, Error *error);
-
-/* Roughly, once the architecture is fitted and the parameters are listed. */
-double learner_bytes(const Learner *learner, int batch);
+/* Optional: what learner_create would allocate. */
+bool learner_count_bytes(Learner *learner, int batch, double *bytes, Error *error);
 
 bool learner_create(Learner *learner, int batch, Error *error);
 void learner_destroy(Learner *learner);
 
 /* The lane that works on `slice`. */
 Lane *learner_lane(const Learner *learner, const Slice *slice);
+
+/* The rule's step, on lane->image and lane->label. Dropout needs lane->pass.keys too. */
+void learner_step(Lane *lane);
+
+/* Any step as in training, except that running statistics stay as they are. Its gradients are the caller's.
+ */
+void learner_trial(Lane *lane, void (*step)(Lane *));
 
 /* The rule's own readout, or a forward pass. */
 void learner_readout(Lane *lane);

@@ -8,6 +8,8 @@ extern const Setting optimizer_settings[];
 /* Says how many moments the weights need. */
 void optimizer_plan(const json_t *settings, Wiring *wiring);
 
+Optimizer *optimizer_create(Learner *learner);
+
 /* Applies the gradients summed over `samples` to every parameter. */
 void optimizer_step(Learner *learner, int samples);
 

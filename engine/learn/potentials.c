@@ -1,21 +1,19 @@
 #include "learn/potentials.h"
 
-void potentials_create(Potentials *self, Lane *lane, Activation first) {
-    self->lane = lane;
-    for (int l = 1; l <= lane->L; l++) {
-        const Activation activation = l == 1        ? first
-                                      : l < lane->L ? lane->learner->hidden
-                                                    : ACTIVATION_LINEAR;
-        self->x[l] = lane_tensor(lane, l, false);
-        self->f[l] = lane_prediction(lane, l, activation, true);
-        self->e[l] = lane_tensor(lane, l, false);
-    }
+Potentials potentials_create(Lane *lane, Activation first) {
+    const int L = lane->L;
+    const Potentials self = {lane, lane_tensors(lane, 1, L), lane_allocate(lane, L + 1, sizeof(Prediction)),
+                             lane_tensors(lane, 1, L)};
+    for (int l = 1; l <= L; l++)
+        self.f[l] = lane_prediction(lane, l,
+                                    l == 1  ? first
+                                    : l < L ? activation_at(lane->learner, l)
+                                            : ACTIVATION_LINEAR);
+    return self;
 }
 
 void potentials_activate(const Potentials *self, int l) {
-    const Prediction *f = &self->f[l];
-    MIX(self->lane, f->value, UNGATED, {1, self->x[l]});
-    tensor_activate(&self->lane->slice, f->activation, f->value, f->slope);
+    tensor_finish(&self->lane->slice, self->x[l], self->f[l].value, finish_as(&self->f[l]));
 }
 
 Tensor *potentials_up(const Potentials *self, int l, Tensor *out) {

@@ -1,17 +1,17 @@
 /* For rules whose state x is what comes before f: a layer is predicted as W f(x), not as f(W y). */
 #pragma once
 
-#include "learn/lane.h"
+#include "learn/passes.h"
 
 typedef struct {
     Lane *lane;
-    Tensor *x[LAYER_SLOTS];
-    Prediction f[LAYER_SLOTS]; /* f(x) and f'(x) */
-    Tensor *e[LAYER_SLOTS];    /* the error of the prediction from below */
+    Tensor **x;
+    Prediction *f; /* f(x) and f'(x) */
+    Tensor **e;    /* the error of the prediction from below */
 } Potentials;
 
 /* `first` is f for the image. Hidden layers have the network's own, and layer L has none. */
-void potentials_create(Potentials *potentials, Lane *lane, Activation first);
+Potentials potentials_create(Lane *lane, Activation first);
 
 /* Brings f[l] up to date with x[l]. */
 void potentials_activate(const Potentials *potentials, int l);

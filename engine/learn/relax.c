@@ -3,123 +3,153 @@
 #include "base/memory.h"
 
 const Setting relax_settings[] = {
-    {"iterations", SETTING_INTEGER, "20", "steps of representation learning", .high = 100000},
-    {"lr_y", SETTING_REAL, "0.1", "the activities' learning rate", .high = 100},
-    {"momentum_y", SETTING_REAL, "0", "momentum on the activities", .high = 1},
+    {"iterations", SETTING_INTEGER, "20", "steps of representation learning", .high = 100000, BY_EPOCH},
+    {"lr_y", SETTING_REAL, "0.1", "the activities' learning rate", .high = 100, BY_LINK},
+    {"momentum_y", SETTING_REAL, "0", "momentum on the activities", .high = 1, BY_LINK},
     {"probes", SETTING_WORDS, "", "further measurements after each epoch",
      .choices = "energy angle dead cost"},
     {0},
 };
 
-Relaxation *relax_create(Lane *lane, bool live, float lambda_f, float lambda_b, bool feedback) {
-    Relaxation *self = allocate(1, sizeof *self);
-    *self = (Relaxation){lane, live, .lambda_f = lambda_f, .lambda_b = lambda_b};
-    for (int l = 1; l < lane->L; l++) {
-        self->moving[l + 1] = lane_tensor(lane, l + 1, live);
-        if (feedback)
-            self->r[l] = lane_prediction(lane, l, activation_down(lane, l), false);
-        if (setting_real(lane->settings, "momentum_y") != 0)
-            self->velocity[l + 1] = lane_tensor(lane, l + 1, false);
-    }
-    return self;
+typedef struct {
+    bool apart; /* y is no longer the prediction itself, but the label or a tensor of its own */
+    bool moved; /* until then it has no error, and no work is spent on it */
+} Progress;
+
+struct Relaxation {
+    Lane *lane;
+    bool live, goes_down;
+    const double *iterations, *lr_y, *momentum_y, *lambda_f, *lambda_b;
+
+    int top; /* the highest layer that moves */
+    int iteration;
+    Progress *progress;
+    Watcher *watcher;
+
+    Prediction *r; /* of each layer, from above */
+
+    /* What moves: the activity if predictions are live, and its error if they are frozen. There y stays at
+     * its start, because an error of 1e-6 would be lost in y - p. */
+    Tensor **moving;
+    Tensor **velocity;
+    Tensor **d, **c, **from_above, **from_below; /* scratch */
+};
+
+Relaxation *relax_create(Lane *lane, bool live) {
+    Learner *learner = lane->learner;
+    const bool goes_down = learner->network.wiring.goes_down;
+    const bool has_momentum = setting_real(learner->settings, "momentum_y") != 0;
+    return LANE_KEEP(
+        lane, Relaxation, lane, live, goes_down, .iterations = rate_named(learner, "iterations"),
+        .lr_y = rate_named(learner, "lr_y"), .momentum_y = rate_named(learner, "momentum_y"),
+        .lambda_f = goes_down ? rate_named(learner, "lambda_f") : rate_constant(learner, 1),
+        .lambda_b = goes_down ? rate_named(learner, "lambda_b") : rate_constant(learner, 0),
+        .progress = lane_allocate(lane, lane->L + 1, sizeof(Progress)),
+        .r = goes_down ? lane_predictions_down(lane, false) : NULL, .moving = lane_tensors(lane, 2, lane->L),
+        .velocity = has_momentum ? lane_tensors(lane, 2, lane->L) : NULL, .d = lane_scratch(lane, 1),
+        .c = goes_down ? lane_scratch(lane, 1) : NULL, .from_above = lane_scratch(lane, 1),
+        .from_below = goes_down ? lane_scratch(lane, 1) : NULL);
 }
 
 /* The part of an activity that y leaves out. */
-static Term shift(const Relaxation *self, int l, float scale) {
-    return (Term){scale, !self->live && self->moved[l] ? self->moving[l] : NULL, NULL};
+static Term shift(const Relaxation *self, int l, double scale) {
+    return (Term){(float)scale, !self->live && self->progress[l].moved ? self->moving[l] : NULL, NULL};
 }
 
-/* e_l (eq. 3). It has no tensor until an error reaches the layer, and no work is spent on it. */
-static Term error_up(const Relaxation *self, int l, float scale) {
+/* e_l (eq. 3) */
+static Term error_up(const Relaxation *self, int l, double scale) {
     const Lane *lane = self->lane;
-    if (l > 1 && lane->y[l] != lane->p[l].value)
-        return (Term){scale, lane->y[l], lane->p[l].value};
-    return shift(self, l, scale);
+    return self->progress[l].apart ? (Term){(float)scale, lane->y[l], lane->p[l].value}
+                                   : shift(self, l, scale);
 }
 
 /* b_l (eq. 4), apart from the shift. */
-static Term error_down(const Relaxation *self, int l, float scale) {
-    return (Term){scale, self->r[l].value ? self->lane->y[l] : NULL, self->r[l].value};
+static Term error_down(const Relaxation *self, int l, double scale) {
+    return self->goes_down && l < self->lane->L ? (Term){(float)scale, self->lane->y[l], self->r[l].value}
+                                                : (Term){0};
 }
 
 /* d_l, or NULL if it is zero. */
-static Tensor *gated_up(const Relaxation *self, int l, Tensor *out) {
+static Tensor *gated_up(const Relaxation *self, int l) {
     if (!error_up(self, l, 1).tensor)
         return NULL;
-    MIX(self->lane, out, slope_of(&self->lane->p[l]), error_up(self, l, 1));
-    return out;
+    MIX(self->lane, self->d[l], slope_of(&self->lane->p[l]), error_up(self, l, 1));
+    return self->d[l];
 }
 
 /* c_l */
-static Tensor *gated_down(const Relaxation *self, int l, Tensor *out) {
-    MIX(self->lane, out, slope_of(&self->r[l]), error_down(self, l, 1), shift(self, l, 1));
-    return out;
+static Tensor *gated_down(const Relaxation *self, int l) {
+    MIX(self->lane, self->c[l], slope_of(&self->r[l]), error_down(self, l, 1), shift(self, l, 1));
+    return self->c[l];
 }
 
 /* Unless it drives the activities, r is needed only at the end. */
 static bool tracks_feedback(const Relaxation *self) {
-    return self->r[1].value && (self->lambda_b != 0 || self->lane->watch);
+    return self->goes_down && (*self->lambda_b != 0 || self->watcher);
 }
 
 static void show(const Relaxation *self) {
-    Lane *lane = self->lane;
-    for (int l = 1; lane->watch && l <= lane->L; l++)
-        lane->watch(lane, self->iteration, l, error_up(self, l, 1),
-                    self->r[l].value ? (Term[]){error_down(self, l, 1), shift(self, l, 1)} : NULL);
+    for (int l = 1; self->watcher && l <= self->lane->L; l++) {
+        const Term down[] = {error_down(self, l, 1), shift(self, l, 1)};
+        self->watcher->see(self->watcher, self->lane, self->iteration, l, error_up(self, l, 1),
+                           down->tensor ? down : NULL);
+    }
 }
 
-void relax_begin(Relaxation *self, bool clamped) {
+static void set_apart(const Relaxation *self, int l, Tensor *activity) {
+    self->lane->y[l] = activity;
+    self->progress[l].apart = true;
+}
+
+void relax_begin(Relaxation *self, bool clamped, Watcher *watcher) {
     Lane *lane = self->lane;
     self->top = clamped ? lane->L - 1 : lane->L;
     self->iteration = 0;
+    self->watcher = watcher;
+    memset(self->progress, 0, (lane->L + 1) * sizeof(Progress));
     if (clamped)
-        lane->y[lane->L] = lane->label;
-    for (int l = 1; l < lane->L; l++) {
-        self->moved[l + 1] = false;
-        if (tracks_feedback(self))
-            predict_down(lane, l, lane->y[l + 1], &self->r[l]); /* eq. 2 */
-    }
+        set_apart(self, lane->L, lane->label);
+    for (int l = 1; l < lane->L && tracks_feedback(self); l++)
+        predict_down(lane, l, lane->y[l + 1], &self->r[l]); /* eq. 2 */
     show(self);
 }
 
 /* Equations 5 and 6, given the messages from the links above and below. */
 static void move_layer(Relaxation *self, int l, const Tensor *from_above, const Tensor *from_below) {
     Lane *lane = self->lane;
-    const float rate = (float)setting_real(lane->settings, "lr_y");
-    const float forward_rate = rate * self->lambda_f, back_rate = rate * self->lambda_b;
-    const float own_back_rate = l < lane->L ? -back_rate : 0;
+    const double rate = self->lr_y[l - 1], *lambda_f = self->lambda_f, *lambda_b = self->lambda_b;
     const Term position = self->live ? (Term){1, lane->y[l], NULL} : shift(self, l, 1);
     Term terms[] = {
-        {forward_rate, from_above, NULL},   error_up(self, l, -forward_rate), {back_rate, from_below, NULL},
-        error_down(self, l, own_back_rate), shift(self, l, own_back_rate),    position,
+        {(float)(rate * lambda_f[l]), from_above, NULL},
+        error_up(self, l, -rate * lambda_f[l - 1]),
+        {(float)(rate * lambda_b[l - 1]), from_below, NULL},
+        error_down(self, l, -rate * lambda_b[l]),
+        shift(self, l, -rate * lambda_b[l]),
+        position,
     };
-    if (self->velocity[l]) {
-        const float momentum = self->moved[l] ? (float)setting_real(lane->settings, "momentum_y") : 0;
-        terms[COUNT_OF(terms) - 1] = (Term){momentum, self->velocity[l], NULL};
+    if (self->velocity) {
+        const double momentum = self->progress[l].moved ? self->momentum_y[l - 1] : 0;
+        terms[COUNT_OF(terms) - 1] = (Term){(float)momentum, self->velocity[l], NULL};
         tensor_mix(&lane->slice, self->velocity[l], UNGATED, terms, COUNT_OF(terms));
         MIX(lane, self->moving[l], UNGATED, position, {1, self->velocity[l]});
     } else {
         tensor_mix(&lane->slice, self->moving[l], UNGATED, terms, COUNT_OF(terms));
     }
-    self->moved[l] = true;
+    self->progress[l].moved = true;
     if (self->live)
-        lane->y[l] = self->moving[l];
+        set_apart(self, l, self->moving[l]);
 }
 
 /* All layers move at once. Going upwards, only c must be saved before its layer changes. */
 void relax_move(Relaxation *self) {
     Lane *lane = self->lane;
-    const bool feedback = self->lambda_b != 0;
-    Tensor *c = feedback ? gated_down(self, 1, lane->work[1][1]) : NULL;
+    Tensor *c = *self->lambda_b != 0 ? gated_down(self, 1) : NULL;
     for (int l = 2; l <= self->top; l++) {
-        Tensor *from_above = NULL, *from_below = NULL;
-        Tensor *d = l < lane->L ? gated_up(self, l + 1, lane->work[0][l + 1]) : NULL;
-        if (d)
-            connection_up_adjoint(&lane->connections[l], d, from_above = lane->work[2][l]);
-        if (c)
-            connection_down_adjoint(&lane->connections[l - 1], c, from_below = lane->work[0][l]);
-        if (feedback && l < self->top)
-            c = gated_down(self, l, lane->work[1][l]);
+        Tensor *d = l < lane->L ? gated_up(self, l + 1) : NULL;
+        const Tensor *from_above = d ? send_down(lane, l, d, UNGATED, self->from_above[l]) : NULL;
+        const Tensor *from_below = c ? send_up(lane, l - 1, c, UNGATED, self->from_below[l]) : NULL;
+        if (c && l < self->top)
+            c = gated_down(self, l);
         if (from_above || from_below || error_up(self, l, 1).tensor)
             move_layer(self, l, from_above, from_below);
     }
@@ -129,12 +159,12 @@ void relax_move(Relaxation *self) {
 void relax_predict(Relaxation *self, bool weights_changed) {
     Lane *lane = self->lane;
     for (int l = 2; weights_changed && l <= self->top; l++)
-        if (lane->y[l] == lane->p[l].value) {
+        if (!self->progress[l].apart) {
             MIX(lane, self->moving[l], UNGATED, {1, lane->y[l]});
-            lane->y[l] = self->moving[l];
+            set_apart(self, l, self->moving[l]);
         }
     for (int l = 1; self->live && l <= lane->L; l++) {
-        const bool stale = weights_changed || self->moved[l];
+        const bool stale = weights_changed || self->progress[l].moved;
         if (stale && l < lane->L)
             predict_up(lane, l, lane->y[l], &lane->p[l + 1]); /* eq. 1 */
         if (stale && l > 1 && tracks_feedback(self))
@@ -143,41 +173,45 @@ void relax_predict(Relaxation *self, bool weights_changed) {
     show(self);
 }
 
+int relax_iterations(const Relaxation *self) {
+    return (int)*self->iterations;
+}
+
 void relax(Relaxation *self) {
-    for (long long left = setting_integer(self->lane->settings, "iterations"); left > 0; left--) {
+    while (self->iteration < relax_iterations(self)) {
         relax_move(self);
         relax_predict(self, false);
     }
 }
 
-void relax_finish(Relaxation *self) {
-    Lane *lane = self->lane;
+void relax_settle(Relaxation *self, bool clamped, Watcher *watcher) {
+    relax_begin(self, clamped, watcher);
+    relax(self);
     for (int l = 2; !self->live && l <= self->top; l++)
-        if (self->moved[l]) {
-            MIX(lane, self->moving[l], UNGATED, {1, lane->y[l]}, {1, self->moving[l]});
-            lane->y[l] = self->moving[l];
+        if (self->progress[l].moved) {
+            MIX(self->lane, self->moving[l], UNGATED, {1, self->lane->y[l]}, {1, self->moving[l]});
+            set_apart(self, l, self->moving[l]);
         }
 }
 
-void relax_classify(Relaxation *self, int l) {
-    Lane *lane = self->lane;
-    Tensor *d = gated_up(self, l + 1, lane->work[0][l + 1]);
+void relax_classify(Relaxation *self, int l, double gain) {
+    Tensor *d = gated_up(self, l + 1);
     if (d)
-        learn_up(lane, l, lane->y[l], d, 1);
+        learn_up(self->lane, l, self->lane->y[l], d, gain);
 }
 
-void relax_reconstruct(Relaxation *self, int l, float gain) {
+void relax_reconstruct(Relaxation *self, int l, double gain) {
     Lane *lane = self->lane;
     if (!tracks_feedback(self))
         predict_down(lane, l, lane->y[l + 1], &self->r[l]);
-    learn_down(lane, l, lane->y[l + 1], gated_down(self, l, lane->work[0][l]), gain);
+    learn_down(lane, l, lane->y[l + 1], gated_down(self, l), gain);
 }
 
 /* The loop itself, on one number for each layer. */
-void relax_gains(int L, int iterations, double rate, double *gains) {
+void relax_gains(int L, int iterations, const double *lr_y, const double *lambda_f, double *gains) {
     for (int l = 1; l <= L; l++)
         gains[l] = l == L;
     for (int t = 0; t < iterations; t++)
         for (int l = 2; l < L; l++)
-            gains[l] += rate * (gains[l + 1] - gains[l]);
+            gains[l] += lr_y[l - 1] * (lambda_f[l] * gains[l + 1] - lambda_f[l - 1] * gains[l]);
 }

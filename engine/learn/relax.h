@@ -2,43 +2,30 @@
  * Standard predictive coding is the case of live predictions and lambda_b = 0. */
 #pragma once
 
-#include "learn/lane.h"
+#include "learn/rule.h"
 
 extern const Setting relax_settings[];
 
-typedef struct {
-    Lane *lane;
-    bool live;
-    float lambda_f, lambda_b;
-    int top; /* the highest layer that moves */
-    int iteration;
+typedef struct Relaxation Relaxation;
 
-    Prediction r[LAYER_SLOTS]; /* of each layer, from above */
+/* A rule whose way down learns has the settings lambda_f and lambda_b; for the others they are 1 and 0. */
+Relaxation *relax_create(Lane *lane, bool live);
 
-    /* What moves: the activity if predictions are live, and its error if they are frozen. There y stays at
-     * its start, because an error of 1e-6 would be lost in y - p. */
-    Tensor *moving[LAYER_SLOTS];
-    bool moved[LAYER_SLOTS];
-    Tensor *velocity[LAYER_SLOTS];
-} Relaxation;
-
-/* `feedback` says whether r is ever needed. The result is to be freed, as lane->state is. */
-Relaxation *relax_create(Lane *lane, bool live, float lambda_f, float lambda_b, bool feedback);
-
-/* After forward(). Layer L is clamped to the label, or else moves too. */
-void relax_begin(Relaxation *relaxation, bool clamped);
+/* After forward(). Layer L is clamped to lane->label, or else moves too. `watcher` may be NULL. */
+void relax_begin(Relaxation *relaxation, bool clamped, Watcher *watcher);
 
 /* One iteration in its two halves, and all the iterations. */
 void relax_move(Relaxation *relaxation);
 void relax_predict(Relaxation *relaxation, bool weights_changed);
 void relax(Relaxation *relaxation);
+int relax_iterations(const Relaxation *relaxation);
 
-/* Points lane->y at the settled activities. */
-void relax_finish(Relaxation *relaxation);
+/* Begins, iterates, and points lane->y at the settled activities. */
+void relax_settle(Relaxation *relaxation, bool clamped, Watcher *watcher);
 
 /* Link l's gradients from the present errors (equations 7 and 8). */
-void relax_classify(Relaxation *relaxation, int l);
-void relax_reconstruct(Relaxation *relaxation, int l, float gain);
+void relax_classify(Relaxation *relaxation, int l, double gain);
+void relax_reconstruct(Relaxation *relaxation, int l, double gain);
 
 /* With frozen predictions and lambda_b = 0, layer l's error ends as gains[l] times backpropagation's. */
-void relax_gains(int L, int iterations, double rate, double *gains);
+void relax_gains(int L, int iterations, const double *lr_y, const double *lambda_f, double *gains);

@@ -1,7 +1,14 @@
 /* A learning rule. Its help, input checks and generic tests all follow from this descriptor. */
 #pragma once
 
-#include "learn/lane.h"
+#include "learn/passes.h"
+#include "learn/plan.h"
+
+/* Is shown layer l's errors before the first iteration and after each. `down` has two terms, or is NULL. */
+typedef struct Watcher Watcher;
+struct Watcher {
+    void (*see)(Watcher *watcher, Lane *lane, int iteration, int l, Term up, const Term *down);
+};
 
 struct Rule {
     const char *name, *summary;
@@ -13,11 +20,17 @@ struct Rule {
      * the rule cannot serve. The shapes are not known yet. */
     bool (*plan)(Learner *learner, Error *error);
 
-    /* Optional: creates lane->state. */
-    void (*create)(Lane *lane);
+    /* Optional: declares parameters beyond the network's own, once the shapes are known. */
+    void (*declare)(Network *network, const json_t *settings);
+
+    /* Optional: makes lane->state, with the rule's tensors and rates. */
+    void *(*create)(Lane *lane);
 
     /* Adds the gradients for lane->image and lane->label, as sums over the slice. */
     void (*step)(Lane *lane);
+
+    /* Optional: the step's inference alone, which leaves its result in lane->y. `watcher` may be NULL. */
+    void (*infer)(Lane *lane, Watcher *watcher);
 
     /* Optional, in place of forward(): sets lane->y from the image alone, and calls guess(). */
     void (*readout)(Lane *lane);
@@ -28,3 +41,6 @@ struct Rule {
 
 /* Ends with NULL. */
 extern const Rule *const rules[];
+
+/* The rule that `rule` names among settings, which need not be resolved. */
+const Rule *rule_find(const json_t *settings, Error *error);

@@ -10,9 +10,9 @@ static NamedArray describe(const Parameter *parameter, int part) {
     NamedArray array = {.rank = 1, .sizes = {spec->above.channels}};
     if (spec->kind == WEIGHTS_DENSE)
         array = (NamedArray){.rank = 2, .sizes = {spec->above.channels, shape_size(spec->below)}};
-    if (spec->kind == WEIGHTS_CONVOLUTION)
-        array = (NamedArray){
-            .rank = 4, .sizes = {spec->above.channels, spec->below.channels, spec->kernel, spec->kernel}};
+    const int inputs = spec->kind == WEIGHTS_DEPTHWISE ? 1 : spec->below.channels;
+    if (spec->kind == WEIGHTS_CONVOLUTION || spec->kind == WEIGHTS_DEPTHWISE)
+        array = (NamedArray){.rank = 4, .sizes = {spec->above.channels, inputs, spec->kernel, spec->kernel}};
     if (part == 0)
         snprintf(array.name, sizeof array.name, "%s", parameter->name);
     else
@@ -21,7 +21,7 @@ static NamedArray describe(const Parameter *parameter, int part) {
 }
 
 void network_export(const Network *network, bool moments, ArrayFile *file) {
-    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
+    each_parameter (p, network)
         for (int part = 0; part <= (moments ? p->spec.moments : 0); part++) {
             const NamedArray array = describe(p, part);
             weights_read(network->backend, p->weights, part,
@@ -55,7 +55,7 @@ static bool fits(const NamedArray *wanted, const NamedArray *found, Error *error
 
 bool network_import(Network *network, bool moments, const ArrayFile *file, Error *error) {
     int used = 0;
-    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
+    each_parameter (p, network)
         for (int part = 0; part <= (moments ? p->spec.moments : 0); part++, used++) {
             const NamedArray wanted = describe(p, part), *found = array_file_find(file, wanted.name);
             if (!fits(&wanted, found, error))

@@ -1,27 +1,27 @@
-/* The map between two layers, in both directions, without bias or activation. It is linear, except that max
- * pooling keeps the choices of the latest connection_up for the adjoint and the gradient. */
+/* One thread's use of a link, in both directions, short of the f at either end. */
 #pragma once
 
+#include "base/owner.h"
 #include "net/network.h"
+#include "net/prediction.h"
 
-typedef struct {
-    const Slice *slice;
-    const LinkPlan *plan;
-    Weights *up, *down, *back; /* `back` serves down*; all are the same unless untied */
-    bool back_learns;          /* from the same gradient as `up` */
-    Stretch stretch;
-    float pixel_share;          /* one pixel's part in a channel's mean */
-    Tensor *unpooled, *staging; /* on the weights' side of any pooling or averaging */
-    double *operations;         /* counts multiply-adds */
-} Connection;
+typedef struct Connection Connection;
 
-Connection connection_create(const Network *network, int link, const Slice *slice, double *operations);
+/* By link. They share their temporaries, so only one is at work at a time. */
+Connection **connections_create(const Network *network, Pass *pass, Owner *owner);
 
-void connection_up(const Connection *connection, Tensor *below, Tensor *above, bool rectify);
-void connection_down(const Connection *connection, Tensor *above, Tensor *below, bool rectify);
-void connection_up_adjoint(const Connection *connection, Tensor *above, Tensor *below);   /* down* */
-void connection_down_adjoint(const Connection *connection, Tensor *below, Tensor *above); /* up* */
+/* The way up, with its biases. The adjoint and the gradient are those at the latest `below`, which must keep
+ * its values until they are taken. */
+void connection_up(const Connection *connection, Tensor *below, Tensor *above, Finish finish);
 
-/* Add scale * the derivative of <error, up(below)>, or of <error, down(above)>, to the weights' gradient. */
-void connection_up_gradient(const Connection *connection, Tensor *below, Tensor *error, float scale);
+/* Adds scale * the derivative of <error, up(below)> to the gradients, unless scale is 0, and passes the error
+ * to `out`, unless that is NULL. `below` may then be NULL too. */
+void connection_back(const Connection *connection, Tensor *below, Tensor *error, float scale, Tensor *out,
+                     Finish finish);
+
+/* The way down, for a link with no obstacle: a stride becomes a transposed convolution, pooling upsamples,
+ * and a skip adds. It is linear. */
+void connection_down(const Connection *connection, Tensor *above, Tensor *below, Finish finish);
+void connection_down_adjoint(const Connection *connection, Tensor *below, Tensor *above,
+                             Finish finish); /* up* */
 void connection_down_gradient(const Connection *connection, Tensor *above, Tensor *error, float scale);

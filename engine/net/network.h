@@ -2,54 +2,70 @@
 #pragma once
 
 #include "base/safetensors.h"
-#include "net/layers.h"
+#include "net/architecture.h"
 
 extern const Setting network_settings[];
 
-/* What a link can have. A weights file names each by a letter and the link's number. */
-typedef enum {
-    SLOT_W,         /* w */
-    SLOT_V,         /* v: a second matrix, shaped like w, for the way down */
-    SLOT_BIAS,      /* b */
-    SLOT_DOWN_BIAS, /* c */
-    SLOT_GAIN,      /* g: a factor for each channel above, starting at 1 */
-    SLOT_BLEND,     /* a: likewise, starting at 1/2 */
-    SLOT_LATERAL,   /* p: a square matrix on the layer above, starting positive */
-    SLOT_COUNT,
-} Slot;
-
+/* What a rule asks of every link. */
 typedef struct {
-    bool present[LAYER_SLOTS][SLOT_COUNT];
-    bool learns[SLOT_COUNT][DIRECTIONS];
+    bool biased;
+    bool goes_down; /* the way down learns */
     bool reshaped;
+    bool untied;           /* beside each w is a second matrix v, for the way down */
     bool v_carries_errors; /* down* goes through v, not w */
+    bool v_follows_w;      /* it learns from w's gradient */
     bool v_starts_as_w;
     Stretch stretch; /* how the way down undoes pooling */
     int shared_moments, moments_per_route;
 } Wiring;
 
+typedef enum { START_CONSTANT, START_DRAWN, START_POSITIVE } Start;
+
 typedef struct {
-    char name[16];
-    int link;
-    Slot slot;
+    const char *sort; /* "w" is named w3 in link 3, and w3_2 if it is that link's second */
+    int link, ordinal;
     WeightsSpec spec;
+    Start start;
+    float constant;
+    int stream;     /* tells a link's draws apart; part of the arithmetic */
+    bool residual;  /* it starts smaller, so that a deep sum stays in range */
+    bool decays;    /* under weight_decay and l2 */
+    bool statistic; /* stored, but neither trained nor counted */
+    Weights **home; /* where a node wants the weights, once they exist; or NULL */
+
+    char name[24];
     Weights *weights;
 } Parameter;
 
-typedef struct {
+struct Network {
     Backend *backend;
     Architecture architecture;
     Wiring wiring;
     int parameter_count;
-    Parameter parameters[MAX_LINKS * SLOT_COUNT];
-    Weights *links[LAYER_SLOTS][SLOT_COUNT]; /* NULL where absent */
-} Network;
+    Parameter *parameters;
+    long long trained_numbers;
+};
 
-/* Lists the parameters of the architecture and wiring, without allocating them. Returns how many numbers. */
-long long network_list(Network *network);
+#define each_parameter(p, network)                                                                          \
+    for (Parameter * (p) = (network)->parameters; (p) < (network)->parameters + (network)->parameter_count; \
+         (p)++)
 
-/* Creates the listed parameters, and draws or reads their starting values. */
-bool network_create(Network *network, Backend *backend, const json_t *settings, Error *error);
+/* A number for each channel, which starts at 0 and learns along `route`. */
+Parameter channel_parameter(const char *sort, int link, int ordinal, Shape shape, Route route,
+                            Weights **home);
+
+/* Lists a parameter, without allocating it. */
+void network_declare(Network *network, Parameter parameter);
+
+/* Fits the architecture to the image, and lists its nodes' parameters. */
+bool network_fit(Network *network, Shape image, Error *error);
+
+/* Creates the listed parameters in the back end, which the network then owns. */
+void network_create(Network *network, Backend *backend);
+void network_destroy(Network *network);
+
+/* Draws the starting values, or reads them from `init_from`. */
+bool network_start(Network *network, const json_t *settings, Error *error);
 
 /* With `moments`, the optimizer's state goes along, as NAME.m1, NAME.m2 and so on. */
 void network_export(const Network *network, bool moments, ArrayFile *file);

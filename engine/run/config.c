@@ -2,6 +2,7 @@
 
 #include "base/machine.h"
 #include "base/memory.h"
+#include "base/setting_lists.h"
 #include "learn/optimizer.h"
 #include "run/state.h"
 
@@ -97,17 +98,6 @@ bool config_rule_help(int index, RuleHelp *help) {
     return true;
 }
 
-static const Rule *find_rule(const json_t *settings, Error *error) {
-    char names[512] = "";
-    for (int i = 0, length = 0; rules[i]; i++)
-        length += snprintf(names + length, sizeof names - length, i ? " %s" : "%s", rules[i]->name);
-    const json_t *given = json_object_get(settings, "rule");
-    if (!given)
-        return rules[0];
-    json_auto_t *name = setting_convert(&(Setting){"rule", SETTING_CHOICE, .choices = names}, given, error);
-    return name ? rules[setting_choice(settings, "rule", names)] : NULL;
-}
-
 static json_t *refuse_at(const json_t *places, const char *key, Error *error) {
     const char *place = json_string_value(json_object_get(places, key));
     if (place)
@@ -132,22 +122,8 @@ static const char *foreign_key(const Rule *rule, const Tables *tables, const jso
     return NULL;
 }
 
-static const char *list_of_wrong_length(const json_t *settings, int links, Error *error) {
-    const char *key;
-    json_t *value;
-    json_object_foreach((json_t *)settings, key, value) {
-        if (json_is_array(value) && json_array_size(value) != (size_t)links) {
-            bad_input(error,
-                      "%s has %zu values, but layers has %d weight matrices; give one value, or one for each",
-                      key, json_array_size(value), links);
-            return key;
-        }
-    }
-    return NULL;
-}
-
 json_t *config_convert(const json_t *given, const json_t *places, Error *error) {
-    const Rule *rule = find_rule(given, error);
+    const Rule *rule = rule_find(given, error);
     if (!rule)
         return refuse_at(places, "rule", error);
     const Tables tables = tables_of(rule);
@@ -163,9 +139,11 @@ json_t *config_resolve(const json_t *given, const json_t *places, Error *error) 
     if (!tasks_parse(settings, &tasks, error))
         return refuse_at(places, "tasks", error);
     Learner learner = {0};
-    if (!learner_plan(&learner, find_rule(settings, error), settings, error))
-        return refuse_at(places, "layers", error);
-    const char *culprit = list_of_wrong_length(settings, learner.network.architecture.layers - 1, error);
+    const char *culprit = !learner_plan(&learner, rule_find(settings, error), settings, error)
+                              ? "layers"
+                              : settings_fit_lists(settings, learner.network.architecture.layers - 1,
+                                                   setting_integer(settings, "epochs"), error);
+    learner_destroy(&learner);
     return culprit ? refuse_at(places, culprit, error) : json_incref(settings);
 }
 
@@ -184,13 +162,18 @@ json_t *config_for_measuring(const json_t *settings, const json_t *overrides, co
 
 int config_links(const char *layers, Error *error) {
     Architecture architecture = {0};
-    return layers_parse(layers, &architecture, error) ? architecture.layers - 1 : 0;
+    const int links =
+        architecture_read(&architecture, layers, ACTIVATION_RELU, error) ? architecture.layers - 1 : 0;
+    architecture_free(&architecture);
+    return links;
 }
 
-static bool check_memory(const Learner *learner, const RunPlan *plan, Error *error) {
+static bool check_memory(Learner *learner, const RunPlan *plan, Error *error) {
     const long long batch = setting_integer(learner->settings, "batch");
-    const double needed =
-        learner_bytes(learner, batch <= plan->train_images ? (int)batch : plan->train_images + 1);
+    const int images = plan->train_images;
+    double needed;
+    if (!learner_count_bytes(learner, images > 0 && images < batch ? images : (int)batch, &needed, error))
+        return false;
     const double available = (double)machine_memory();
     return needed <= available || bad_input(error,
                                             "this network needs about %.1f GB of memory, and %.1f GB are "
@@ -272,7 +255,7 @@ static bool check_outputs(const Learner *learner, const Dataset *data, Error *er
 
 static RunPlan outline(Learner *learner, Shape image) {
     const Architecture *architecture = &learner->network.architecture;
-    RunPlan plan = {.parameters = network_list(&learner->network),
+    RunPlan plan = {.parameters = learner->network.trained_numbers,
                     .layers = architecture->layers,
                     .image = image,
                     .classifies = learner->classifies,
@@ -290,9 +273,9 @@ static RunPlan outline(Learner *learner, Shape image) {
 static bool fit(const json_t *settings, const Dataset *data, const Digest *start, Learner *learner,
                 RunPlan *plan, Error *error) {
     Architecture *architecture = &learner->network.architecture;
-    const Rule *rule = find_rule(settings, error);
-    if (!rule || !learner_plan(learner, rule, settings, error) ||
-        !layers_fit(architecture, data->shape, error) || !check_outputs(learner, data, error))
+    const Rule *rule = rule_find(settings, error);
+    if (!rule || !learner_plan(learner, rule, settings, error) || !learner_fit(learner, data->shape, error) ||
+        !check_outputs(learner, data, error))
         return false;
     *plan = outline(learner, data->shape);
     if (plan->parameters > MOST_PARAMETERS)
@@ -305,7 +288,7 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
     const double passes = epochs * learner->passes * plan->train_images +
                           (epochs + 3) * ((double)plan->validation_images + plan->test_images);
     for (int l = 1; l < architecture->layers; l++)
-        plan->operations += passes * link_operations(&architecture->links[l]);
+        plan->operations += passes * architecture->links[l].multiply_adds;
     return identify(learner, data, start, dealt, plan, error);
 }
 
@@ -315,11 +298,15 @@ bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, R
 
 bool config_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Error *error) {
     Learner learner = {0};
-    return config_fit(settings, data, &learner, plan, error);
+    const bool planned = config_fit(settings, data, &learner, plan, error);
+    learner_destroy(&learner);
+    return planned;
 }
 
 bool config_plan_from(const json_t *settings, const Dataset *data, const Digest *start, RunPlan *plan,
                       Error *error) {
     Learner learner = {0};
-    return fit(settings, data, start, &learner, plan, error);
+    const bool planned = fit(settings, data, start, &learner, plan, error);
+    learner_destroy(&learner);
+    return planned;
 }

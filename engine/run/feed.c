@@ -28,10 +28,11 @@ void feed_labels(const Run *run, Lane *lane, Split split, const int *positions) 
     if (!run->plan.classifies)
         return;
     const size_t units = shape_size(run_shape(run, run->plan.layers));
-    memset(lane->host, 0, lane->slice.samples * units * sizeof(float));
+    float *labels = host_of(run, lane);
+    memset(labels, 0, lane->slice.samples * units * sizeof(float));
     for (int n = 0; n < lane->slice.samples; n++)
-        lane->host[n * units + run->subsets[split].labels[position_at(positions, lane->slice.first + n)]] = 1;
-    tensor_write(&lane->slice, lane->label, lane->host);
+        labels[n * units + run->subsets[split].labels[position_at(positions, lane->slice.first + n)]] = 1;
+    tensor_write(&lane->slice, lane->label, labels);
 }
 
 typedef struct {
@@ -61,6 +62,7 @@ static void prepare_images(void *context, int task, int worker) {
 
 void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented) {
     const Slice *slice = &lane->slice;
+    const uint64_t seed = setting_integer(run->settings, "seed");
     Feeding job = {run, slice, positions, .augmentation = {0}};
     if (augmented)
         job.augmentation =
@@ -69,6 +71,10 @@ void feed_training(const Run *run, Lane *lane, const int *positions, bool augmen
     backend_for_tasks(slice->backend, (slice->samples + IMAGES_PER_TASK - 1) / IMAGES_PER_TASK,
                       prepare_images, &job);
     tensor_write(slice, lane->image, run->buffers[slice->lane].values);
+    for (int n = 0; n < slice->samples; n++) {
+        const int image = run->subsets[SPLIT_TRAIN].indices[position_at(positions, slice->first + n)];
+        lane->pass.keys[n] = random_stream(seed, RANDOM_DROPOUT, run->learner.clock.epoch, image).state;
+    }
     feed_labels(run, lane, SPLIT_TRAIN, positions);
 }
 

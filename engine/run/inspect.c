@@ -34,11 +34,10 @@ typedef struct {
 static const Tensor *view_of(Lane *lane, View view, int l) {
     if (view == VIEW_ACTIVITY)
         return lane->y[l];
-    Prediction prediction = work_prediction(lane, l, 0);
+    Prediction prediction = {activation_at(lane->learner, l), lane->relay[l]};
     if (view == VIEW_FROM_ABOVE) {
         predict_down(lane, l, lane->y[l + 1], &prediction);
     } else {
-        prediction = (Prediction){lane->p[l].activation, prediction.value};
         predict_up(lane, l - 1, lane->y[l - 1], &prediction);
     }
     return prediction.value;

@@ -55,9 +55,9 @@ static void find_losses(const Measuring *job, Lane *lane) {
     const Run *run = job->run;
     const int units = (int)shape_size(run_shape(run, run->plan.layers));
     const bool cross_entropy = setting_is(run->settings, "output", "softmax");
-    tensor_read(&lane->slice, lane->y[run->plan.layers], lane->host);
+    tensor_read(&lane->slice, lane->y[run->plan.layers], host_of(run, lane));
     for (int n = 0, image = lane->slice.first; n < lane->slice.samples; n++, image++) {
-        const float *outputs = lane->host + (size_t)n * units;
+        const float *outputs = host_of(run, lane) + (size_t)n * units;
         const int label = run->subsets[job->split].labels[position_at(job->positions, image)];
         double squares = 0;
         for (int unit = 0; unit < units; unit++) {

@@ -64,11 +64,14 @@ static void create_buffers(Run *run) {
         run->mean_image = subset_mean(run, &run->subsets[SPLIT_TRAIN], -1);
     const BackendFacts *facts = backend_facts(run_backend(run));
     const size_t pixels = facts->capacity * shape_size(run->data->shape);
+    size_t largest = 0;
+    for (int l = 1; l <= run->plan.layers; l++)
+        largest = largest > shape_size(run_shape(run, l)) ? largest : shape_size(run_shape(run, l));
     run->buffers = allocate(facts->lanes, sizeof(Buffers));
     for (int i = 0; i < facts->lanes; i++)
-        run->buffers[i] =
-            (Buffers){allocate(pixels, 1), allocate(pixels, 1),
-                      allocate(pixels * run->plan.layers, sizeof(float)), scorer_create(run->data->shape)};
+        run->buffers[i] = (Buffers){
+            allocate(pixels, 1), allocate(pixels, 1), allocate(pixels * run->plan.layers, sizeof(float)),
+            scorer_create(run->data->shape), allocate(facts->capacity * largest, sizeof(float))};
 }
 
 static bool refuse_other_run(const Run *run, const json_t *record, Error *error) {
@@ -160,6 +163,7 @@ void run_close(Run *run) {
         free(run->buffers[i].pixels);
         free(run->buffers[i].values);
         free(run->buffers[i].known);
+        free(run->buffers[i].layer);
         scorer_destroy(run->buffers[i].scorer);
     }
     subsets_destroy(run);

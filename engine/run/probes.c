@@ -25,6 +25,7 @@ static void name_energy(char name[32], Sampling sampling, Route route, int point
 }
 
 typedef struct {
+    Watcher watcher; /* first, so that it leads back to the rest */
     Run *run;
     Sampling sampling;
     void (*step)(Lane *);
@@ -42,7 +43,7 @@ static void step_slice(void *context, const Slice *slice) {
     const Probe *job = context;
     Lane *lane = learner_lane(&job->run->learner, slice);
     feed_training(job->run, lane, job->run->fixed_order, false);
-    job->step(lane);
+    learner_trial(lane, job->step);
 }
 
 static void take_step(Probe *job, void (*step)(Lane *)) {
@@ -51,16 +52,20 @@ static void take_step(Probe *job, void (*step)(Lane *)) {
     backend_for_slices(backend, job->run->batch, backend_facts(backend)->train_slice, step_slice, job);
 }
 
+static bool is_first_matrix(const Parameter *parameter) {
+    return parameter->ordinal == 1 && strcmp(parameter->sort, "w") == 0;
+}
+
 /* Clears every gradient. If `kept` is given, it gets each link's classification gradient, to be freed. */
 static void take_gradients(const Run *run, float **kept) {
     const Network *network = &run->learner.network;
-    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
+    each_parameter (p, network)
         for (Route route = 0; (int)route < DIRECTIONS; route++) {
             if (!p->spec.learns[route])
                 continue;
             float *values = allocate(weights_count(&p->spec), sizeof(float));
             weights_take_gradient(network->backend, p->weights, route, run->batch, values);
-            if (kept && p->slot == SLOT_W && route == ROUTE_UP)
+            if (kept && is_first_matrix(p) && route == ROUTE_UP)
                 kept[p->link] = values;
             else
                 free(values);
@@ -91,16 +96,16 @@ static double degrees_between(const float *a, const float *b, size_t count) {
 static void probe_angle(Probe *job) {
     Run *run = job->run;
     const Network *network = &run->learner.network;
-    float *own[LAYER_SLOTS] = {0}, *backprop[LAYER_SLOTS] = {0};
+    float *own[MAX_LINKS + 1] = {0}, *backprop[MAX_LINKS + 1] = {0};
     take_step(job, run->learner.rule->step);
     take_gradients(run, own);
     take_step(job, backprop_step);
     take_gradients(run, backprop);
-    for (const Parameter *p = network->parameters; p < network->parameters + network->parameter_count; p++)
-        if (p->slot == SLOT_W && own[p->link] && backprop[p->link])
+    each_parameter (p, network)
+        if (is_first_matrix(p) && own[p->link] && backprop[p->link])
             add_row(run, "angle", p->link + 1,
                     degrees_between(own[p->link], backprop[p->link], weights_count(&p->spec)));
-    for (int l = 0; l < LAYER_SLOTS; l++) {
+    for (int l = 0; l < run->plan.layers; l++) {
         free(own[l]);
         free(backprop[l]);
     }
@@ -112,19 +117,16 @@ static float *energies_at(const Probe *job, int point, int l, Route route) {
 }
 
 static void record_energy(Lane *lane, int l, const Term *terms, int count, float *energies) {
-    const size_t size = shape_size(lane->learner->network.architecture.shapes[l]);
-    tensor_mix(&lane->slice, lane->work[0][l], UNGATED, terms, count);
-    tensor_read(&lane->slice, lane->work[0][l], lane->host);
-    for (int n = 0; n < lane->slice.samples; n++) {
-        double sum = 0;
-        for (const float *value = lane->host + n * size; value < lane->host + (n + 1) * size; value++)
-            sum += (double)*value * *value;
-        energies[lane->slice.first + n] = (float)(sum / 2);
-    }
+    double *sums = allocate(lane->slice.samples, sizeof(double));
+    tensor_mix(&lane->slice, lane->relay[l], UNGATED, terms, count);
+    tensor_dot(&lane->slice, lane->relay[l], lane->relay[l], sums);
+    for (int n = 0; n < lane->slice.samples; n++)
+        energies[lane->slice.first + n] = (float)(sums[n] / 2);
+    free(sums);
 }
 
-static void watch_energy(Lane *lane, int iteration, int l, Term up, const Term *down) {
-    const Probe *job = lane->watcher;
+static void watch_energy(Watcher *watcher, Lane *lane, int iteration, int l, Term up, const Term *down) {
+    const Probe *job = (const Probe *)watcher;
     const int point = (iteration + job->sampling.stride - 1) / job->sampling.stride;
     if (iteration % job->sampling.stride != 0 && iteration != job->sampling.iterations)
         return;
@@ -134,11 +136,11 @@ static void watch_energy(Lane *lane, int iteration, int l, Term up, const Term *
         record_energy(lane, l, down, 2, energies_at(job, point, l, ROUTE_DOWN));
 }
 
-static void set_watch(Probe *job, bool on) {
-    for (int i = 0; i < backend_facts(run_backend(job->run))->lanes; i++) {
-        job->run->learner.lanes[i].watch = on ? watch_energy : NULL;
-        job->run->learner.lanes[i].watcher = job;
-    }
+static void energy_slice(void *context, const Slice *slice) {
+    Probe *job = context;
+    Lane *lane = learner_lane(&job->run->learner, slice);
+    feed_training(job->run, lane, job->run->fixed_order, false);
+    job->run->learner.rule->infer(lane, &job->watcher);
 }
 
 static void probe_energy(Probe *job) {
@@ -149,10 +151,8 @@ static void probe_energy(Probe *job) {
     job->energies = allocate(count, sizeof(float));
     for (size_t i = 0; i < count; i++)
         job->energies[i] = NAN;
-    set_watch(job, true);
-    take_step(job, run->learner.rule->step);
-    set_watch(job, false);
-    take_gradients(run, NULL);
+    job->watcher.see = watch_energy;
+    for_images(run, run->batch, energy_slice, job);
     for (Route route = 0; (int)route < DIRECTIONS; route++)
         for (int point = 0; point < points; point++)
             for (int l = 1; l <= run->plan.layers; l++) {
@@ -166,12 +166,12 @@ static void probe_energy(Probe *job) {
     free(job->energies);
 }
 
-static void mark_alive(Lane *lane, int l, bool *alive) {
+static void mark_alive(Lane *lane, int l, float *values, bool *alive) {
     const Shape shape = lane->learner->network.architecture.shapes[l];
     const size_t pixels = (size_t)shape.height * shape.width;
-    tensor_read(&lane->slice, lane->y[l], lane->host);
+    tensor_read(&lane->slice, lane->y[l], values);
     for (size_t i = 0; i < lane->slice.samples * shape_size(shape); i++)
-        alive[i / pixels % shape.channels] |= lane->host[i] != 0;
+        alive[i / pixels % shape.channels] |= values[i] != 0;
 }
 
 static void dead_slice(void *context, const Slice *slice) {
@@ -181,7 +181,7 @@ static void dead_slice(void *context, const Slice *slice) {
     learner_readout(lane);
     bool *alive = job->alive + (size_t)slice->lane * job->units;
     for (int l = 2; l <= lane->L; alive += run_shape(job->run, l++).channels)
-        mark_alive(lane, l, alive);
+        mark_alive(lane, l, host_of(job->run, lane), alive);
 }
 
 static void probe_dead(Probe *job, int images) {

@@ -148,7 +148,11 @@ bool run_change(Run *run, const char *key, const json_t *value, Error *error) {
     json_auto_t *resolved = allowed ? config_resolve(changed, NULL, error) : NULL;
     for (Split split = 0; split < SPLIT_COUNT; split++)
         run->subsets[split].guessed = false;
-    return resolved && json_object_update(run->settings, resolved) == 0;
+    if (!resolved)
+        return false;
+    json_object_update(run->settings, resolved);
+    rates_refresh(&run->learner);
+    return true;
 }
 
 Outcome run_outcome(const Run *run) {

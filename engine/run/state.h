@@ -41,6 +41,7 @@ typedef struct {
     uint8_t *pixels, *known; /* [sample, channel, y, x]; `known` is 0 where a pixel is hidden */
     float *values;           /* the same, for each layer */
     Scorer *scorer;
+    float *layer; /* any one layer */
 } Buffers;
 
 struct Run {
@@ -152,6 +153,10 @@ static inline const uint8_t *subset_pixels(const Run *run, const Subset *subset,
 /* As the data has it. */
 static inline int subset_class(const Subset *subset, int position) {
     return subset->images->labels[subset->indices[position]];
+}
+
+static inline float *host_of(const Run *run, const Lane *lane) {
+    return run->buffers[lane->slice.lane].layer;
 }
 
 /* In slices as large as the tensors allow, for work that adds no gradient. */

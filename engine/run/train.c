@@ -9,6 +9,8 @@
 void train_begin_epoch(Run *run) {
     const Subset *subset = &run->subsets[SPLIT_TRAIN];
     const int epoch = run->epochs_done + 1;
+    run->learner.clock.epoch = epoch;
+    rates_refresh(&run->learner);
     Random random = random_stream(setting_integer(run->settings, "seed"), RANDOM_SHUFFLE, epoch, 0);
     if (setting_flag(run->settings, "shuffle"))
         random_order(&random, run->order, subset->count);
@@ -34,7 +36,7 @@ static void train_slice(void *context, const Slice *slice) {
     const Run *run = context;
     Lane *lane = learner_lane(&run->learner, slice);
     feed_training(run, lane, batch_positions(run), true);
-    run->learner.rule->step(lane);
+    learner_step(lane);
     memcpy(run->guesses + slice->first, lane->guesses, slice->samples * sizeof(int));
 }
 
@@ -44,19 +46,18 @@ bool train_batch(Run *run) {
     const Subset *subset = &run->subsets[SPLIT_TRAIN];
     const int left = run->epoch_images - run->tally.batches_done * run->batch;
     const int samples = left < run->batch ? left : run->batch;
-    learner->clock.epoch = run->epochs_done + 1;
     learner->clock.batch = run->tally.batches_done + 1;
     for (Split split = 0; split < SPLIT_COUNT; split++)
         run->subsets[split].guessed = false;
     for (int i = 0; i < facts->lanes; i++)
-        learner->lanes[i].operations = 0;
+        learner->lanes[i].pass.multiply_adds = 0;
 
     backend_for_slices(run_backend(run), samples, facts->train_slice, train_slice, run);
     if (!learner->updates_itself)
         optimizer_step(learner, samples);
 
     for (int i = 0; i < facts->lanes; i++)
-        run->tally.operations += learner->lanes[i].operations;
+        run->tally.operations += learner->lanes[i].pass.multiply_adds;
     for (int n = 0; n < samples; n++) {
         if (run->guesses[n] == NO_GUESS)
             return false;

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+Slot slot_of(const Parameter *parameter) {
+    return (Slot)strcspn("wvbcp", parameter->sort);
+}
+
 double identity(double x) {
     return x;
 }
@@ -12,13 +16,13 @@ double sigmoid(double x) {
 
 Oracle oracle_of(const Rig *rig) {
     const Network *network = &rig->learner.network;
-    Oracle oracle = {.L = network->architecture.layers, .untied = network->links[1][SLOT_V], .up = 1};
+    Oracle oracle = {.L = network->architecture.layers, .untied = network->wiring.untied, .up = 1};
     for (int l = 1; l <= oracle.L; l++)
         oracle.sizes[l] = network->architecture.shapes[l].channels;
-    each_parameter (p, rig) {
+    each_parameter (p, &rig->learner.network) {
         float *values = rig_values(rig, p);
         for (size_t i = 0; i < weights_count(&p->spec); i++)
-            oracle.parameters[p->slot][p->link][i] = values[i];
+            oracle.parameters[slot_of(p)][p->link][i] = values[i];
         free(values);
     }
     for (int n = 0; n < SAMPLES; n++) {
@@ -80,10 +84,10 @@ void oracle_relax(Oracle *oracle, Energy energy, int lowest, int highest, double
 }
 
 void assert_gradients(const Rig *rig, Route route, Oracle *oracle, Energy energy) {
-    each_parameter (p, rig) {
+    each_parameter (p, &rig->learner.network) {
         float *got = rig_gradient(rig, p, route), want[UNITS * UNITS] = {0};
         const Slot slot =
-            p->slot == SLOT_V && rig->learner.network.wiring.v_carries_errors ? SLOT_W : p->slot;
+            slot_of(p) == SLOT_V && rig->learner.network.wiring.v_carries_errors ? SLOT_W : slot_of(p);
         for (size_t i = 0; p->spec.learns[route] && i < weights_count(&p->spec); i++)
             want[i] = (float)slope_by(oracle, energy, &oracle->parameters[slot][p->link][i]);
         assert_int_equal(dot(want, want, weights_count(&p->spec)) > 0, p->spec.learns[route]);
@@ -93,10 +97,10 @@ void assert_gradients(const Rig *rig, Route route, Oracle *oracle, Energy energy
 }
 
 void assert_weights(const Rig *rig, const Oracle *oracle) {
-    each_parameter (p, rig) {
+    each_parameter (p, &rig->learner.network) {
         float *got = rig_values(rig, p);
         for (size_t i = 0; i < weights_count(&p->spec); i++)
-            assert_close(got[i], oracle->parameters[p->slot][p->link][i], 2e-6);
+            assert_close(got[i], oracle->parameters[slot_of(p)][p->link][i], 2e-6);
         free(got);
     }
 }

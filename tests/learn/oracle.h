@@ -10,6 +10,10 @@ static const Shape ORACLE_IMAGE = {1, 2, 3};
 
 typedef double Layer[UNITS];
 
+/* The sorts of parameter w, v, b, c and p. */
+typedef enum { SLOT_W, SLOT_V, SLOT_BIAS, SLOT_DOWN_BIAS, SLOT_LATERAL, SLOT_COUNT } Slot;
+Slot slot_of(const Parameter *parameter);
+
 typedef struct {
     int L, sizes[DEPTH];
     bool untied;

@@ -27,7 +27,7 @@ static json_t *resolve(const Rule *rule, const json_t *given) {
 }
 
 static void stir_vectors(const Rig *rig, Random *random) {
-    each_parameter (p, rig) {
+    each_parameter (p, &rig->learner.network) {
         float *values = rig_values(rig, p);
         for (size_t i = 0; p->spec.kind == WEIGHTS_CHANNELS && i < weights_count(&p->spec); i++)
             values[i] += (float)random_uniform(random, -0.2, 0.2);
@@ -48,10 +48,8 @@ Rig *rig_create(json_t *given, Shape image) {
     Error error;
     Learner *learner = &rig->learner;
     Architecture *architecture = &learner->network.architecture;
-    assert_true(learner_plan(learner, *rule, rig->settings, &error) &&
-                layers_fit(architecture, image, &error));
-    network_list(&learner->network);
-    learner->updates_itself = true; /* so that one slice holds the batch */
+    assert_true(learner_plan(learner, *rule, rig->settings, &error) && learner_fit(learner, image, &error));
+    learner->whole_batches = true;
     learner->clock = (Clock){1, 1, 1, 1, 0};
     assert_true(learner_create(learner, SAMPLES, &error));
     rig->lane = learner_lane(learner, &(Slice){learner->network.backend, .samples = SAMPLES});
@@ -76,7 +74,7 @@ void rig_destroy(Rig *rig) {
 }
 
 void rig_step(Rig *rig) {
-    rig->learner.rule->step(rig->lane);
+    learner_step(rig->lane);
 }
 
 float *rig_values(const Rig *rig, const Parameter *parameter) {

@@ -23,7 +23,3 @@ void rig_step(Rig *rig);
 /* Both are to be freed. A route that the parameter does not learn by has a gradient of zeros. */
 float *rig_values(const Rig *rig, const Parameter *parameter);
 float *rig_gradient(const Rig *rig, const Parameter *parameter, Route route);
-
-#define each_parameter(p, rig)                                     \
-    for (const Parameter *(p) = (rig)->learner.network.parameters; \
-         (p) < (rig)->learner.network.parameters + (rig)->learner.network.parameter_count; (p)++)

@@ -12,8 +12,10 @@ static const Shape IMAGE = {2, 5, 6};
 /* After a step of both, parameter i's gradient in `got` is `factor` times that in `want`. */
 static void assert_scaled(const Rig *got, const Rig *want, int i, Route route, double factor) {
     const Parameter *p = &want->learner.network.parameters[i];
-    float *theirs = rig_gradient(want, p, route),
-          *ours = rig_gradient(got, &got->learner.network.parameters[i], route);
+    const Parameter *namesake = got->learner.network.parameters;
+    while (strcmp(namesake->name, p->name) != 0)
+        namesake++;
+    float *theirs = rig_gradient(want, p, route), *ours = rig_gradient(got, namesake, route);
     for (size_t k = 0; k < weights_count(&p->spec); k++)
         theirs[k] *= (float)factor;
     assert_arrays_close(p->name, ours, theirs, weights_count(&p->spec), 1e-4);
@@ -134,8 +136,7 @@ static void pc1s_error_connections(void **state) {
     }
     rig_step(rig);
     float got[UNITS * UNITS];
-    weights_take_gradient(rig->lane->slice.backend, slot_at(rig->lane, 1, SLOT_LATERAL), ROUTE_UP, SAMPLES,
-                          got);
+    weights_take_gradient(rig->lane->slice.backend, lane_weights(rig->lane, "p")[1], ROUTE_UP, SAMPLES, got);
     assert_arrays_close("p1", got, want, (size_t)units * units, 1e-5);
     rig_destroy(rig);
 }
@@ -187,10 +188,10 @@ static void pc2_with_decay_learns_from_the_energys_minimum(void **state) {
     for (int t = 0; t < 1500; t++)
         oracle_relax(&o, settled_energy, 2, o.L - 1, 0.2, 0, (Layer[SAMPLES][DEPTH]){0});
     Oracle before = o;
-    each_parameter (p, rig)
+    each_parameter (p, &rig->learner.network)
         for (size_t i = 0; i < weights_count(&p->spec); i++) {
-            double *weight = &before.parameters[p->slot][p->link][i];
-            o.parameters[p->slot][p->link][i] -=
+            double *weight = &before.parameters[slot_of(p)][p->link][i];
+            o.parameters[slot_of(p)][p->link][i] -=
                 0.1 * (slope_by(&before, settled_energy, weight) / SAMPLES + 0.05 * *weight);
         }
     rig_step(rig);

@@ -137,10 +137,10 @@ static void ipc(void **state) {
     for (int t = 0; t < 4; t++) {
         Oracle before = o;
         oracle_relax(&o, energy, 2, o.L - 1, 0.1, 0.3, velocity);
-        each_parameter (p, rig)
+        each_parameter (p, &rig->learner.network)
             for (size_t i = 0; i < weights_count(&p->spec); i++)
-                o.parameters[p->slot][p->link][i] -=
-                    0.3 / SAMPLES * slope_by(&before, energy, &before.parameters[p->slot][p->link][i]);
+                o.parameters[slot_of(p)][p->link][i] -=
+                    0.3 / SAMPLES * slope_by(&before, energy, &before.parameters[slot_of(p)][p->link][i]);
     }
     rig_step(rig);
     assert_weights(rig, &o);

@@ -39,7 +39,7 @@ static void gradients_match(void **state) {
                 cycles),
             (Shape){1, 6, 6});
         rig_step(rig);
-        each_parameter (p, rig) {
+        each_parameter (p, &rig->learner.network) {
             float *values = rig_values(rig, p), *up = rig_gradient(rig, p, ROUTE_UP),
                   *down = rig_gradient(rig, p, ROUTE_DOWN);
             int compared = 0;

@@ -1,0 +1,16 @@
+/* What a rule's `plan` can ask for. */
+#pragma once
+
+#include "learn/learner.h"
+
+/* The way down learns too, with w itself or with a second matrix, and reconstructs. */
+void plan_feedback(Learner *learner, bool untied);
+
+/* Reads `feedback`, which says what carries errors down. A second matrix is drawn apart and `learned` from
+ * w's gradient, or `copied` from w and learned, or stays `random`. */
+#define TRANSPORT_NAMES "transpose learned copied random"
+void plan_transport(Learner *learner);
+
+/* Each refuses other networks, naming the layer. */
+bool plan_needs_dense_links(const Learner *learner, const char *who, Error *error);
+bool plan_needs_linear_links(const Learner *learner, Error *error);

@@ -1,0 +1,40 @@
+/* f(a) for some input a, and what is needed of f'(a). */
+#pragma once
+
+#include "backend/backend.h"
+
+typedef struct {
+    Activation activation;
+    Tensor *value, *slope;
+} Prediction;
+
+/* A ReLU's slope shows in its value. Softmax's is already part of the cross-entropy's error. */
+static inline bool keeps_slope(Activation activation) {
+    return activation != ACTIVATION_RELU && activation != ACTIVATION_RELU6 &&
+           activation != ACTIVATION_LINEAR && activation != ACTIVATION_RELU_PASS &&
+           activation != ACTIVATION_SOFTMAX;
+}
+
+static inline Prediction prediction_create(Backend *backend, Shape shape, Activation activation) {
+    return (Prediction){activation, tensor_create(backend, shape, false),
+                        keeps_slope(activation) ? tensor_create(backend, shape, false) : NULL};
+}
+
+/* Multiplies by f'. */
+static inline Gate slope_of(const Prediction *prediction) {
+    const bool capped = prediction->activation == ACTIVATION_RELU6;
+    return (Gate){.positive = capped || prediction->activation == ACTIVATION_RELU ? prediction->value : NULL,
+                  .times = prediction->slope,
+                  .capped = capped};
+}
+
+#define UNGATED ((Gate){0})
+
+/* Makes a result into the prediction. */
+static inline Finish finish_as(const Prediction *prediction) {
+    return (Finish){.activation = prediction->activation, .slope = prediction->slope};
+}
+
+static inline Finish finish_gated(Gate gate) {
+    return (Finish){.activation = ACTIVATION_LINEAR, .gate = gate};
+}

@@ -1,0 +1,74 @@
+#include "net/product.h"
+
+void product_fit_kernel(Node *node, int channels, int inputs_per_output, int kernel, int stride) {
+    const Shape in = node->input_shape;
+    node->shape = (Shape){channels, (in.height + stride - 1) / stride, (in.width + stride - 1) / stride};
+    node->multiply_adds = (double)shape_size(node->shape) * inputs_per_output * kernel * kernel;
+}
+
+bool product_check_kernel(const Node *node, int kernel, Error *error) {
+    return kernel % 2 == 1 ||
+           bad_input(error, "'%s' needs an odd kernel, to keep the image's size", node->word);
+}
+
+void product_declare(Network *network, Node *node, WeightsKind kind, int kernel, int stride) {
+    const Wiring *wiring = &network->wiring;
+    Parameter w = {
+        .sort = "w",
+        .link = node->link,
+        .ordinal = node->ordinal,
+        .start = START_DRAWN,
+        .residual = node->residual,
+        .decays = true,
+        .home = &node->weights[PRODUCT_W],
+        .spec = {.kind = kind,
+                 .below = node->input_shape,
+                 .above = node->shape,
+                 .kernel = kernel,
+                 .stride = stride,
+                 .reshaped = wiring->reshaped && kind == WEIGHTS_CONVOLUTION,
+                 .learns = {true, wiring->goes_down && !wiring->untied}},
+    };
+    network_declare(network, w);
+    if (wiring->untied) {
+        Parameter v = w;
+        v.sort = "v";
+        v.stream = !wiring->v_starts_as_w;
+        v.home = &node->weights[PRODUCT_V];
+        v.spec.learns[ROUTE_UP] = wiring->v_follows_w;
+        v.spec.learns[ROUTE_DOWN] = wiring->goes_down;
+        network_declare(network, v);
+    }
+    if (wiring->biased && !node->unbiased)
+        network_declare(network, channel_parameter("b", node->link, node->ordinal, node->shape, ROUTE_UP,
+                                                   &node->weights[PRODUCT_BIAS]));
+}
+
+static Weights *weights_on(const Call *call) {
+    const Wiring *wiring = &call->network->wiring;
+    const bool second = call->route == ROUTE_UP_ADJOINT ? wiring->v_carries_errors
+                                                        : call->route != ROUTE_UP && wiring->untied;
+    return call->node->weights[second ? PRODUCT_V : PRODUCT_W];
+}
+
+void product_apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
+    if (call->route == ROUTE_UP)
+        finish.bias = call->node->weights[PRODUCT_BIAS];
+    weights_map(call->slice, weights_on(call), call->route, in[0], out, finish);
+}
+
+void product_adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
+    (void)input;
+    weights_map(call->slice, weights_on(call), call->route, from, out, finish);
+}
+
+void product_gradient(const Call *call, Tensor *in, Tensor *error) {
+    Weights *const *weights = call->node->weights;
+    weights_add_gradient(call->slice, weights_on(call), call->route, in, error, call->scale);
+    if (call->route != ROUTE_UP)
+        return;
+    if (call->network->wiring.v_follows_w)
+        weights_add_gradient(call->slice, weights[PRODUCT_V], ROUTE_UP, in, error, call->scale);
+    if (weights[PRODUCT_BIAS])
+        weights_add_gradient(call->slice, weights[PRODUCT_BIAS], ROUTE_UP, NULL, error, call->scale);
+}

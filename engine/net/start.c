@@ -1,0 +1,95 @@
+/* Starting weights. */
+#include "net/network.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define INIT_NAMES "balanced he normal xavier uniform"
+typedef enum { INIT_BALANCED, INIT_HE, INIT_NORMAL, INIT_XAVIER, INIT_UNIFORM } Init;
+
+const Setting network_settings[] = {
+    {"layers", SETTING_TEXT, "fc1000 fc400 fc100 fc10",
+     .help = "such as conv16 pool2 2*res(conv16) fc10; `dbpc net` shows what it means"},
+    {"activation", SETTING_CHOICE, "relu", "f of the hidden layers",
+     .choices = "relu relu6 leaky gelu tanh sigmoid hardtanh linear"},
+    {"output", SETTING_CHOICE, "relu_pass",
+     "f of the last layer; relu_pass has no mask, softmax is cross-entropy",
+     .choices = "relu relu_pass linear softmax sigmoid"},
+    {"bias", SETTING_FLAG, "false", .help = "give each prediction a bias, starting at 0"},
+    {"init", SETTING_CHOICE, "balanced", "how starting weights are drawn", .choices = INIT_NAMES},
+    {"init_std", SETTING_REAL, "0.05", "the deviation for init = normal", .high = 100},
+    {"init_gain", SETTING_REAL, "1", "multiplies the drawn weights", .high = 100},
+    {"init_from", SETTING_TEXT, "", "a safetensors file of starting weights", .role = ROLE_CONTENT},
+    {0},
+};
+
+static double deviation(const json_t *settings, Init init, const WeightsSpec *spec, bool last) {
+    const double fan_in = (double)weights_count(spec) / spec->above.channels;
+    const double fan_out =
+        spec->kind == WEIGHTS_DEPTHWISE
+            ? fan_in
+            : spec->above.channels * (spec->kind == WEIGHTS_DENSE ? 1 : spec->kernel * spec->kernel);
+    switch (init) {
+    case INIT_BALANCED:
+        return last ? 0.1 / sqrt(fan_in) : sqrt(1 / fmax(fan_in, fan_out));
+    case INIT_HE:
+        return sqrt(2 / fan_in);
+    case INIT_XAVIER:
+        return sqrt(2 / (fan_in + fan_out));
+    case INIT_UNIFORM:
+        return sqrt(1 / (3 * fan_in));
+    default:
+        return setting_real(settings, "init_std");
+    }
+}
+
+static void draw(const Network *network, const Parameter *parameter, const json_t *settings, float *values) {
+    const Architecture *architecture = &network->architecture;
+    const Init init = setting_choice(settings, "init", INIT_NAMES);
+    const bool last = parameter->link == architecture->layers - 1;
+    double scale = setting_real(settings, "init_gain") * deviation(settings, init, &parameter->spec, last);
+    if (parameter->residual && init != INIT_NORMAL)
+        scale /= sqrt(architecture->skips);
+    Random random = random_stream(setting_integer(settings, "seed"), RANDOM_WEIGHTS, parameter->stream,
+                                  parameter->link + ((uint64_t)(parameter->ordinal - 1) << 32));
+    for (size_t i = 0, count = weights_count(&parameter->spec); i < count; i++) {
+        const double drawn =
+            init == INIT_UNIFORM ? random_uniform(&random, -sqrt(3), sqrt(3)) : random_normal(&random);
+        values[i] = (float)(scale * (parameter->start == START_POSITIVE ? fabs(drawn) : drawn));
+    }
+}
+
+typedef struct {
+    const Network *network;
+    const json_t *settings;
+    float **values; /* by parameter */
+} Drawing;
+
+static void fill(void *context, int index, int worker) {
+    (void)worker;
+    const Drawing *job = context;
+    const Parameter *parameter = &job->network->parameters[index];
+    const size_t count = weights_count(&parameter->spec);
+    float *values = job->values[index] = allocate(count, sizeof(float));
+    if (parameter->start != START_CONSTANT)
+        draw(job->network, parameter, job->settings, values);
+    for (size_t i = 0; parameter->start == START_CONSTANT && i < count; i++)
+        values[i] = parameter->constant;
+}
+
+bool network_start(Network *network, const json_t *settings, Error *error) {
+    const char *path = setting_text(settings, "init_from");
+    if (path[0])
+        return network_load(network, path, error);
+    Drawing job = {network, settings, allocate(network->parameter_count, sizeof(float *))};
+    backend_for_tasks(network->backend, network->parameter_count, fill, &job);
+    for (int i = 0; i < network->parameter_count; i++) {
+        weights_write(network->backend, network->parameters[i].weights, 0, job.values[i]);
+        free(job.values[i]);
+    }
+    free(job.values);
+    return true;
+}
