@@ -6,7 +6,8 @@ local script = {
   read_globals = {
     "preset", "include", "study", "scale", "grid", "zip", "vary", "search", "range", "log_range", "join", "cross",
     "integer_range", "filter", "tune", "summary", "comparison", "contrast", "curves", "lines", "heatmap", "tradeoff",
-    "reconstructions", "generated", "latent", "create",
+    "reconstructions", "generated", "latent", "create", "by_layer", "by_epoch", "published", "confusion", "filters",
+    "style", "subscript", "open",
   },
 }
 files["experiments"] = script

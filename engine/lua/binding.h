@@ -13,6 +13,12 @@ int raise_error(lua_State *lua, const Error *error);
 
 void push_json(lua_State *lua, const json_t *value);
 
+/* Gives the userdata on top of the stack a type, whose `event` ("__gc" or "__close") calls `release`. */
+void release_with(lua_State *lua, const char *type, const char *event, lua_CFunction release);
+
+/* Has it released when the binding returns or fails. */
+void close_with(lua_State *lua, const char *type, lua_CFunction release);
+
 /* Returns `value`, held by a new slot on the stack until the binding returns or fails. */
 json_t *keep_json(lua_State *lua, json_t *value);
 

@@ -1,39 +1,71 @@
 /* "native.runs": the records of stored runs, and runs that a script drives itself. */
-#include "lua/binding.h"
+#include "lua/script_run.h"
 
 #include "lua/progress.h"
 
 #include <math.h>
 
-typedef struct {
-    Dataset data;
-    Run *run;
-} ScriptRun;
-
-/* record(folder) -> what a study needs of its run.json */
+/* record(folder, whole?) -> its run.json; unless `whole`, without the settings and the classes' names */
 static int record(lua_State *lua) {
-    static const char *const wanted[] = {"id",      "outcome", "epochs_done", "seconds", "train_seconds",
-                                         "threads", NULL};
+    const bool whole = lua_toboolean(lua, 2);
     Error error = {0};
-    json_t *whole = run_read_record(luaL_checkstring(lua, 1), &error);
-    if (!whole)
+    json_t *stored = keep_json(lua, run_read_record(luaL_checkstring(lua, 1), &error));
+    if (!stored)
         return raise_error(lua, &error);
-    lua_newtable(lua);
-    for (const char *const *key = wanted; *key; key++) {
-        push_json(lua, json_object_get(whole, *key));
-        lua_setfield(lua, -2, *key);
+    if (!whole) {
+        json_object_del(stored, "settings");
+        json_object_del(stored, "class_names");
     }
-    json_decref(whole);
+    push_json(lua, stored);
     return 1;
 }
 
+/* metrics(path) -> a list of {epoch, split, metric, layer, value}, without the layers and values that there
+ * are not */
+static int metrics(lua_State *lua) {
+    Error error = {0};
+    Metrics read = {0};
+    const bool whole = run_read_metrics(luaL_checkstring(lua, 1), &read, &error);
+    lua_createtable(lua, read.count, 0);
+    for (int i = 0; i < read.count; i++) {
+        const Metric *row = &read.rows[i];
+        lua_createtable(lua, 0, 5);
+        lua_pushinteger(lua, row->epoch);
+        lua_setfield(lua, -2, "epoch");
+        lua_pushstring(lua, split_names[row->split]);
+        lua_setfield(lua, -2, "split");
+        lua_pushstring(lua, row->name);
+        lua_setfield(lua, -2, "metric");
+        row->layer ? lua_pushinteger(lua, row->layer) : lua_pushnil(lua);
+        lua_setfield(lua, -2, "layer");
+        isfinite(row->value) ? lua_pushnumber(lua, row->value) : lua_pushnil(lua);
+        lua_setfield(lua, -2, "value");
+        lua_rawseti(lua, -2, i + 1);
+    }
+    metrics_free(&read);
+    return whole ? 1 : raise_error(lua, &error);
+}
+
+ScriptRun *check_script_run(lua_State *lua) {
+    ScriptRun *self = luaL_checkudata(lua, 1, "run");
+    if (!self->run)
+        luaL_error(lua, "a metric cannot keep its run for later");
+    return self;
+}
+
 static Run *check_run(lua_State *lua) {
-    return ((ScriptRun *)luaL_checkudata(lua, 1, "run"))->run;
+    return check_script_run(lua)->run;
+}
+
+static Run *check_own_run(lua_State *lua) {
+    if (check_script_run(lua)->lent)
+        luaL_error(lua, "a metric can only look at its run");
+    return check_run(lua);
 }
 
 static int release(lua_State *lua) {
     ScriptRun *self = luaL_checkudata(lua, 1, "run");
-    if (self->run) {
+    if (self->run && !self->lent) {
         run_close(self->run);
         dataset_free(&self->data);
     }
@@ -43,7 +75,7 @@ static int release(lua_State *lua) {
 
 /* run:epoch() -> the epoch that it trained, or nothing once the run has ended */
 static int epoch(lua_State *lua) {
-    Run *run = check_run(lua);
+    Run *run = check_own_run(lua);
     Error error = {0};
     ProgressDisplay display = progress_display("run", true);
     if (run_outcome(run) != OUTCOME_RUNNING)
@@ -67,7 +99,13 @@ static int metric(lua_State *lua) {
     const Split split = luaL_checkoption(lua, 2, NULL, splits);
     const char *name = luaL_checkstring(lua, 3);
     const int layer = (int)luaL_optinteger(lua, 4, 0);
-    const double value = metrics_last(run_metrics(check_run(lua)), split, name, layer);
+    Run *run = check_run(lua);
+    Error error = {0};
+    /* A run of no epochs is measured by its only one. */
+    if (!check_script_run(lua)->lent && setting_integer(run_settings(run), "epochs") == 0 &&
+        !run_epoch(run, NULL, NULL, &error))
+        return raise_error(lua, &error);
+    const double value = metrics_last(run_metrics(run), split, name, layer);
     if (isnan(value))
         return luaL_error(lua, "the run has not measured '%s' %s on the %s split", name,
                           layer ? lua_pushfstring(lua, "of layer %d", layer) : "without a layer",
@@ -80,7 +118,7 @@ static int metric(lua_State *lua) {
 static int set(lua_State *lua) {
     Error error = {0};
     luaL_checkany(lua, 3);
-    if (!run_change(check_run(lua), luaL_checkstring(lua, 2), check_json(lua, 3), &error))
+    if (!run_change(check_own_run(lua), luaL_checkstring(lua, 2), check_json(lua, 3), &error))
         return luaL_error(lua, "%s", error.message);
     return 0;
 }
@@ -91,34 +129,57 @@ static int save(lua_State *lua) {
     return run_save_weights(check_run(lua), luaL_checkstring(lua, 2), &error) ? 0 : raise_error(lua, &error);
 }
 
-/* create(given) -> a run that stores nothing */
-static int create(lua_State *lua) {
-    lua_gc(lua, LUA_GCCOLLECT); /* it cannot see how large the runs are that a loop has left behind */
-    const json_t *settings = check_settings(lua, 1, NULL);
+ScriptRun *push_script_run(lua_State *lua) {
+    static const luaL_Reg methods[] = {{"epoch", epoch}, {"outcome", outcome}, {"metric", metric},
+                                       {"set", set},     {"save", save},       {NULL, NULL}};
     ScriptRun *self = lua_newuserdatauv(lua, sizeof *self, 0);
-    self->run = NULL;
-    luaL_setmetatable(lua, "run");
+    *self = (ScriptRun){.split = SPLIT_TEST};
+    if (luaL_newmetatable(lua, "run")) {
+        luaL_newlib(lua, methods);
+        add_inspection(lua);
+        lua_setfield(lua, -2, "__index");
+        lua_pushcfunction(lua, release);
+        lua_setfield(lua, -2, "__gc");
+        lua_pushliteral(lua, "run");
+        lua_setfield(lua, -2, "__metatable");
+    }
+    lua_setmetatable(lua, -2);
+    return self;
+}
+
+static void push_opened(lua_State *lua, const json_t *settings) {
+    lua_gc(lua, LUA_GCCOLLECT); /* it cannot see how large the runs are that a loop has left behind */
+    ScriptRun *self = push_script_run(lua);
     Error error = {0};
     if (!dataset_load(settings, &self->data, &error))
-        return raise_error(lua, &error);
+        raise_error(lua, &error);
     self->run = run_open(settings, &self->data, NULL, &error);
-    if (self->run)
-        return 1;
-    dataset_free(&self->data);
-    return raise_error(lua, &error);
+    if (!self->run) {
+        dataset_free(&self->data);
+        raise_error(lua, &error);
+    }
+}
+
+/* create(given) -> a run that stores nothing */
+static int create(lua_State *lua) {
+    push_opened(lua, check_settings(lua, 1, NULL));
+    return 1;
+}
+
+/* open(folder, changes) -> such a run, with the weights and settings of a stored one */
+static int open_stored(lua_State *lua) {
+    Error error = {0};
+    const char *folder = luaL_checkstring(lua, 1);
+    const json_t *settings = keep_json(lua, run_stored_settings(folder, check_json(lua, 2), NULL, &error));
+    if (!settings)
+        return raise_error(lua, &error);
+    push_opened(lua, settings);
+    return 1;
 }
 
 int open_runs(lua_State *lua) {
-    static const luaL_Reg methods[] = {{"epoch", epoch}, {"outcome", outcome}, {"metric", metric},
-                                       {"set", set},     {"save", save},       {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"record", record}, {"create", create}, {NULL, NULL}};
-    luaL_newmetatable(lua, "run");
-    luaL_newlib(lua, methods);
-    lua_setfield(lua, -2, "__index");
-    lua_pushcfunction(lua, release);
-    lua_setfield(lua, -2, "__gc");
-    lua_pushliteral(lua, "run");
-    lua_setfield(lua, -2, "__metatable");
+    static const luaL_Reg functions[] = {
+        {"record", record}, {"metrics", metrics}, {"create", create}, {"open", open_stored}, {NULL, NULL}};
     luaL_newlib(lua, functions);
     return 1;
 }

@@ -1,15 +1,27 @@
 /* "native.settings": checking settings, and the identity of the run that they describe. */
 #include "lua/binding.h"
 
+#include "base/spelling.h"
 #include "run/config.h"
 #include "run/description.h"
 
-json_t *check_settings(lua_State *lua, int index, const json_t *places) {
-    Error error = {0};
+static int push_or_raise(lua_State *lua, json_t *value, const Error *error) {
+    if (!value)
+        return raise_error(lua, error);
+    push_json(lua, keep_json(lua, value));
+    return 1;
+}
+
+static const json_t *check_given(lua_State *lua, int index) {
     const json_t *given = check_json(lua, index);
     if (!json_is_object(given))
         raise_error(lua, &(Error){ERROR_INPUT, "settings must be written key = value"});
-    json_t *settings = keep_json(lua, config_resolve(given, places, &error));
+    return given;
+}
+
+json_t *check_settings(lua_State *lua, int index, const json_t *places) {
+    Error error = {0};
+    json_t *settings = keep_json(lua, config_resolve(check_given(lua, index), places, &error));
     if (!settings)
         raise_error(lua, &error);
     return settings;
@@ -22,25 +34,70 @@ static int resolve(lua_State *lua) {
     return 1;
 }
 
-/* describe(given) -> {channels, height, width, classes, train, test, hash, ...}, notice */
+/* convert(given, places?) -> the same, whether or not they fit each other */
+static int convert(lua_State *lua) {
+    Error error = {0};
+    lua_settop(lua, 2);
+    return push_or_raise(lua, config_convert(check_given(lua, 1), check_json(lua, 2), &error), &error);
+}
+
+/* for_measuring(given, changes?) -> the settings that measure such a run's weights */
+static int for_measuring(lua_State *lua) {
+    Error error = {0};
+    lua_settop(lua, 2);
+    const json_t *changes = lua_isnil(lua, 2) ? NULL : check_given(lua, 2);
+    return push_or_raise(lua, config_for_measuring(check_settings(lua, 1, NULL), changes, NULL, &error),
+                         &error);
+}
+
+/* links(layers) -> how many it has */
+static int links(lua_State *lua) {
+    Error error = {0};
+    const char *layers = lua_tostring(lua, 1);
+    const int count = config_links(layers ? layers : "", &error);
+    lua_pushinteger(lua, count);
+    return count ? 1 : raise_error(lua, &error);
+}
+
+/* describe(given) -> what planning needs to know of the data, notice */
 static int describe(lua_State *lua) {
     Error error = {0};
     char notice[DATASET_NOTICE_SIZE];
-    const json_t *description =
-        keep_json(lua, description_make(check_settings(lua, 1, NULL), notice, &error));
-    if (!description)
-        return raise_error(lua, &error);
-    push_json(lua, description);
+    push_or_raise(lua, description_make(check_settings(lua, 1, NULL), notice, &error), &error);
     lua_pushstring(lua, notice);
     return 2;
 }
 
-static bool plan_described(const json_t *settings, const json_t *description, RunPlan *plan, Error *error) {
+typedef struct {
+    json_t *description;
     Dataset data;
-    const bool planned =
-        description_read(description, &data, error) && config_plan(settings, &data, plan, error);
-    dataset_free(&data);
-    return planned;
+} HeldData;
+
+static int release_data(lua_State *lua) {
+    HeldData *held = lua_touserdata(lua, 1);
+    json_decref(held->description);
+    dataset_free(&held->data);
+    return 0;
+}
+
+/* hold(description) -> it, read once for any number of plans */
+static int hold(lua_State *lua) {
+    Error error = {0};
+    json_t *description = check_json(lua, 1);
+    HeldData *held = lua_newuserdatauv(lua, sizeof *held, 0);
+    *held = (HeldData){json_incref(description)};
+    release_with(lua, "data", "__gc", release_data);
+    return description_read(description, &held->data, &error) ? 1 : raise_error(lua, &error);
+}
+
+/* digest_weights(path) -> what stands for the file in a run's identity */
+static int digest_weights(lua_State *lua) {
+    Error error = {0};
+    Digest digest;
+    if (!config_digest_weights(luaL_checkstring(lua, 1), &digest, &error))
+        return raise_error(lua, &error);
+    lua_pushstring(lua, digest.hex);
+    return 1;
 }
 
 /* fetch(given): sees to it that the data is on this machine */
@@ -53,42 +110,81 @@ static int fetch(lua_State *lua) {
     return 0;
 }
 
-/* plan(given, description, seeds) -> {seeds, ids, epochs, parameters, ...}. `seeds` is a list, or how
- * many to count from the `seed` setting. */
+/* The second argument is Inputs, from study/inputs.lua. */
+static const HeldData *plan_on_inputs(lua_State *lua, const json_t *settings, RunPlan *plan) {
+    lua_getfield(lua, 2, "data");
+    const HeldData *held = luaL_checkudata(lua, -1, "data");
+    Digest start;
+    const bool starts = lua_getfield(lua, 2, "start") == LUA_TSTRING;
+    snprintf(start.hex, sizeof start.hex, "%s", starts ? lua_tostring(lua, -1) : "");
+    lua_pop(lua, 2);
+    Error error = {0};
+    if (!config_plan_from(settings, &held->data, starts ? &start : NULL, plan, &error))
+        raise_error(lua, &error);
+    return held;
+}
+
+static json_t *facts_of(const json_t *settings, const HeldData *held, const RunPlan *run) {
+    /* clang-format off */
+    return json_pack("{s[] s[] ss ss sO sI si si si si sf}", "seeds", "ids",
+        "effect", run->effect.hex,
+        "test_set", description_test_images(held->description, settings).hex,
+        "epochs", json_object_get(settings, "epochs"),
+        "parameters", run->parameters,
+        "classes", held->data.classes,
+        "layers", run->layers,
+        "train_images", run->train_images,
+        "test_images", run->test_images,
+        "operations", run->operations);
+    /* clang-format on */
+}
+
+/* plan(given, inputs, seeds) -> Facts. `seeds` is a list, or how many to count from the `seed` setting. */
 static int plan(lua_State *lua) {
-    json_t *settings = check_settings(lua, 1, NULL);
-    const json_t *description = check_json(lua, 2);
+    json_t *settings = check_settings(lua, 1, NULL), *facts = NULL;
     const json_t *listed = lua_istable(lua, 3) ? check_json(lua, 3) : NULL;
     const size_t count = listed ? json_array_size(listed) : (size_t)luaL_checkinteger(lua, 3);
     const long long first = setting_integer(settings, "seed");
     const Setting *seed_setting = setting_find(common_settings, "seed");
-    json_t *seeds = keep_json(lua, json_array()), *ids = keep_json(lua, json_array());
-    RunPlan run = {0};
     Error error = {0};
     for (size_t i = 0; i < count; i++) {
         json_t *typed = listed ? json_incref(json_array_get(listed, i)) : json_integer(first + (long long)i);
         json_t *seed = setting_convert(seed_setting, typed, &error);
         json_decref(typed);
-        if (json_object_set_new(settings, "seed", seed) != 0 ||
-            !plan_described(settings, description, &run, &error))
+        if (json_object_set_new(settings, "seed", seed) != 0)
             return raise_error(lua, &error);
-        json_array_append(seeds, seed);
-        json_array_append_new(ids, json_string(run.id.hex));
+        RunPlan run;
+        const HeldData *held = plan_on_inputs(lua, settings, &run);
+        facts = facts ? facts : keep_json(lua, facts_of(settings, held, &run));
+        json_array_append(json_object_get(facts, "seeds"), seed);
+        json_array_append_new(json_object_get(facts, "ids"), json_string(run.id.hex));
     }
-    push_json(lua, keep_json(lua, json_pack("{sO sO sO sI si si sf}", "seeds", seeds, "ids", ids, "epochs",
-                                            json_object_get(settings, "epochs"), "parameters", run.parameters,
-                                            "train_images", run.train_images, "test_images", run.test_images,
-                                            "operations", run.operations)));
+    push_json(lua, facts);
     return 1;
 }
 
-/* data_keys() -> the names of the settings that decide what the data is */
-static int data_keys(lua_State *lua) {
-    lua_newtable(lua);
-    for (int i = 0; data_settings[i].name; i++) {
-        lua_pushstring(lua, data_settings[i].name);
-        lua_rawseti(lua, -2, i + 1);
-    }
+/* products(given, inputs) -> what the run will store, as config_products gives it */
+static int products(lua_State *lua) {
+    const json_t *settings = check_settings(lua, 1, NULL);
+    RunPlan run;
+    plan_on_inputs(lua, settings, &run);
+    push_json(lua, keep_json(lua, config_products(settings, &run)));
+    return 1;
+}
+
+/* keys() -> lists of the settings that decide the `data`, may change at `test` time, or change only `speed`
+ */
+static int keys(lua_State *lua) {
+    json_t *data = json_array(), *test = json_array(), *speed = json_array();
+    for (const Setting *setting = data_settings; setting->name; setting++)
+        json_array_append_new(data, json_string(setting->name));
+    for (const char *const *key = test_time_keys; *key; key++)
+        json_array_append_new(test, json_string(*key));
+    for (const Setting *const *table = common_settings; *table; table++)
+        for (const Setting *setting = *table; setting->name; setting++)
+            if (setting->role == ROLE_SPEED)
+                json_array_append_new(speed, json_string(setting->name));
+    push_json(lua, keep_json(lua, json_pack("{so so so}", "data", data, "test", test, "speed", speed)));
     return 1;
 }
 
@@ -98,16 +194,32 @@ static int is_known_data(lua_State *lua) {
     return 1;
 }
 
-/* distance(typed, valid) -> the edits between two spellings */
-static int distance(lua_State *lua) {
-    lua_pushinteger(lua, spelling_distance(luaL_checkstring(lua, 1), luaL_checkstring(lua, 2)));
+/* suggest(typed, valid) -> "; did you mean 'NAME'?" for the nearest in the list, or "" if none is near */
+static int suggest(lua_State *lua) {
+    Suggestion suggestion = {luaL_checkstring(lua, 1)};
+    for (lua_Integer i = 1; lua_geti(lua, 2, i) != LUA_TNIL; i++) {
+        suggestion_consider(&suggestion, luaL_tolstring(lua, -1, NULL));
+        lua_pop(lua, 2);
+    }
+    lua_pushstring(lua, suggestion.text);
     return 1;
 }
 
 int open_settings(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"resolve", resolve},     {"describe", describe},           {"fetch", fetch},       {"plan", plan},
-        {"data_keys", data_keys}, {"is_known_data", is_known_data}, {"distance", distance}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"resolve", resolve},
+                                         {"convert", convert},
+                                         {"for_measuring", for_measuring},
+                                         {"links", links},
+                                         {"describe", describe},
+                                         {"hold", hold},
+                                         {"digest_weights", digest_weights},
+                                         {"fetch", fetch},
+                                         {"plan", plan},
+                                         {"products", products},
+                                         {"keys", keys},
+                                         {"is_known_data", is_known_data},
+                                         {"suggest", suggest},
+                                         {NULL, NULL}};
     luaL_newlib(lua, functions);
     return 1;
 }

@@ -1,7 +1,7 @@
 #include "lua/script.h"
 
-#include "lua/binding.h"
 #include "lua/embedded.h"
+#include "lua/script_run.h"
 
 #include <lualib.h>
 #include <malloc.h>
@@ -10,10 +10,12 @@
 /* In percent. Most of what a large study allocates stays alive, so collecting often would be in vain. */
 enum { COLLECTOR_PAUSE = 300 };
 
+static const char KEPT_RESULT[] = "dbpc.result"; /* in the registry */
+
 typedef struct {
     const char *module, *function;
     const json_t *request;
-    json_t *answer;
+    json_t **answer; /* or NULL, to keep it as KEPT_RESULT */
 } Call;
 
 /* "native.embedded": every embedded file's content, by its name. */
@@ -63,7 +65,10 @@ static int call_protected(lua_State *lua) {
     lua_getfield(lua, -1, call->function);
     push_json(lua, call->request);
     lua_call(lua, 1, 1);
-    call->answer = json_incref(check_json(lua, -1));
+    if (call->answer)
+        *call->answer = json_incref(check_json(lua, -1));
+    else
+        lua_setfield(lua, LUA_REGISTRYINDEX, KEPT_RESULT);
     return 0;
 }
 
@@ -85,7 +90,18 @@ static void read_error(lua_State *lua, Error *error) {
               lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "an error without a message");
 }
 
-json_t *script_call(const char *module, const char *function, const json_t *request, Error *error) {
+static bool protect(lua_State *lua, lua_CFunction body, void *argument, Error *error) {
+    lua_pushcfunction(lua, add_traceback);
+    lua_pushcfunction(lua, body);
+    lua_pushlightuserdata(lua, argument);
+    const bool ok = lua_pcall(lua, 1, 0, 1) == LUA_OK;
+    if (!ok)
+        read_error(lua, error);
+    lua_settop(lua, 0);
+    return ok;
+}
+
+static lua_State *start(Call call, Error *error) {
     /* Planning frees many small blocks at a time, and merging these later costs more than doing it at once.
      */
     mallopt(M_MXFAST, 0);
@@ -94,12 +110,59 @@ json_t *script_call(const char *module, const char *function, const json_t *requ
         failure(error, "no memory for the Lua interpreter");
         return NULL;
     }
-    Call call = {module, function, request, NULL};
-    lua_pushcfunction(lua, add_traceback);
-    lua_pushcfunction(lua, call_protected);
-    lua_pushlightuserdata(lua, &call);
-    if (lua_pcall(lua, 1, 0, 1) != LUA_OK)
-        read_error(lua, error);
+    if (protect(lua, call_protected, &call, error))
+        return lua;
     lua_close(lua);
-    return call.answer;
+    return NULL;
+}
+
+json_t *script_call(const char *module, const char *function, const json_t *request, Error *error) {
+    json_t *answer = NULL;
+    lua_State *lua = start((Call){module, function, request, &answer}, error);
+    if (lua)
+        lua_close(lua);
+    return answer;
+}
+
+OwnMetrics *own_metrics_open(const json_t *request, Error *error) {
+    return start((Call){"study.observer", "start", request, NULL}, error);
+}
+
+typedef struct {
+    Run *run;
+    const char *condition;
+} Moment;
+
+static int observe(lua_State *lua) {
+    const Moment *moment = lua_touserdata(lua, 1);
+    Run *run = moment->run;
+    const json_t *facts = keep_json(lua, json_pack("{si si sb ss* s{}}", "epoch", run_epochs_done(run),
+                                                   "layers", run_layers(run), "ended",
+                                                   moment->condition || run_outcome(run) != OUTCOME_RUNNING,
+                                                   "condition", moment->condition, "runs"));
+    push_json(lua, facts);
+    const int argument = lua_gettop(lua);
+    ScriptRun *lent[SPLIT_COUNT] = {0};
+    lua_getfield(lua, argument, "runs");
+    for (Split split = moment->condition ? SPLIT_TEST : SPLIT_VALIDATION; split < SPLIT_COUNT; split++)
+        if (run_images(run, split) > 0) {
+            *(lent[split] = push_script_run(lua)) = (ScriptRun){run, true, split};
+            lua_setfield(lua, -2, split_names[split]);
+        }
+    lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_RESULT);
+    lua_pushvalue(lua, argument);
+    lua_call(lua, 1, 0);
+    for (Split split = 0; split < SPLIT_COUNT; split++)
+        if (lent[split])
+            lent[split]->run = NULL;
+    return 0;
+}
+
+bool own_metrics_measure(OwnMetrics *metrics, Run *run, const char *condition, Error *error) {
+    return !metrics || protect(metrics, observe, &(Moment){run, condition}, error);
+}
+
+void own_metrics_close(OwnMetrics *metrics) {
+    if (metrics)
+        lua_close(metrics);
 }

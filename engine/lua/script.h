@@ -1,9 +1,16 @@
 /* The door from C to the Lua library in engine/lua/library. */
 #pragma once
 
-#include "base/error.h"
-
-#include <jansson.h>
+#include "run/run.h"
 
 /* Calls function(request) of a library module in a fresh interpreter. Nil comes back as JSON's null. */
 json_t *script_call(const char *module, const char *function, const json_t *request, Error *error);
+
+/* The metrics that a study defines in Lua, ready to be measured. `request` is from study/own_metrics.lua. */
+typedef struct lua_State OwnMetrics;
+OwnMetrics *own_metrics_open(const json_t *request, Error *error);
+
+/* Measures and stores those that the run lacks. `condition` is the id of a test-time condition, or NULL. Both
+ * functions take NULL for a study without such metrics. */
+bool own_metrics_measure(OwnMetrics *metrics, Run *run, const char *condition, Error *error);
+void own_metrics_close(OwnMetrics *metrics);

@@ -48,14 +48,22 @@ static int release_json(lua_State *lua) {
     return 0;
 }
 
-json_t *keep_json(lua_State *lua, json_t *value) {
-    *(json_t **)lua_newuserdatauv(lua, sizeof value, 0) = value;
-    if (luaL_newmetatable(lua, "json")) {
-        lua_pushcfunction(lua, release_json);
-        lua_setfield(lua, -2, "__close");
+void release_with(lua_State *lua, const char *type, const char *event, lua_CFunction release) {
+    if (luaL_newmetatable(lua, type)) {
+        lua_pushcfunction(lua, release);
+        lua_setfield(lua, -2, event);
     }
     lua_setmetatable(lua, -2);
+}
+
+void close_with(lua_State *lua, const char *type, lua_CFunction release) {
+    release_with(lua, type, "__close", release);
     lua_toclose(lua, -1);
+}
+
+json_t *keep_json(lua_State *lua, json_t *value) {
+    *(json_t **)lua_newuserdatauv(lua, sizeof value, 0) = value;
+    close_with(lua, "json", release_json);
     return value;
 }
 

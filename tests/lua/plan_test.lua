@@ -78,3 +78,103 @@ assert(#low > 15 and #low < 45 and tables.show(tables.keys(batches)) == "{1,2,3}
 local tested = planned "test = grid { noise = { 0, 0.5 } }"
 assert(tested[1].runs[1].id == tested[2].runs[1].id and not tested[1].runs[1].test_id and tested[2].runs[1].test_id)
 expect(tested, "noise", "0; 0.5")
+
+local function refused(cause, ...)
+  local ok, failure = pcall(planned, ...)
+  assert(not ok and tostring(failure.message):find(cause, 1, true), ok and "it was planned" or failure.message)
+  return failure.message
+end
+
+local function ids(arms)
+  return table.concat(tables.map(arms, function(arm) return arm.runs[1].id .. (arm.runs[1].test_id or "") end), " ")
+end
+
+-- Axes of one's own.
+local WIDE = [[base = { layers = function(s) return "fc" .. s.width .. " fc10" end }, ]]
+local wide = planned(WIDE .. "arms = grid { width = { 8, 16 } }")
+expect(wide, "arm", "width=8; width=16")
+expect(wide, "layers", "fc8 fc10; fc16 fc10")
+assert(plan.field(wide[2], "width") == 16 and ids { wide[1] } == ids(planned "base = { layers = 'fc8 fc10' }"))
+expect(planned(WIDE .. "arms = grid { width = { 8 } }", "full", { width = "5" }), "layers", "fc5 fc10")
+expect(planned(WIDE .. "arms = grid { width = { 8, 16 } }", "full", { layers = "fc10" }), "width", "8; 16")
+expect(planned(WIDE .. "arms = { { width = 8 }, { width = 9, layers = 'fc10' } }"), "width", "8; 9")
+expect(planned [[base = { rule = function(s) return s.plain and "backprop" or "pc" end },
+  arms = grid { plain = { false, true } }]], "rule", "pc; backprop")
+refused("unknown setting 'depth'", WIDE .. "arms = grid { width = { 8 }, depth = { 1 } }")
+refused("no setting 'width'; did you mean 'widht'", WIDE .. "arms = grid { widht = { 8 } }")
+refused("unknown setting 'units'", "base = { units = function(s) return s.batch end }")
+
+-- Settings that only some rules have.
+local rules = planned [[base = { beta_r = function(s) return s.lambda_b end },
+  arms = grid { rule = { "dbpc", "pc", "backprop" }, iterations = { 5, 20 } }]]
+expect(rules, "arm",
+  "iterations=5 rule=dbpc; iterations=5 rule=pc; rule=backprop; iterations=20 rule=dbpc; iterations=20 rule=pc")
+assert(plan.lacks(rules[3], "iterations") and not plan.lacks(rules[1], "iterations") and not plan.lacks(rules[3], "x"))
+assert(ids { rules[3] } == ids(planned "base = { rule = 'backprop' }") and #rules[3].axes == 1)
+refused("no setting 'iterations'", "arms = grid { rule = { 'backprop' }, iterations = { 5 } }")
+refused("no setting 'iterations'", "base = { rule = 'backprop' }, test = grid { iterations = { 5 } }")
+expect(planned("base = { iterations = 3 }, arms = { { quick = false }, { rule = 'backprop' } }", "quick"),
+  "rule", "backprop")
+expect(planned "base = preset 'tuned/fcn-mnist', arms = grid { rule = { 'pc', 'backprop' } }", "rule", "pc; backprop")
+expect(planned [[arms = { { name = "a", readout = "settle" }, { name = "b", rule = "backprop" } },
+  test = grid { iterations = { 1, 2 } }]], "arm", "a, tested: iterations=1; a, tested: iterations=2; b")
+
+-- Rates by layer and by epoch become the lists that one would have written.
+local SMALL = "layers = 'fc8 fc8 fc10', epochs = 2, "
+local function same_run(first, second)
+  assert(ids(planned("base = {" .. SMALL .. first .. "}")) == ids(planned("base = {" .. SMALL .. second .. "}")), first)
+end
+same_run("beta_r = by_layer(function(l, L) return l / L end)", "beta_r = { 1 / 3, 2 / 3, 1 }")
+same_run("top = 4, beta_r = by_layer(function(l, _, s) return s.top * l end)", "beta_r = { 4, 8, 12 }")
+same_run("lr_y = by_epoch(function(e, E) return e / E end)", "lr_y = { { 0.5 }, { 1 } }")
+local BOTH = "beta_r = { { 11, 12, 13 }, { 21, 22, 23 } }"
+same_run("beta_r = by_epoch(function(e) return by_layer(function(l) return 10 * e + l end) end)", BOTH)
+same_run("beta_r = by_layer(function(l) return by_epoch(function(e) return 10 * e + l end) end)", BOTH)
+same_run("beta_r = by_epoch(function(e) return { e, '...', 5 } end)", "beta_r = { { 1, 1, 5 }, { 2, 2, 5 } }")
+same_run("beta_r = by_layer(function(l) return l > 1 and 7 or by_epoch(function(e) return e end) end)",
+  "beta_r = { { 1, 7, 7 }, { 2, 7, 7 } }")
+local rising = planned([[base = { epochs = 90 }, quick = { epochs = 40 }, arms = grid { lr_y = {
+  by_epoch(function(e, E) return e / E end), by_epoch(function(e, E) return e == 2 and 0 or e / E end) } }]], "quick")
+assert(#rising == 2 and rising[1].name:find "^lr_y={0.025..1}#" and rising[1].reduction == "40 of 90 epochs")
+expect(planned [[base = { lambda_b = 1, readout = "settle", layers = "fc8 fc10" },
+  test = { lr_y = by_layer(function(l) return l end) }]], "lr_y", "{1,2}")
+refused("for 2 of 4 it returned nil", "base = { beta_r = by_layer(function(l) return ({ 1 })[l] end) }")
+refused("write by_layer(function", "base = { beta_r = by_layer { 1, 2 } }")
+
+-- Arms that differ only in a setting without effect have the same runs, and the first keeps its ids.
+local idle = planned "arms = grid { sgd_momentum = { 0.5, 0.9 }, optimizer = { 'adam', 'sgd' } }"
+assert(idle[2].same_as == idle[1] and tables.show(idle[2].no_effect) == "{sgd_momentum}" and not idle[4].same_as)
+assert(ids { idle[2] } == ids(planned "base = { sgd_momentum = 0.5, optimizer = 'adam' }"))
+expect(idle, "sgd_momentum", "0.5; 0.9; 0.5; 0.9")
+local longer = planned "arms = { { sgd_momentum = 0.5 }, { sgd_momentum = 0.9, seeds = 2 } }"
+assert(longer[2].runs[2].id == planned "base = { sgd_momentum = 0.5, seed = 2 }"[1].runs[1].id)
+local unread = planned "test = grid { lr_y = { 0.3, 0.4 } }"
+assert(unread[2].same_as == unread[1] and not unread[1].runs[1].test_id)
+assert(not planned "metrics = { m = function() end }, test = grid { lr_y = { 0.3, 0.4 } }"[2].same_as)
+assert(not planned "base = { readout = 'settle', lambda_b = 1 }, test = grid { lr_y = { 0.3, 0.4 } }"[2].same_as)
+local timed = planned "arms = grid { threads = { 1, 2 } }"
+assert(timed[2].runs[1].speed == "threads-2" and not timed[2].same_as and not idle[2].runs[1].speed)
+
+-- What the runs will hold is known beforehand.
+local function measured(arm)
+  return " " .. table.concat(tables.map(plan.measures(arm), function(measure)
+    return measure.split .. ":" .. measure.metric .. (measure.layer or "")
+  end), " ") .. " "
+end
+assert(measured(rules[1]):find " test:psnr5 " and not measured(rules[3]):find "psnr")
+assert(plan.draws(rules[1]).reconstructions and not plan.draws(rules[3]).reconstructions)
+local own = measured(planned "metrics = { whole = function(run) end, each = function(run, l) end }"[1])
+assert(own:find " test:whole " and own:find " test:each5 " and not own:find "each1" and not own:find "validation")
+refused("measures 'psnr' itself", "metrics = { psnr = function() end }")
+
+-- Only near spellings are suggested, and pasted characters are named.
+assert(not refused("'require' is not defined. If", "base = require 'x'"):find "did you mean")
+refused("test.lua:2: '“' (U+201C) is a curly quote", "title = 'a – b', -- ‘x’\n base = preset “tuned/fcn-mnist”")
+refused("U+201D", 'base = preset "tuned/fcn-mnist”\n')
+refused("U+2212", "base = { input_mean = −1 }")
+refused("U+2212", "base = { lr_w = 1e−3 }")
+refused("U+00A0", "base =\u{A0}{}")
+refused("U+00A0", "base = { layers = 'fc8\u{A0}fc10' }")
+refused("U+2013", "base = preset 'tuned/fcn–mnist'")
+refused("'λ' (U+03BB) can stand only in a string", "base = { λ = 1 }")
+refused("not UTF-8", "base = preset \x93tuned\x94")

@@ -1,5 +1,6 @@
 -- Raising errors, and checking what a script declares.
-local distance = require("native.settings").distance
+local native = require "native.settings"
+local pasted = require "pasted"
 local tables = require "tables"
 
 local check = {}
@@ -55,17 +56,14 @@ function check.within(place, action, ...)
   error(result, 0)
 end
 
----"; did you mean 'x'?" for the nearest of the valid spellings.
+---"; did you mean 'x'?" for the nearest of the valid spellings, if one is near.
 ---@param typed any
 ---@param valid string[]
+---@param stop string? what ends the sentence if no question mark does
 ---@return string
-function check.suggest(typed, valid)
-  local nearest, least = nil, math.huge
-  for _, word in ipairs(valid) do
-    local edits = distance(tostring(typed), tostring(word))
-    if edits < least then nearest, least = word, edits end
-  end
-  return nearest and ("; did you mean '%s'?"):format(nearest) or ""
+function check.suggest(typed, valid, stop)
+  local lookalike, near = pasted.lookalike(typed), native.suggest(tostring(typed), valid)
+  return (lookalike and "; " .. lookalike or "") .. (near ~= "" and near or stop or "")
 end
 
 local kinds = {

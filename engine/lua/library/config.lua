@@ -3,7 +3,9 @@ local check = require "check"
 local files = require "native.files"
 local formats = require "native.formats"
 local native = require "native.settings"
+local pasted = require "pasted"
 local presets = require "presets"
+local rates = require "rates"
 local sandbox = require "sandbox"
 local tables = require "tables"
 
@@ -13,22 +15,28 @@ local config = {}
 ---@field path string
 ---@field text string
 ---@field overrides Settings from the command line
+---@field is_preset boolean? it has no folder
 
-local PATH_KEYS = { "data", "init_from" }
+---The settings that may name a file, and whether a value does.
+---@type table<string, fun(value: string): any>
+config.PATHS = {
+  data = function(value) return value ~= "" and not native.is_known_data(value) end,
+  init_from = function(value) return value ~= "" end,
+  rule = function(value) return value:find "%.lua$" end,
+}
+
+local function located(source, key, value)
+  local is_path = config.PATHS[key] and type(value) == "string" and config.PATHS[key](value)
+  return is_path and not source.is_preset and sandbox.beside(source.path, value) or value
+end
 
 ---Makes the paths that a script gave start at its folder, and puts the command line on top.
 ---@param source Source
 ---@param given Settings
 ---@return Settings given
 function config.complete(source, given)
-  for _, key in ipairs(PATH_KEYS) do
-    local path = given[key]
-    if type(path) == "string" and path ~= "" and not (key == "data" and native.is_known_data(path)) then
-      given[key] = sandbox.beside(source.path, path)
-    end
-  end
-  for key, value in pairs(source.overrides) do given[key] = value end
-  return given
+  for key in pairs(config.PATHS) do given[key] = located(source, key, given[key]) end
+  return tables.update(given, source.overrides)
 end
 
 ---Where each setting was given, for messages.
@@ -47,16 +55,123 @@ function config.places(source, given)
   return places
 end
 
----Checked settings with their defaults. Finding the places is slow, so only a failure does it.
+-- Finding the places is slow, so only a failure does it.
+local function with_places(convert, source, given)
+  local ok, result = pcall(convert, given)
+  if ok then return result end
+  local places = config.places(source, given)
+  for key, value in tables.sorted(given) do check.within(places[key], formats.check, { [key] = value }) end
+  result = select(2, pcall(convert, given, places))
+  for key, value in tables.sorted(given) do
+    local lookalike = result.message:find(key, 1, true) and pasted.lookalike(key .. tables.show(value))
+    if lookalike then check.bad_input("%s. In %s, %s", result.message:gsub("%.$", ""), key, lookalike) end
+  end
+  error(result, 0)
+end
+
+---Checked settings with their defaults.
 ---@param source Source
 ---@param given Settings
 ---@return Settings
 function config.resolve(source, given)
-  local ok, settings = pcall(native.resolve, given)
-  if ok then return settings end
-  local places = config.places(source, given)
-  for key, value in tables.sorted(given) do check.within(places[key], formats.check, { [key] = value }) end
-  return native.resolve(given, places)
+  return with_places(native.resolve, source, given)
+end
+
+local defaults_by_rule = {}
+
+---Every setting that a rule has, at its default. The caller must not change it.
+---@param source Source
+---@param rule any
+---@return Settings
+function config.defaults(source, rule)
+  local name = rule or ""
+  defaults_by_rule[name] = defaults_by_rule[name] or with_places(native.convert, source, { rule = rule })
+  return defaults_by_rule[name]
+end
+
+-- What a function gets: the other settings, converted, and the keys that are no settings.
+local function view_of(source, given, labels, read)
+  local has_rule = type(given.rule) ~= "function"
+  local defaults, plain, begun = config.defaults(source, has_rule and given.rule or nil), {}, {}
+  for key, value in pairs(given) do
+    if defaults[key] ~= nil and type(value) ~= "function" then plain[key] = value end
+  end
+  local view = tables.update(with_places(native.convert, source, plain), labels)
+  for key, value in pairs(given) do
+    if type(value) == "function" then view[key] = nil end
+  end
+  return setmetatable(view, { __index = function(_, key)
+    local value = given[key]
+    if value == nil then
+      check.reject("there is no setting '%s'%s", key, check.suggest(key, tables.keys(tables.merge(view, given))))
+    elseif type(value) == "function" then
+      if begun[key] then check.reject("%s is derived from itself", key) end
+      begun[key] = true
+      value = value(view)
+      while type(value) == "function" do value = value(view) end
+      if value == nil then check.bad_input("the function for %s returned nothing", key) end
+      -- A path that was made from another has the way to the script's folder already.
+      local folder = sandbox.beside(source.path, "")
+      if tostring(value):sub(1, #folder) ~= folder then value = located(source, key, value) end
+    elseif source.overrides[key] then
+      value = tonumber(value) or value == "true" or value ~= "false" and value
+    end
+    given[key], view[key], read[key] = value, value, true
+    return value
+  end })
+end
+
+---Puts the result of each function in its place, except where the rule has no such setting and nothing reads it.
+---@param source Source
+---@param given Settings
+---@param labels table<string, string>? further keys for the functions to see
+---@return table<string, true> read holds the keys that are no settings of the rule, and that a function read
+function config.derive(source, given, labels)
+  local read, view = {}, nil
+  if type(given.rule) == "function" then local _ = view_of(source, given, labels, read).rule end
+  local defaults, derived = config.defaults(source, given.rule), {}
+  for key, value in pairs(given) do
+    if type(value) == "function" and (defaults[key] ~= nil or key == "name") then derived[key] = true end
+  end
+  for key in tables.sorted(derived) do
+    view = view or view_of(source, given, labels, read)
+    local _ = view[key]
+  end
+  return read
+end
+
+---The settings of one run, from what a config file or `create` gave.
+---@param source Source
+---@param settings Settings
+---@return Settings
+function config.settle(source, settings)
+  local declared = presets.expand(presets.as_changes(settings))
+  local given = config.complete(source, tables.merge(declared))
+  local read = tables.merge(config.would_read(source, declared, given), check.within(nil, config.derive, source, given))
+  local defaults = config.defaults(source, given.rule)
+  for key in pairs(read) do
+    if defaults[key] == nil then given[key] = nil end
+  end
+  return config.resolve(source, given)
+end
+
+---What the functions of `declared` would read, had `given` not put values in their place.
+---@param source Source
+---@param declared Settings
+---@param given Settings
+---@param labels table<string, string>?
+---@return table<string, true>?
+function config.would_read(source, declared, given, labels)
+  local restored
+  for key, value in pairs(declared) do
+    if type(value) == "function" and given[key] ~= value then
+      restored = restored or tables.merge(given)
+      restored[key] = value
+    end
+  end
+  if not restored then return nil end
+  local ok, read = pcall(config.derive, source, restored, labels)
+  return ok and read or nil
 end
 
 ---For `dbpc train`.
@@ -65,17 +180,18 @@ end
 function config.load(request)
   local name = request.words[1]
   local source = { path = name, text = presets.source(name), overrides = request.settings }
-  if source.text then return config.resolve(source, tables.merge(presets.shared(name), source.overrides)) end
+  source.is_preset = source.text ~= nil
+  if source.is_preset then return config.settle(source, presets.shared(name)) end
   if not files.exists(name) and not name:find "%.lua$" then
     check.bad_input("'%s' is neither a preset nor a file%s", name, check.suggest(name, presets.names()))
   end
   source.text = sandbox.read(name)
-  local settings = sandbox.run(source.text, name, {
+  local settings = sandbox.run(source.text, name, tables.merge(rates, {
     preset = presets.get,
     study = function() check.reject "this is a study, which `dbpc run` trains" end,
-  })
+  }))
   if type(settings) ~= "table" then check.bad_input("%s must end with `return { key = value, ... }`", name) end
-  return config.resolve(source, config.complete(source, presets.expand(presets.as_changes(settings))))
+  return config.settle(source, settings)
 end
 
 ---For `dbpc presets`: each in brief, or one preset's settings.
@@ -90,7 +206,7 @@ function config.list_presets(request)
   local line = "%-24s %-11s %-9s %6s  %s"
   print(line:format("preset", "rule", "data", "epochs", "layers"))
   for _, name in ipairs(presets.names()) do
-    local settings = native.resolve(presets.shared(name))
+    local settings = config.load { words = { name }, settings = {} }
     print(line:format(name, settings.rule, settings.data, settings.epochs, settings.layers))
   end
 end

@@ -1,6 +1,7 @@
 -- The named settings of experiments/presets.
 local check = require "check"
 local embedded = require "native.embedded"
+local rates = require "rates"
 local sandbox = require "sandbox"
 local tables = require "tables"
 
@@ -32,7 +33,7 @@ function presets.shared(name)
   if type(name) ~= "string" or not presets.source(name) then
     check.reject("there is no preset '%s'%s", name, check.suggest(name, presets.names()))
   end
-  loaded[name] = sandbox.run(presets.source(name), name, { preset = presets.get })
+  loaded[name] = sandbox.run(presets.source(name), name, tables.merge(rates, { preset = presets.get }))
   return loaded[name]
 end
 

@@ -1,9 +1,17 @@
 -- Runs a user's Lua file so that a slip is an error and every process gets the same result.
 local check = require "check"
 local files = require "native.files"
+local pasted = require "pasted"
 local tables = require "tables"
 
 local sandbox = {}
+
+---@type table<string, true>
+sandbox.files_read = {}
+
+---What has been run, by the name that `debug.getinfo` gives its functions' source.
+---@type table<string, string>
+sandbox.texts = {}
 
 local LARGEST_SCRIPT = 16 << 20
 local DEEPEST_INCLUDE = 20
@@ -17,7 +25,7 @@ local standard = {
 }
 
 local function undefined(environment, name)
-  local hint = check.suggest(name, tables.append({ "true", "false" }, tables.keys(environment)))
+  local hint = check.suggest(name, tables.append({ "true", "false" }, tables.keys(environment)), ".")
   check.reject("'%s' is not defined%s If it is text, put it in quotes.", name, hint)
 end
 
@@ -34,10 +42,23 @@ end
 ---@return string
 function sandbox.read(path)
   local text = files.read(path, LARGEST_SCRIPT)
+  sandbox.files_read[path] = true
   if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then
     check.bad_input("%s is saved as UTF-16; save it as UTF-8", path)
   end
   return (text:gsub("^\xEF\xBB\xBF", ""):gsub("^#![^\n]*", ""))
+end
+
+-- A rule's path starts at the file that names it, so an included file's gains the way to that file.
+local function lead_to_rules(value, included, is_rule, seen)
+  if is_rule and type(value) == "string" and value:find "%.lua$" then return sandbox.beside(included, value) end
+  if type(value) == "table" and not seen[value] then
+    seen[value] = true
+    for key, item in next, value do
+      value[key] = lead_to_rules(item, included, key == "rule" or is_rule and math.type(key), seen)
+    end
+  end
+  return value
 end
 
 local depth = 0
@@ -50,11 +71,12 @@ function sandbox.run(text, path, vocabulary)
   local environment = tables.merge(standard, vocabulary)
   function environment.include(other)
     if type(other) ~= "string" then check.reject "include takes a file's name" end
-    other = sandbox.beside(path, other)
-    return sandbox.run(sandbox.read(other), other, vocabulary)
+    local whole = sandbox.beside(path, other)
+    return lead_to_rules(sandbox.run(sandbox.read(whole), whole, vocabulary), other, false, {})
   end
   local chunk, message = load(text, "@" .. path, "t", setmetatable(environment, { __index = undefined }))
-  if not chunk then check.bad_input("%s", message) end
+  if not chunk then check.bad_input("%s", pasted.explain(text, message)) end
+  sandbox.texts["@" .. path] = text
   if depth == DEEPEST_INCLUDE then check.bad_input("%s includes itself", path) end
   if depth == 0 then math.randomseed(1) end
   depth = depth + 1

@@ -1,5 +1,9 @@
 -- Small helpers for lists and records.
+local digest = require("native.files").digest
+
 local tables = {}
+
+local LONGEST_BRIEF = 48
 
 ---Numbers before text, so that any two keys can be compared.
 ---@return boolean
@@ -116,15 +120,29 @@ function tables.is_list(value)
   return true
 end
 
+local function show(value, levels)
+  if type(value) == "number" then return ("%.15g"):format(value + 0.0) end
+  if type(value) ~= "table" then return tostring(value) end
+  if levels == 0 then return "{...}" end
+  return "{" .. table.concat(tables.map(value, function(item) return show(item, levels - 1) end), ",") .. "}"
+end
+
 ---A value as it would be typed. Numbers keep the engine's 15 digits, so equal settings read alike.
 ---@return string
 function tables.show(value)
-  if type(value) == "number" then return ("%.15g"):format(value + 0.0) end
-  if type(value) ~= "table" then return tostring(value) end
-  local items = tables.map(value, function(item)
-    return type(item) == "table" and "{...}" or tables.show(item)
-  end)
-  return "{" .. table.concat(items, ",") .. "}"
+  return show(value, 2)
+end
+
+---Like `show`, for names and labels: a long list gives its ends, and a mark that tells it from others.
+---@return string
+function tables.brief(value)
+  local whole = tables.show(value)
+  if type(value) ~= "table" or #whole <= LONGEST_BRIEF then return whole end
+  local first, last = value, value
+  while type(first) == "table" do first = first[1] end
+  while type(last) == "table" do last = last[#last] end
+  if type(first) ~= "number" or type(last) ~= "number" then return whole end
+  return ("{%.3g..%.3g}#%s"):format(first, last, digest(whole):sub(1, 4))
 end
 
 ---A record as "key=value key=value".

@@ -62,8 +62,8 @@ end
 function arms.name_from(parts, settings)
   local words = tables.map(parts, function(part)
     local value = settings[part.axis]
-    if part.silent or (type(value) == "function" and not part.label) then return nil end
-    return part.label or part.axis .. "=" .. tables.show(value)
+    if part.silent or ((value == nil or type(value) == "function") and not part.label) then return nil end
+    return part.label or part.axis .. "=" .. tables.brief(value)
   end)
   return words[1] and table.concat(words, " ") or "base"
 end

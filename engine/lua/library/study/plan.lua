@@ -2,10 +2,13 @@
 local arms = require "study.arms"
 local check = require "check"
 local config = require "config"
+local inputs = require "study.inputs"
 local native = require "native.settings"
+local own_metrics = require "study.own_metrics"
 local presets = require "presets"
 local tables = require "tables"
 local text = require "text"
+local twins = require "study.twins"
 
 local plan = {}
 
@@ -16,7 +19,15 @@ local plan = {}
 ---@field test Settings? what changes at test time
 ---@field axes string[] what the arm was made by
 ---@field labels table<string, string> the values of those axes that are not settings
----@field shown_data string? `data` as it was written
+---@field own Settings the keys that are no settings, and that the script's functions read
+---@field written table<string, string> paths as the script wrote them
+---@field study Study
+---@field effect string equal for arms whose results are
+---@field same_as Arm? the first such arm; both have the same runs
+---@field no_effect string[]? what differs between the two
+---@field test_set string equal for arms that are tested on the same images
+---@field classes integer
+---@field layers integer
 ---@field runs Run[]
 ---@field epochs integer
 ---@field parameters integer
@@ -29,66 +40,17 @@ local plan = {}
 ---@field seed integer
 ---@field id string
 ---@field test_id string? names the test-time condition, if that differs from the run's own
+---@field speed string? tells it from runs that differ only in how fast they are
 
-local DATA_KEYS = native.data_keys()
 local SIZE_KEYS = { "epochs", "train_limit", "test_limit" }
-local TEST_KEYS = { "readout", "iterations", "noise", "occlusion", "lr_y", "lambda_f", "lambda_b", "predictions" }
+local TEST_KEYS = native.keys().test
 local IS_TEST_KEY = {}
 for _, key in ipairs(TEST_KEYS) do IS_TEST_KEY[key] = true end
 
-local function values_of(settings, keys)
-  local words = {}
-  for _, key in ipairs(keys) do
-    if settings[key] ~= nil then words[#words + 1] = key .. "=" .. tables.show(settings[key]) end
-  end
-  return table.concat(words, " ")
-end
-
--- A data set is described once. A report can do with the description that the last run left behind.
-local function describe_data(study, given)
-  local key, folder = values_of(given, DATA_KEYS), "data=" .. study.beside
-  -- The key must not depend on where the command was typed.
-  if not study.overrides.data and key:sub(1, #folder) == folder then key = "data=" .. key:sub(#folder + 1) end
-  if not study.data[key] then
-    local ok, description, notice = pcall(native.describe, given)
-    if ok and notice ~= "" then text.say("%s", notice) end
-    study.data[key] = ok and description or study.remembered_data[key] or error(description, 0)
-  end
-  return study.data[key]
-end
-
--- A value that is a function gets the other settings, and its result takes its place.
-local function derive(study, given, labels)
-  local recipes
-  for key, value in pairs(given) do
-    if type(value) == "function" then
-      recipes = recipes or {}
-      recipes[key], given[key] = value, nil
-    end
-  end
-  if not recipes then return end
-  local view, begun = tables.merge(config.resolve(study, given), labels), {}
-  for key in pairs(recipes) do view[key] = nil end
-  setmetatable(view, { __index = function(_, key)
-    if not recipes[key] then check.reject("there is no setting '%s'%s", key, check.suggest(key, tables.keys(view))) end
-    if begun[key] then check.reject("%s is derived from itself", key) end
-    begun[key] = true
-    view[key] = recipes[key](view)
-    if rawget(view, key) == nil then check.bad_input("the function for %s returned nothing", key) end
-    return view[key]
-  end })
-  for key in tables.sorted(recipes) do given[key] = view[key] end
-end
+local identify = inputs.identify
 
 local function seed_count(seeds)
   return type(seeds) == "table" and #seeds or math.tointeger(seeds)
-end
-
-local function identify(study, given, seeds)
-  local ok, facts = pcall(function() return native.plan(given, describe_data(study, given), seeds) end)
-  if ok then return facts end
-  config.resolve(study, given) -- if a setting is at fault, this fails too, and says where it was given
-  error(facts, 0)
 end
 
 local function cut(used, whole, noun)
@@ -99,15 +61,15 @@ end
 local function reduction_of(study, given, full, facts)
   local whole = facts
   if full.epochs ~= given.epochs or full.train_limit ~= given.train_limit or full.test_limit ~= given.test_limit then
-    local key = values_of(given, DATA_KEYS) .. " " .. tostring(given.validation) .. " " .. values_of(full, SIZE_KEYS)
-    if not study.full_sizes[key] then
-      local unreduced = tables.merge(given)
-      for _, size in ipairs(SIZE_KEYS) do
-        if type(full[size]) ~= "function" then unreduced[size] = full[size] end
-      end
-      study.full_sizes[key] = identify(study, unreduced, 1)
+    -- Lists by epoch would not fit, and have no say in the sizes.
+    local unreduced = {}
+    for key, value in pairs(given) do
+      if type(value) ~= "table" then unreduced[key] = value end
     end
-    whole = study.full_sizes[key]
+    for _, size in ipairs(SIZE_KEYS) do
+      if type(full[size]) ~= "function" then unreduced[size] = full[size] end
+    end
+    whole = identify(study, unreduced, 1)
   end
   local cuts = cut(facts.epochs, whole.epochs, "epochs")
     .. cut(facts.train_images, whole.train_images, "training images")
@@ -123,9 +85,15 @@ local function check_reserved(changes)
   end
   for key in pairs(changes.test or {}) do
     if not IS_TEST_KEY[key] then
-      check.bad_input("'%s' cannot change at test time%s These can: %s", key, check.suggest(key, TEST_KEYS),
+      check.bad_input("'%s' cannot change at test time%s These can: %s", key, check.suggest(key, TEST_KEYS, "."),
         table.concat(TEST_KEYS, ", "))
     end
+  end
+end
+
+local function add_axes(arm, source)
+  for _, part in ipairs(arms.parts(source)) do
+    arm.axes[#arm.axes + 1], arm.labels[part.axis] = part.axis, part.label or arm.labels[part.axis]
   end
 end
 
@@ -138,61 +106,143 @@ local function draft_arm(study, declared, condition, trial)
   end
   check_reserved(changes)
   local quick = study.scale == "quick" and changes.quick
-  if study.scale == "quick" and quick == false then
-    study.lacks_arms = true
-    return nil
-  end
-  local given = presets.expand(trial and tables.merge(changes, trial) or changes)
-  local full = {
-    epochs = given.epochs, train_limit = given.train_limit, test_limit = given.test_limit, seeds = given.seeds,
-    data = given.data, init_from = given.init_from,
+  local full = presets.expand(trial and tables.merge(changes, trial) or changes)
+  local given = tables.merge(full, changes.reduced, type(quick) == "table" and quick or nil)
+  local written = tables.merge(given, study.overrides)
+  config.complete(study, given)
+  local seeds = trial and trial.seeds or study.seeds or given.seeds or 1
+  if seeds ~= changes.seeds then check_reserved { seeds = seeds } end
+  if study.overrides.seed and not trial then seeds = seed_count(seeds) end
+  local arm = { study = study, declared = declared, given = given, axes = {}, labels = {}, own = {}, written = {} }
+  arm.test = not trial and changes.test and tables.merge(changes.test) or nil
+  for key in pairs(config.PATHS) do arm.written[key] = type(written[key]) == "string" and written[key] or nil end
+  add_axes(arm, declared)
+  return {
+    arm = arm, declared = declared, condition = condition, changes = changes, full = full, seeds = seeds,
+    left_out = study.scale == "quick" and quick == false,
   }
-  config.complete(study, tables.update(tables.update(given, changes.reduced), quick ~= true and quick or nil))
-  given.seeds = trial and trial.seeds or study.seeds or given.seeds or 1
-  if given.seeds ~= changes.seeds then check_reserved { seeds = given.seeds } end
-  if study.overrides.seed and not trial then given.seeds = seed_count(given.seeds) end
-  return { declared = declared, condition = condition, full = full, given = given, test = not trial and changes.test }
 end
 
-local function add_axes(arm, source)
-  for _, part in ipairs(arms.parts(source)) do
-    arm.axes[#arm.axes + 1], arm.labels[part.axis] = part.axis, part.label or arm.labels[part.axis]
+-- Calls the script's functions, and tells the study which keys are settings of some rule and which are read.
+local function derive(study, draft)
+  local arm, given, name = draft.arm, draft.arm.given, draft.arm.given.name
+  for key in pairs(arms.RESERVED) do given[key] = nil end
+  given.name = type(name) == "function" and name or nil
+  local displaced = config.would_read(study, draft.full, given, arm.labels)
+  draft.read = tables.update(config.derive(study, given, arm.labels), displaced)
+  arm.name, given.name = given.name or name, nil
+  for key, value in pairs(arm.test or {}) do
+    if type(value) == "function" then
+      local tested = tables.merge(given, arm.test)
+      tables.update(draft.read, config.derive(study, tested, arm.labels))
+      arm.test[key] = tested[key]
+    end
   end
+  draft.defaults = config.defaults(study, given.rule)
+  if not study.keys.rules[draft.defaults] then
+    study.keys.rules[draft.defaults] = true
+    tables.update(study.keys.settings, draft.defaults)
+  end
+  tables.update(study.keys.read, draft.read)
+end
+
+-- Takes out what the arm's rule lacks. A key that nothing in the study has a use for stays, for the engine to refuse.
+local function sort_keys(study, draft)
+  local arm, keys = draft.arm, study.keys
+  for key, value in pairs(arm.given) do
+    if draft.defaults[key] == nil then
+      local of_preset = draft.changes.preset and draft.changes[key] == nil and study.overrides[key] == nil
+        and value == presets.shared(draft.changes.preset)[key]
+      if draft.read[key] or (keys.read[key] and keys.settings[key] == nil) then
+        arm.given[key] = nil
+        if type(value) ~= "function" then arm.own[key] = value end
+      elseif keys.settings[key] ~= nil or of_preset then
+        arm.given[key] = nil
+      elseif type(value) == "function" then
+        arm.given[key] = true
+      end
+    end
+  end
+  for key in pairs(arm.test or {}) do
+    if draft.defaults[key] == nil and keys.settings[key] ~= nil then arm.test[key] = nil end
+  end
+  if arm.test and next(arm.test) == nil then arm.test = nil end
 end
 
 -- A name shows the values that are really used, and a path as the script wrote it.
-local function name_of(draft, arm)
-  local shown = setmetatable({ data = arm.shown_data, init_from = draft.full.init_from }, { __index = arm.given })
-  local name = arms.name_from(arms.parts(draft.declared), shown)
-  return draft.declared.test and name .. " tested with " .. tables.show_record(draft.declared.test) or name
+local function name_arm(draft)
+  local arm, condition = draft.arm, draft.condition
+  local function tested(keys)
+    local applied = {}
+    for key in pairs(keys or {}) do applied[key] = (arm.test or {})[key] end
+    return next(applied) and applied
+  end
+  if not arm.name then
+    arm.name = arms.name_from(arms.parts(draft.declared), tables.merge(arm.given, arm.own, arm.written))
+    local own_test = tested(draft.declared.test)
+    if own_test then arm.name = arm.name .. " tested with " .. tables.show_record(own_test) end
+  end
+  if not text.is_label(arm.name) then check.bad_input("give it a name that is %s", text.LABEL_RULE) end
+  arm.labels.name = arm.labels.name or arm.name
+  if not condition then return end
+  add_axes(arm, condition)
+  local words = condition.name or arms.name_from(arms.parts(condition), tested(condition) or {})
+  if condition.name or words ~= "base" or next(condition) == nil then
+    arm.name = ("%s, tested: %s"):format(arm.name, words)
+  end
+end
+
+local function measuring_effect(study, given, test, seed)
+  return identify(study, native.for_measuring(given, test), { seed }).effect
+end
+
+local function plan_runs(study, arm, seeds)
+  local facts = identify(study, arm.given, seeds)
+  -- A study's own metric may look at inference that the readout never runs, so no setting is idle in measuring.
+  local looks_inside = study.declaration.metrics[1]
+  local test_ids, test_effect = {}, ""
+  if arm.test then
+    local ids, seed = identify(study, tables.merge(arm.given, arm.test), facts.seeds).ids, facts.seeds[1]
+    local effect = looks_inside and ids[1] or measuring_effect(study, arm.given, arm.test, seed)
+    if effect ~= (looks_inside and facts.ids[1] or measuring_effect(study, arm.given, nil, seed)) then
+      test_ids, test_effect = ids, effect
+    end
+  end
+  arm.effect = (looks_inside and facts.epochs == 0 and facts.ids[1] or facts.effect) .. test_effect
+  arm.runs = tables.map(facts.ids, function(id, index)
+    return { arm = arm, seed = facts.seeds[index], id = id, test_id = test_ids[index] }
+  end)
+  return facts
+end
+
+local function products_of(arm)
+  if not arm.products then
+    local settings = arm.runs[1].test_id and native.for_measuring(arm.given, arm.test) or arm.given
+    arm.products = native.products(settings, inputs.of(arm.study, arm.given))
+  end
+  return arm.products
+end
+
+local function check_metric_names(study, arm)
+  for _, own in ipairs(study.declaration.metrics) do
+    for _, row in ipairs(products_of(arm).metrics) do
+      if row.name == own.name then check.bad_input("dbpc measures '%s' itself; give yours another name", own.name) end
+    end
+  end
 end
 
 local function plan_arm(study, draft)
-  local given, condition = draft.given, draft.condition
-  local seeds, name = given.seeds, given.name
-  local arm = { declared = draft.declared, given = given, test = draft.test or nil, axes = {}, labels = {} }
-  add_axes(arm, draft.declared)
-  for key in pairs(arms.RESERVED) do given[key] = nil end
-  given.name = type(name) == "function" and name or nil
-  derive(study, given, arm.labels)
-  name, given.name = given.name or name, nil
-  arm.shown_data = study.overrides.data or type(draft.full.data) == "string" and draft.full.data or given.data
-
-  local facts = identify(study, given, seeds)
-  arm.name = name or name_of(draft, arm)
-  if not text.is_label(arm.name) then check.bad_input("give it a name that is %s", text.LABEL_RULE) end
-  arm.labels.name = arm.labels.name or arm.name
-  if condition then
-    add_axes(arm, condition)
-    arm.name = ("%s, tested: %s"):format(arm.name, condition.name or arms.name_from(arms.parts(condition), condition))
-  end
-  arm.epochs, arm.parameters = facts.epochs, facts.parameters
-  arm.test_images, arm.operations = facts.test_images, facts.operations
-  arm.reduction = reduction_of(study, given, draft.full, facts)
-  local test_ids = arm.test and identify(study, tables.merge(given, arm.test), facts.seeds).ids or facts.ids
-  arm.runs = tables.map(facts.ids, function(id, index)
-    return { arm = arm, seed = facts.seeds[index], id = id, test_id = test_ids[index] ~= id and test_ids[index] or nil }
+  local arm = draft.arm
+  sort_keys(study, draft)
+  local facts = plan_runs(study, arm, draft.seeds)
+  name_arm(draft)
+  check_metric_names(study, arm)
+  arm.axes = tables.filter(arm.axes, function(axis)
+    return arm.labels[axis] or arm.own[axis] ~= nil or draft.defaults[axis] ~= nil
   end)
+  arm.epochs, arm.parameters, arm.classes, arm.layers = facts.epochs, facts.parameters, facts.classes, facts.layers
+  arm.test_images, arm.test_set, arm.operations = facts.test_images, facts.test_set, facts.operations
+  arm.reduction = reduction_of(study, arm.given, draft.full, facts)
   return arm
 end
 
@@ -213,17 +263,23 @@ end
 ---@param trial Settings? for the trials of `tune`: what they change, with their `seeds`
 ---@return Arm[]
 function plan.arms(study, declared, trial)
+  study.keys = study.keys or { rules = {}, settings = {}, read = {} }
   local drafts, runs = {}, 0
   for _, each in ipairs(declared) do
     for _, condition in ipairs(not trial and study.declaration.test or { false }) do
       local draft = blaming(each, draft_arm, study, each, condition, trial)
-      drafts[#drafts + 1], runs = draft, runs + (draft and seed_count(draft.given.seeds) or 0.0)
+      drafts[#drafts + 1], runs = draft, runs + (draft.left_out and 0.0 or seed_count(draft.seeds))
       arms.check_count(runs)
     end
   end
+  drafts = tables.filter(drafts, function(draft)
+    study.lacks_arms = study.lacks_arms or draft.left_out or nil
+    if draft.left_out then pcall(derive, study, draft) else blaming(draft.declared, derive, study, draft) end
+    return not draft.left_out
+  end)
   if #drafts == 0 then check.bad_input("%s has no arm at scale=%s", study.path, study.scale) end
   local by_name = {}
-  return tables.map(drafts, function(draft)
+  local planned = tables.map(drafts, function(draft)
     local arm = blaming(draft.declared, plan_arm, study, draft)
     local namesake = by_name[arm.name]
     if namesake and identity_of(namesake) ~= identity_of(arm) then
@@ -232,6 +288,12 @@ function plan.arms(study, declared, trial)
     by_name[arm.name] = arm
     return not namesake and arm or nil
   end)
+  twins.merge(study, planned, plan.values, function(arm, lender)
+    plan.settings(arm)
+    arm.given, arm.test = lender.given, lender.test
+    plan_runs(study, arm, tables.map(arm.runs, function(run) return run.seed end))
+  end)
+  return planned
 end
 
 ---Every setting of an arm, with those of test time on top.
@@ -242,6 +304,13 @@ function plan.settings(arm)
   return arm.settings
 end
 
+---A new table of the arm's settings and own axes.
+---@param arm Arm
+---@return Settings
+function plan.values(arm)
+  return tables.merge(plan.settings(arm), arm.own)
+end
+
 ---What an arm has for a report's `x`, `by` or `where`: "arm", "parameters", an axis or a setting.
 ---"name" is the arm's name before any test-time condition was added to it.
 ---@param arm Arm
@@ -250,9 +319,36 @@ end
 function plan.field(arm, field)
   if field == "arm" then return arm.name end
   if field == "parameters" then return arm.parameters end
-  if arm.labels[field] then return arm.labels[field] end
-  if field == "data" and arm.shown_data then return arm.shown_data end
-  return plan.settings(arm)[field]
+  if arm.own[field] ~= nil then return arm.labels[field] or arm.own[field] end
+  return arm.labels[field] or arm.written[field] or plan.settings(arm)[field]
+end
+
+---Whether the field is a setting that the arm's rule lacks and another of the study's has. Any value then matches.
+---@param arm Arm
+---@param field string
+---@return boolean
+function plan.lacks(arm, field)
+  return arm.study.keys.settings[field] ~= nil and plan.field(arm, field) == nil
+end
+
+---What the arm's runs will measure.
+---@param arm Arm
+---@return Measure[]
+function plan.measures(arm)
+  local splits = (arm.runs[1].test_id or plan.settings(arm).validation == 0) and { "test" } or { "test", "validation" }
+  local measures = tables.map(products_of(arm).metrics, function(row)
+    return { split = row.split, metric = row.name, layer = row.layer ~= 0 and row.layer or nil }
+  end)
+  return tables.append(measures, own_metrics.measures(arm.study.declaration.metrics, arm.layers, splits))
+end
+
+---The files besides metrics that they will write, such as "reconstructions".
+---@param arm Arm
+---@return table<string, true>
+function plan.draws(arm)
+  local drawn = {}
+  for _, name in ipairs(products_of(arm).files) do drawn[name] = true end
+  return drawn
 end
 
 return plan

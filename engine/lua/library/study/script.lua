@@ -2,7 +2,10 @@
 local arms = require "study.arms"
 local check = require "check"
 local config = require "config"
+local own_metrics = require "study.own_metrics"
 local presets = require "presets"
+local published = require "report.published"
+local rates = require "rates"
 local report = require "report"
 local runs = require "native.runs"
 local sandbox = require "sandbox"
@@ -15,6 +18,7 @@ local script = {}
 ---@field base Settings with the study's `seeds` and `quick` in it
 ---@field arms Settings[]
 ---@field test Settings[]? the test-time conditions
+---@field metrics OwnMetric[]
 ---@field report Item[]
 ---@field bands table
 ---@field title string?
@@ -24,12 +28,12 @@ local Declaration = {}
 
 local study_fields = {
   title = "string?", base = "table?", arms = "table?", seeds = "count|list?", quick = "table?", test = "table?",
-  report = "list?", bands = "table?",
+  metrics = "table?", report = "list?", bands = "table?",
 }
 
 local tune_fields = {
-  validation = "count", trial = "table?", rungs = "list?", keep = "number?", score = "string|function?",
-  by = "string?",
+  validation = "count?", trial = "table?", rungs = "list?", keep = "number|function?", score = "string|function?",
+  by = "string|list?",
 }
 
 local function declare(fields)
@@ -42,6 +46,7 @@ local function declare(fields)
     base = arms.overlay(base, { seeds = fields.seeds, quick = fields.quick }),
     arms = arms.list(fields.arms or only_arm),
     test = fields.test and arms.list(fields.test),
+    metrics = own_metrics.declare(fields.metrics),
     report = report.check_items(fields.report),
     bands = check.fields("bands", fields.bands or {}, { metrics = "list?", seeds = "count?", width = "number?" }),
   }, Declaration)
@@ -55,9 +60,6 @@ local function tune(fields)
   local search_only = type(fields) == "table" and fields.seeds == 0
   if search_only then fields = tables.merge(fields, { seeds = 1 }) end
   local declaration = declare(check.fields("tune", fields, tables.merge(study_fields, tune_fields)))
-  if fields.keep and not (fields.keep > 0 and fields.keep <= 1) then
-    check.reject "tune's keep is the share of arms that go on: above 0, and at most 1"
-  end
   for index, epoch in ipairs(fields.rungs or {}) do
     if type(epoch) ~= "number" or not math.tointeger(epoch) or epoch <= (fields.rungs[index - 1] or 0) then
       check.reject "tune's rungs must be rising epochs, such as { 1, 3 }"
@@ -68,8 +70,13 @@ local function tune(fields)
   return declaration
 end
 
----Runs the file. One that drives its own runs through `create` need not return a study.
----@param study_source Source|{ scale: string }
+local function quoted(method, data, metric, layer)
+  local quotes = check.within(check.caller(), published.of, method, data)
+  return published.value(quotes, metric, layer) or check.reject("no %s is quoted for '%s'", metric, method)
+end
+
+---Runs the file. One that drives its own runs through `create` or `open` need not return a study.
+---@param study_source Source|{ scale: string, quiet: boolean? }
 ---@param may_train boolean
 ---@return Declaration?
 function script.load(study_source, may_train)
@@ -78,11 +85,19 @@ function script.load(study_source, may_train)
     if not may_train then check.reject "create trains at once, so only a plain `dbpc run` can run this script" end
     if type(settings) ~= "table" then check.reject "create takes a table of settings" end
     created = true
-    local given = config.complete(study_source, presets.expand(presets.as_changes(settings)))
-    return runs.create(config.resolve(study_source, given))
+    return runs.create(config.settle(study_source, settings))
   end
-  local vocabulary = tables.merge(arms.verbs, report.verbs, {
-    preset = presets.get, study = study, tune = tune, create = create, scale = study_source.scale,
+  local function open(folder, changes)
+    if type(folder) ~= "string" or type(changes or {}) ~= "table" then
+      check.reject "write open(folder) or open(folder, { key = value, ... })"
+    end
+    created = may_train
+    local given = config.complete(study_source, tables.merge(changes))
+    return check.within(check.caller(), runs.open, sandbox.beside(study_source.path, folder), given)
+  end
+  local vocabulary = tables.merge(arms.verbs, report.verbs, rates, {
+    preset = presets.get, study = study, tune = tune, create = create, open = open, published = quoted,
+    scale = study_source.scale, print = study_source.quiet and function() end or nil,
   })
   local returned = sandbox.run(study_source.text, study_source.path, vocabulary)
   if getmetatable(returned) == Declaration then return returned end

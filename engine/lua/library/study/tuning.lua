@@ -9,16 +9,17 @@ local tables = require "tables"
 local tuning = {}
 
 ---@class Tuning
----@field validation integer
+---@field validation integer? or else each arm's own
 ---@field trial Settings?
 ---@field rungs integer[]?
----@field keep number?
+---@field keep number|(fun(settings: Settings): number)?
 ---@field score string|(fun(metric: fun(name: string, layer: integer?): number, settings: Settings): number)?
----@field by string?
+---@field by string|string[]?
 ---@field search_only boolean
 
 ---@class Contest
 ---@field candidates Arm[]
+---@field trial Settings what the trials really ran with
 ---@field rungs integer[]
 ---@field scores table<Arm, table<integer, number>> by rung's epoch; minus infinity after divergence
 ---@field winners Arm[]
@@ -27,6 +28,35 @@ local tuning = {}
 -- Far from the seeds 1, 2, ... that the winner then runs on.
 local FIRST_TRIAL_SEED = 1001
 local STANDARD_KEEP = 1 / 3
+
+local function by_fields(rules)
+  return type(rules.by) == "string" and { rules.by } or rules.by or {}
+end
+
+-- What `score` and `keep` get.
+local function settings_of(arm)
+  return tables.merge(arm.labels, plan.values(arm))
+end
+
+local function share_kept(rules, arm)
+  local keep = rules.keep or STANDARD_KEEP
+  if type(keep) == "function" then keep = check.within("tune's keep", keep, settings_of(arm)) end
+  if type(keep) == "number" and keep > 0 and keep <= 1 then return keep end
+  check.bad_input "tune's keep is the share of arms that go on: above 0, and at most 1"
+end
+
+-- The quick scale and the command line win over what the script says.
+local function as_run(trial, candidates)
+  local used = { seeds = trial.seeds }
+  for key in pairs(tables.merge(trial, { validation = true })) do
+    local values = tables.unique(tables.map(candidates, function(arm)
+      local value = plan.field(arm, key)
+      if value ~= nil then return tables.brief(value) end
+    end))
+    if values[1] then used[key] = table.concat(values, "/") end
+  end
+  return used
+end
 
 ---@param study Study
 ---@return Contest
@@ -41,14 +71,26 @@ function tuning.plan(study)
   for _, arm in ipairs(candidates) do
     epochs = math.max(epochs, arm.epochs)
     if plan.field(arm, "validation") == 0 then check.bad_input "tune needs validation above 0" end
-    if rules.by and plan.field(arm, rules.by) == nil then
-      check.bad_input("tune's by: the arm '%s' has no '%s'%s", arm.name, rules.by, check.suggest(rules.by, arm.axes))
+    share_kept(rules, arm)
+    for _, field in ipairs(by_fields(rules)) do
+      if plan.field(arm, field) == nil and not plan.lacks(arm, field) then
+        check.bad_input("tune's by: the arm '%s' has no '%s'%s", arm.name, field, check.suggest(field, arm.axes))
+      end
+    end
+    local score = rules.score or "accuracy"
+    local known = tables.map(type(score) == "string" and plan.measures(arm) or {}, function(measure)
+      return measure.split == "validation" and measure.metric .. (measure.layer and ":" .. measure.layer or "") or nil
+    end)
+    if type(score) == "string" and not tables.filter(known, function(name) return name == score end)[1] then
+      check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", arm.name, score,
+        check.suggest(score, known))
     end
   end
   local rungs = tables.map(rules.rungs or { (epochs + 8) // 9, (epochs + 2) // 3 }, function(epoch)
     return epoch < epochs and math.tointeger(epoch) or nil
   end)
-  return { candidates = candidates, rungs = tables.unique(tables.append(rungs, { epochs })) }
+  rungs = tables.unique(tables.append(rungs, { epochs }))
+  return { candidates = candidates, rungs = rungs, trial = as_run(rules.trial or {}, candidates) }
 end
 
 local function score_of_run(study, run, rung)
@@ -63,7 +105,7 @@ local function score_of_run(study, run, rung)
   end
   local score = study.declaration.tuning.score or "accuracy"
   if type(score) == "string" then return metric(score:match "^[^:]*", score:match ":(.*)") end
-  local value = check.within("tune's score", score, metric, tables.merge(plan.settings(run.arm)))
+  local value = check.within("tune's score", score, metric, settings_of(run.arm))
   if type(value) ~= "number" or value ~= value then check.bad_input "tune's score must return a number" end
   return value
 end
@@ -98,7 +140,7 @@ function tuning.play(study, contest, train)
   contest.scores, contest.winners, contest.waiting = {}, {}, {}
   local fields = tables.group(contest.candidates, function(arm)
     contest.scores[arm] = {}
-    return rules.by and tables.show(plan.field(arm, rules.by)) or ""
+    return table.concat(tables.map(by_fields(rules), function(by) return tables.show(plan.field(arm, by)) end), "\n")
   end)
   for index, rung in ipairs(contest.rungs) do
     local entrants = {}
@@ -110,8 +152,8 @@ function tuning.play(study, contest, train)
         return not contest.scores[arm][rung]
       end)
       tables.append(contest.waiting, waiting)
-      if waiting[1] then return nil end
-      local count = index == #contest.rungs and 1 or math.ceil(#field * (rules.keep or STANDARD_KEEP) - 1e-9)
+      if waiting[1] or not field[1] then return nil end
+      local count = index == #contest.rungs and 1 or math.ceil(#field * share_kept(rules, field[1]) - 1e-9)
       return best_of(field, contest.scores, rung, math.max(1, count))
     end)
   end

@@ -1,0 +1,84 @@
+-- What an arm's identity takes from outside its settings: the data and the starting weights. Each is looked at once,
+-- and a report can do with what the last run remembered of it.
+local config = require "config"
+local native = require "native.settings"
+local tables = require "tables"
+local text = require "text"
+
+local inputs = {}
+
+---@class Inputs
+---@field data userdata the data's description, as the engine holds it
+---@field start string? the starting weights' digest
+
+local DATA_KEYS = native.keys().data
+
+local held = setmetatable({}, { __mode = "k" })
+
+-- The key must not depend on where the command was typed.
+local function key_of(study, given, keys)
+  local chosen, path_key = {}, keys[1]
+  for _, key in ipairs(keys) do
+    if given[key] ~= nil then chosen[#chosen + 1] = key .. "=" .. tables.show(given[key]) end
+  end
+  local key, folder = table.concat(chosen, " "), path_key .. "=" .. study.beside
+  return not study.overrides[path_key] and key:sub(1, #folder) == folder and path_key .. "=" .. key:sub(#folder + 1)
+    or key
+end
+
+local function recalled(study, key, look, given)
+  if not study.data[key] then
+    local ok, found = pcall(look, given)
+    study.data[key] = ok and found or study.remembered_data[key] or error(found, 0)
+  end
+  return study.data[key]
+end
+
+local function describe(given)
+  local description, notice = native.describe(given)
+  if notice ~= "" then text.say("%s", notice) end
+  return description
+end
+
+local function digest_weights(given)
+  return { hash = native.digest_weights(given.init_from) }
+end
+
+---@param study Study
+---@param given Settings
+---@return Inputs
+function inputs.of(study, given)
+  local description = recalled(study, key_of(study, given, DATA_KEYS), describe, given)
+  held[description] = held[description] or native.hold(description)
+  local starts = given.init_from ~= nil and given.init_from ~= ""
+  return {
+    data = held[description],
+    start = starts and recalled(study, key_of(study, given, { "init_from" }), digest_weights, given).hash or nil,
+  }
+end
+
+---@class Facts what the engine knows of some settings before it trains
+---@field seeds integer[]
+---@field ids string[] one for each seed
+---@field effect string equal for settings that give the first seed the same result
+---@field test_set string equal for the same test images
+---@field epochs integer
+---@field parameters integer
+---@field classes integer
+---@field layers integer
+---@field train_images integer
+---@field test_images integer
+---@field operations number
+
+---@param study Study
+---@param given Settings
+---@param seeds integer|integer[]
+---@return Facts
+function inputs.identify(study, given, seeds)
+  local ok, facts = pcall(function() return native.plan(given, inputs.of(study, given), seeds) end)
+  if ok then return facts end
+  config.resolve(study, given) -- if a setting is at fault, this fails too, and says where it was given
+  error(facts, 0)
+end
+
+return inputs
