@@ -102,6 +102,8 @@ expect(planned [[base = { rule = function(s) return s.plain and "backprop" or "p
   arms = grid { plain = { false, true } }]], "rule", "pc; backprop")
 refused("unknown setting 'depth'", WIDE .. "arms = grid { width = { 8 }, depth = { 1 } }")
 refused("no setting 'width'; did you mean 'widht'", WIDE .. "arms = grid { widht = { 8 } }")
+refused("command line: unknown setting 'widht'; did you mean 'width'", WIDE .. "arms = { { width = 8 } }", "full",
+  { widht = "9" })
 refused("unknown setting 'units'", "base = { units = function(s) return s.batch end }")
 
 -- Settings that only some rules have.

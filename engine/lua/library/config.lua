@@ -140,6 +140,16 @@ function config.derive(source, given, labels)
   return read
 end
 
+---Refuses a key that is no setting if it is nearly one that a function read. The engine refuses any other.
+---@param source Source
+---@param given Settings
+---@param key any
+---@param read table<string, true>
+function config.refuse_near(source, given, key, read)
+  local hint = check.suggest(key, tables.keys(read))
+  if hint ~= "" then check.bad_input("%s: unknown setting '%s'%s", config.places(source, given)[key], key, hint) end
+end
+
 ---The settings of one run, from what a config file or `create` gave.
 ---@param source Source
 ---@param settings Settings
@@ -149,8 +159,12 @@ function config.settle(source, settings)
   local given = config.complete(source, tables.merge(declared))
   local read = tables.merge(config.would_read(source, declared, given), check.within(nil, config.derive, source, given))
   local defaults = config.defaults(source, given.rule)
-  for key in pairs(read) do
-    if defaults[key] == nil then given[key] = nil end
+  for key in tables.sorted(given) do
+    if defaults[key] == nil and read[key] then
+      given[key] = nil
+    elseif defaults[key] == nil then
+      config.refuse_near(source, given, key, read)
+    end
   end
   return config.resolve(source, given)
 end

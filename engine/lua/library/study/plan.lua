@@ -158,8 +158,9 @@ local function sort_keys(study, draft)
         if type(value) ~= "function" then arm.own[key] = value end
       elseif keys.settings[key] ~= nil or of_preset then
         arm.given[key] = nil
-      elseif type(value) == "function" then
-        arm.given[key] = true
+      else
+        config.refuse_near(study, arm.given, key, keys.read)
+        if type(value) == "function" then arm.given[key] = true end
       end
     end
   end
@@ -193,7 +194,7 @@ local function name_arm(draft)
 end
 
 local function measuring_effect(study, given, test, seed)
-  return identify(study, native.for_measuring(given, test), { seed }).effect
+  return native.plan(native.for_measuring(given, test), inputs.of(study, given), { seed }).effect
 end
 
 local function plan_runs(study, arm, seeds)
