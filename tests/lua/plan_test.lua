@@ -91,7 +91,7 @@ end
 
 -- Axes of one's own.
 local WIDE = [[base = { layers = function(s) return "fc" .. s.width .. " fc10" end }, ]]
-local wide = planned(WIDE .. "arms = grid { width = { 8, 16 } }")
+local wide = planned(WIDE .. "arms = grid { width = { 8, 2^4 } }")
 expect(wide, "arm", "width=8; width=16")
 expect(wide, "layers", "fc8 fc10; fc16 fc10")
 assert(plan.field(wide[2], "width") == 16 and ids { wide[1] } == ids(planned "base = { layers = 'fc8 fc10' }"))
@@ -100,6 +100,8 @@ expect(planned(WIDE .. "arms = grid { width = { 8, 16 } }", "full", { layers = "
 expect(planned(WIDE .. "arms = { { width = 8 }, { width = 9, layers = 'fc10' } }"), "width", "8; 9")
 expect(planned [[base = { rule = function(s) return s.plain and "backprop" or "pc" end },
   arms = grid { plain = { false, true } }]], "rule", "pc; backprop")
+local derived = planned("base = { work = 8, epochs = function(s) return s.work end }, quick = { work = 2 }", "quick")
+assert(derived[1].reduction == "2 of 8 epochs")
 refused("unknown setting 'depth'", WIDE .. "arms = grid { width = { 8 }, depth = { 1 } }")
 refused("no setting 'width'; did you mean 'widht'", WIDE .. "arms = grid { widht = { 8 } }")
 refused("command line: unknown setting 'widht'; did you mean 'width'", WIDE .. "arms = { { width = 8 } }", "full",

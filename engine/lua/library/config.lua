@@ -113,9 +113,10 @@ local function view_of(source, given, labels, read)
       -- A path that was made from another has the way to the script's folder already.
       local folder = sandbox.beside(source.path, "")
       if tostring(value):sub(1, #folder) ~= folder then value = located(source, key, value) end
-    elseif source.overrides[key] then
+    elseif value == source.overrides[key] then
       value = tonumber(value) or value == "true" or value ~= "false" and value
     end
+    if type(value) == "number" then value = math.tointeger(value) or value end -- or 2^5 would be written 32.0
     given[key], view[key], read[key] = value, value, true
     return value
   end })

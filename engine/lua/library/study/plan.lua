@@ -2,10 +2,10 @@
 local arms = require "study.arms"
 local check = require "check"
 local config = require "config"
+local drafts = require "study.drafts"
 local inputs = require "study.inputs"
 local native = require "native.settings"
 local own_metrics = require "study.own_metrics"
-local presets = require "presets"
 local tables = require "tables"
 local text = require "text"
 local twins = require "study.twins"
@@ -43,23 +43,24 @@ local plan = {}
 ---@field speed string? tells it from runs that differ only in how fast they are
 
 local SIZE_KEYS = { "epochs", "train_limit", "test_limit" }
-local TEST_KEYS = native.keys().test
-local IS_TEST_KEY = {}
-for _, key in ipairs(TEST_KEYS) do IS_TEST_KEY[key] = true end
 
 local identify = inputs.identify
-
-local function seed_count(seeds)
-  return type(seeds) == "table" and #seeds or math.tointeger(seeds)
-end
 
 local function cut(used, whole, noun)
   return used < whole and (", %s of %s %s"):format(text.grouped(used), text.grouped(whole), noun) or ""
 end
 
+-- A function may derive a size from something that the quick scale changes.
+local function full_sizes(study, draft)
+  local full = draft.full
+  if not tables.filter(SIZE_KEYS, function(size) return type(full[size]) == "function" end)[1] then return full end
+  full = config.complete({ path = study.path, overrides = {} }, tables.merge(full))
+  return pcall(config.derive, study, full, draft.arm.labels) and full or draft.full
+end
+
 -- Such as "2 of 50 epochs, 6,000 of 60,000 training images".
-local function reduction_of(study, given, full, facts)
-  local whole = facts
+local function reduction_of(study, draft, facts)
+  local given, full, whole = draft.arm.given, full_sizes(study, draft), facts
   if full.epochs ~= given.epochs or full.train_limit ~= given.train_limit or full.test_limit ~= given.test_limit then
     -- Lists by epoch would not fit, and have no say in the sizes.
     local unreduced = {}
@@ -74,123 +75,8 @@ local function reduction_of(study, given, full, facts)
   local cuts = cut(facts.epochs, whole.epochs, "epochs")
     .. cut(facts.train_images, whole.train_images, "training images")
     .. cut(facts.test_images, whole.test_images, "test images")
-    .. cut(#facts.seeds, seed_count(full.seeds or 1), "seeds")
+    .. cut(#facts.seeds, drafts.seed_count(full.seeds or 1), "seeds")
   return cuts ~= "" and cuts:sub(3) or nil
-end
-
-local function check_reserved(changes)
-  for key, kind in pairs(arms.RESERVED) do check.field("an arm", key, changes[key], kind) end
-  if type(changes.seeds) == "table" and (#changes.seeds == 0 or #tables.unique(changes.seeds) < #changes.seeds) then
-    check.bad_input "a list of seeds must have at least one, and none twice"
-  end
-  for key in pairs(changes.test or {}) do
-    if not IS_TEST_KEY[key] then
-      check.bad_input("'%s' cannot change at test time%s These can: %s", key, check.suggest(key, TEST_KEYS, "."),
-        table.concat(TEST_KEYS, ", "))
-    end
-  end
-end
-
-local function add_axes(arm, source)
-  for _, part in ipairs(arms.parts(source)) do
-    arm.axes[#arm.axes + 1], arm.labels[part.axis] = part.axis, part.label or arm.labels[part.axis]
-  end
-end
-
--- Each layer wins over those before it: preset, base, arm, trial, reduced, quick, command line.
-local function draft_arm(study, declared, condition, trial)
-  local changes = arms.overlay(study.declaration.base, declared)
-  if condition then
-    changes = arms.overlay(changes, { test = tables.merge(condition) })
-    changes.test.name = nil
-  end
-  check_reserved(changes)
-  local quick = study.scale == "quick" and changes.quick
-  local full = presets.expand(trial and tables.merge(changes, trial) or changes)
-  local given = tables.merge(full, changes.reduced, type(quick) == "table" and quick or nil)
-  local written = tables.merge(given, study.overrides)
-  config.complete(study, given)
-  local seeds = trial and trial.seeds or study.seeds or given.seeds or 1
-  if seeds ~= changes.seeds then check_reserved { seeds = seeds } end
-  if study.overrides.seed and not trial then seeds = seed_count(seeds) end
-  local arm = { study = study, declared = declared, given = given, axes = {}, labels = {}, own = {}, written = {} }
-  arm.test = not trial and changes.test and tables.merge(changes.test) or nil
-  for key in pairs(config.PATHS) do arm.written[key] = type(written[key]) == "string" and written[key] or nil end
-  add_axes(arm, declared)
-  return {
-    arm = arm, declared = declared, condition = condition, changes = changes, full = full, seeds = seeds,
-    left_out = study.scale == "quick" and quick == false,
-  }
-end
-
--- Calls the script's functions, and tells the study which keys are settings of some rule and which are read.
-local function derive(study, draft)
-  local arm, given, name = draft.arm, draft.arm.given, draft.arm.given.name
-  for key in pairs(arms.RESERVED) do given[key] = nil end
-  given.name = type(name) == "function" and name or nil
-  local displaced = config.would_read(study, draft.full, given, arm.labels)
-  draft.read = tables.update(config.derive(study, given, arm.labels), displaced)
-  arm.name, given.name = given.name or name, nil
-  for key, value in pairs(arm.test or {}) do
-    if type(value) == "function" then
-      local tested = tables.merge(given, arm.test)
-      tables.update(draft.read, config.derive(study, tested, arm.labels))
-      arm.test[key] = tested[key]
-    end
-  end
-  draft.defaults = config.defaults(study, given.rule)
-  if not study.keys.rules[draft.defaults] then
-    study.keys.rules[draft.defaults] = true
-    tables.update(study.keys.settings, draft.defaults)
-  end
-  tables.update(study.keys.read, draft.read)
-end
-
--- Takes out what the arm's rule lacks. A key that nothing in the study has a use for stays, for the engine to refuse.
-local function sort_keys(study, draft)
-  local arm, keys = draft.arm, study.keys
-  for key, value in pairs(arm.given) do
-    if draft.defaults[key] == nil then
-      local of_preset = draft.changes.preset and draft.changes[key] == nil and study.overrides[key] == nil
-        and value == presets.shared(draft.changes.preset)[key]
-      if draft.read[key] or (keys.read[key] and keys.settings[key] == nil) then
-        arm.given[key] = nil
-        if type(value) ~= "function" then arm.own[key] = value end
-      elseif keys.settings[key] ~= nil or of_preset then
-        arm.given[key] = nil
-      else
-        config.refuse_near(study, arm.given, key, keys.read)
-        if type(value) == "function" then arm.given[key] = true end
-      end
-    end
-  end
-  for key in pairs(arm.test or {}) do
-    if draft.defaults[key] == nil and keys.settings[key] ~= nil then arm.test[key] = nil end
-  end
-  if arm.test and next(arm.test) == nil then arm.test = nil end
-end
-
--- A name shows the values that are really used, and a path as the script wrote it.
-local function name_arm(draft)
-  local arm, condition = draft.arm, draft.condition
-  local function tested(keys)
-    local applied = {}
-    for key in pairs(keys or {}) do applied[key] = (arm.test or {})[key] end
-    return next(applied) and applied
-  end
-  if not arm.name then
-    arm.name = arms.name_from(arms.parts(draft.declared), tables.merge(arm.given, arm.own, arm.written))
-    local own_test = tested(draft.declared.test)
-    if own_test then arm.name = arm.name .. " tested with " .. tables.show_record(own_test) end
-  end
-  if not text.is_label(arm.name) then check.bad_input("give it a name that is %s", text.LABEL_RULE) end
-  arm.labels.name = arm.labels.name or arm.name
-  if not condition then return end
-  add_axes(arm, condition)
-  local words = condition.name or arms.name_from(arms.parts(condition), tested(condition) or {})
-  if condition.name or words ~= "base" or next(condition) == nil then
-    arm.name = ("%s, tested: %s"):format(arm.name, words)
-  end
 end
 
 local function measuring_effect(study, given, test, seed)
@@ -234,16 +120,16 @@ end
 
 local function plan_arm(study, draft)
   local arm = draft.arm
-  sort_keys(study, draft)
+  drafts.sort_keys(study, draft)
   local facts = plan_runs(study, arm, draft.seeds)
-  name_arm(draft)
+  drafts.name(draft)
   check_metric_names(study, arm)
   arm.axes = tables.filter(arm.axes, function(axis)
     return arm.labels[axis] or arm.own[axis] ~= nil or draft.defaults[axis] ~= nil
   end)
   arm.epochs, arm.parameters, arm.classes, arm.layers = facts.epochs, facts.parameters, facts.classes, facts.layers
   arm.test_images, arm.test_set, arm.operations = facts.test_images, facts.test_set, facts.operations
-  arm.reduction = reduction_of(study, arm.given, draft.full, facts)
+  arm.reduction = reduction_of(study, draft, facts)
   return arm
 end
 
@@ -265,22 +151,26 @@ end
 ---@return Arm[]
 function plan.arms(study, declared, trial)
   study.keys = study.keys or { rules = {}, settings = {}, read = {} }
-  local drafts, runs = {}, 0
+  local drafted, runs = {}, 0
   for _, each in ipairs(declared) do
     for _, condition in ipairs(not trial and study.declaration.test or { false }) do
-      local draft = blaming(each, draft_arm, study, each, condition, trial)
-      drafts[#drafts + 1], runs = draft, runs + (draft.left_out and 0.0 or seed_count(draft.seeds))
+      local draft = blaming(each, drafts.make, study, each, condition, trial)
+      drafted[#drafted + 1], runs = draft, runs + (draft.left_out and 0.0 or drafts.seed_count(draft.seeds))
       arms.check_count(runs)
     end
   end
-  drafts = tables.filter(drafts, function(draft)
+  drafted = tables.filter(drafted, function(draft)
     study.lacks_arms = study.lacks_arms or draft.left_out or nil
-    if draft.left_out then pcall(derive, study, draft) else blaming(draft.declared, derive, study, draft) end
+    if draft.left_out then
+      pcall(drafts.derive, study, draft) -- only to learn which keys it has a use for
+    else
+      blaming(draft.declared, drafts.derive, study, draft)
+    end
     return not draft.left_out
   end)
-  if #drafts == 0 then check.bad_input("%s has no arm at scale=%s", study.path, study.scale) end
+  if #drafted == 0 then check.bad_input("%s has no arm at scale=%s", study.path, study.scale) end
   local by_name = {}
-  local planned = tables.map(drafts, function(draft)
+  local planned = tables.map(drafted, function(draft)
     local arm = blaming(draft.declared, plan_arm, study, draft)
     local namesake = by_name[arm.name]
     if namesake and identity_of(namesake) ~= identity_of(arm) then

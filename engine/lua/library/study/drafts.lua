@@ -1,0 +1,159 @@
+-- From an arm as the script declared it to the settings that the engine gets, and a name.
+local arms = require "study.arms"
+local check = require "check"
+local config = require "config"
+local native = require "native.settings"
+local presets = require "presets"
+local tables = require "tables"
+local text = require "text"
+
+local drafts = {}
+
+---@class Draft
+---@field arm Arm so far
+---@field declared Settings
+---@field condition Settings|false
+---@field changes Settings the base's and the arm's
+---@field full Settings the arm at full scale, without the command line
+---@field seeds integer|integer[]
+---@field left_out boolean by the quick scale
+---@field read table<string, true> by its functions
+---@field defaults Settings of its rule
+
+local TEST_KEYS = native.keys().test
+local IS_TEST_KEY = {}
+for _, key in ipairs(TEST_KEYS) do IS_TEST_KEY[key] = true end
+
+---@param seeds integer|integer[]
+---@return integer
+function drafts.seed_count(seeds)
+  return type(seeds) == "table" and #seeds or math.tointeger(seeds)
+end
+
+local function check_reserved(changes)
+  for key, kind in pairs(arms.RESERVED) do check.field("an arm", key, changes[key], kind) end
+  if type(changes.seeds) == "table" and (#changes.seeds == 0 or #tables.unique(changes.seeds) < #changes.seeds) then
+    check.bad_input "a list of seeds must have at least one, and none twice"
+  end
+  for key in pairs(changes.test or {}) do
+    if not IS_TEST_KEY[key] then
+      check.bad_input("'%s' cannot change at test time%s These can: %s", key, check.suggest(key, TEST_KEYS, "."),
+        table.concat(TEST_KEYS, ", "))
+    end
+  end
+end
+
+local function add_axes(arm, source)
+  for _, part in ipairs(arms.parts(source)) do
+    arm.axes[#arm.axes + 1], arm.labels[part.axis] = part.axis, part.label or arm.labels[part.axis]
+  end
+end
+
+---Each layer wins over those before it: preset, base, arm, trial, reduced, quick, command line.
+---@param study Study
+---@param declared Settings
+---@param condition Settings|false
+---@param trial Settings?
+---@return Draft
+function drafts.make(study, declared, condition, trial)
+  local changes = arms.overlay(study.declaration.base, declared)
+  if condition then
+    changes = arms.overlay(changes, { test = tables.merge(condition) })
+    changes.test.name = nil
+  end
+  check_reserved(changes)
+  local quick = study.scale == "quick" and changes.quick
+  local full = presets.expand(trial and tables.merge(changes, trial) or changes)
+  local given = tables.merge(full, changes.reduced, type(quick) == "table" and quick or nil)
+  local written = tables.merge(given, study.overrides)
+  config.complete(study, given)
+  local seeds = trial and trial.seeds or study.seeds or given.seeds or 1
+  if seeds ~= changes.seeds then check_reserved { seeds = seeds } end
+  if study.overrides.seed and not trial then seeds = drafts.seed_count(seeds) end
+  local arm = { study = study, declared = declared, given = given, axes = {}, labels = {}, own = {}, written = {} }
+  arm.test = not trial and changes.test and tables.merge(changes.test) or nil
+  for key in pairs(config.PATHS) do arm.written[key] = type(written[key]) == "string" and written[key] or nil end
+  add_axes(arm, declared)
+  return {
+    arm = arm, declared = declared, condition = condition, changes = changes, full = full, seeds = seeds,
+    left_out = study.scale == "quick" and quick == false,
+  }
+end
+
+---Calls the script's functions, and tells the study which keys are settings of some rule and which are read.
+---@param study Study
+---@param draft Draft
+function drafts.derive(study, draft)
+  local arm, given, name = draft.arm, draft.arm.given, draft.arm.given.name
+  for key in pairs(arms.RESERVED) do given[key] = nil end
+  given.name = type(name) == "function" and name or nil
+  local displaced = config.would_read(study, draft.full, given, arm.labels)
+  draft.read = tables.update(config.derive(study, given, arm.labels), displaced)
+  arm.name, given.name = given.name or name, nil
+  for key, value in pairs(arm.test or {}) do
+    if type(value) == "function" then
+      local tested = tables.merge(given, arm.test)
+      tables.update(draft.read, config.derive(study, tested, arm.labels))
+      arm.test[key] = tested[key]
+    end
+  end
+  draft.defaults = config.defaults(study, given.rule)
+  if not study.keys.rules[draft.defaults] then
+    study.keys.rules[draft.defaults] = true
+    tables.update(study.keys.settings, draft.defaults)
+  end
+  tables.update(study.keys.read, draft.read)
+end
+
+---Takes out what the arm's rule lacks, once every draft is derived. A key that nothing in the study has a use for
+---stays, for the engine to refuse.
+---@param study Study
+---@param draft Draft
+function drafts.sort_keys(study, draft)
+  local arm, keys = draft.arm, study.keys
+  for key, value in pairs(arm.given) do
+    if draft.defaults[key] == nil then
+      local of_preset = draft.changes.preset and draft.changes[key] == nil and study.overrides[key] == nil
+        and value == presets.shared(draft.changes.preset)[key]
+      if draft.read[key] or (keys.read[key] and keys.settings[key] == nil) then
+        arm.given[key] = nil
+        if type(value) ~= "function" then arm.own[key] = value end
+      elseif keys.settings[key] ~= nil or of_preset then
+        arm.given[key] = nil
+      else
+        config.refuse_near(study, arm.given, key, keys.read)
+        if type(value) == "function" then arm.given[key] = true end
+      end
+    end
+  end
+  for key in pairs(arm.test or {}) do
+    if draft.defaults[key] == nil and keys.settings[key] ~= nil then arm.test[key] = nil end
+  end
+  if arm.test and next(arm.test) == nil then arm.test = nil end
+end
+
+---A name shows the values that are really used, and a path as the script wrote it.
+---@param draft Draft
+function drafts.name(draft)
+  local arm, condition = draft.arm, draft.condition
+  local function tested(keys)
+    local applied = {}
+    for key in pairs(keys or {}) do applied[key] = (arm.test or {})[key] end
+    return next(applied) and applied
+  end
+  if not arm.name then
+    arm.name = arms.name_from(arms.parts(draft.declared), tables.merge(arm.given, arm.own, arm.written))
+    local own_test = tested(draft.declared.test)
+    if own_test then arm.name = arm.name .. " tested with " .. tables.show_record(own_test) end
+  end
+  if not text.is_label(arm.name) then check.bad_input("give it a name that is %s", text.LABEL_RULE) end
+  arm.labels.name = arm.labels.name or arm.name
+  if not condition then return end
+  add_axes(arm, condition)
+  local words = condition.name or arms.name_from(arms.parts(condition), tested(condition) or {})
+  if condition.name or words ~= "base" or next(condition) == nil then
+    arm.name = ("%s, tested: %s"):format(arm.name, words)
+  end
+end
+
+return drafts
