@@ -1,10 +1,13 @@
-/* Keeps two processes from working in one folder. The system drops the lock if its holder dies. */
+/* Keeps two processes from working in one folder, also on hosts whose file system has no shared locks. */
 #pragma once
 
 #include "base/files.h"
 
+#include <time.h>
+
 typedef struct {
     int descriptor;
+    timer_t heartbeat;
     Path path;
 } FolderLock;
 
