@@ -1,10 +1,11 @@
 #include "cli/command.h"
 
-#include "base/settings.h"
+#include "base/spelling.h"
 #include "lua/script.h"
 
 #include <assert.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_OPTIONS = 32, FIRST_OPTION = 256, PLAIN_WORD = 1 };
@@ -23,11 +24,14 @@ static bool add_word(const Command *command, const char *word, Arguments *argume
 }
 
 static bool unknown_option(const Command *command, const char *typed, Error *error) {
-    const char *nearest = "help", *bare = typed + strspn(typed, "-");
+    char bare[64];
+    const char *name = typed + strspn(typed, "-");
+    snprintf(bare, sizeof bare, "%.*s", (int)strcspn(name, "="), name);
+    Suggestion nearest = {.typed = bare};
     for (const Option *option = command->options; option && option->name; option++)
-        if (spelling_distance(bare, option->name) < spelling_distance(bare, nearest))
-            nearest = option->name;
-    return bad_input(error, "dbpc %s has no option %s; did you mean --%s?%s", command->name, typed, nearest,
+        suggestion_consider(&nearest, option->name);
+    return bad_input(error, "dbpc %s has no option %s%s%s", command->name, typed,
+                     nearest.text[0] ? nearest.text : "; --help lists them.",
                      command->takes_settings ? " Settings are written key=value." : "");
 }
 

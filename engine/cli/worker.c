@@ -1,64 +1,135 @@
-/* The process in which a study trains one run and measures its test-time conditions. Its arguments are
- * JSON from study/workers.lua: the job, and then each condition. */
+/* The process in which a study trains runs and measures their test-time conditions. Its standard input is a
+ * socket to study/workers.lua, which sends each job as a line of JSON and gets a byte back when it is done.
+ */
 #include "cli/command.h"
 #include "cli/training.h"
+#include "lua/script.h"
 #include "lua/stop.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static bool measure(const Training *training, const char *condition, const Dataset *data, Error *error) {
-    json_auto_t *request = json_loads(condition, 0, NULL);
+typedef struct {
+    json_t *conditions;
+    OwnMetrics *metrics;
+} Measuring;
+
+static bool measure_own_metrics(void *context, Run *run, Error *error) {
+    const Measuring *measuring = context;
+    return own_metrics_measure(measuring->metrics, run, NULL, error);
+}
+
+static bool measure(const Training *training, json_t *condition, const Dataset *data, Error *error) {
+    const Measuring *measuring = training->context;
     json_t *overrides;
-    const char *path;
-    if (json_unpack(request, "{so ss}", "settings", &overrides, "path", &path) != 0)
+    const char *path, *id;
+    if (json_unpack(condition, "{so ss ss}", "settings", &overrides, "path", &path, "id", &id) != 0)
         return bad_input(error, "the worker cannot read its test-time condition");
     json_object_set(overrides, "threads", json_object_get(training->settings, "threads"));
     json_auto_t *settings = run_stored_settings(training->folder, overrides, NULL, error);
     Run *run = settings ? run_open(settings, data, NULL, error) : NULL;
-    const bool stored = run && run_store_condition(run, path, error);
+    const bool stored = run && own_metrics_measure(measuring->metrics, run, id, error) &&
+                        run_store_condition(run, path, error);
     run_close(run);
     return stored;
 }
 
 static bool measure_conditions(const Training *training, Run *run, const Dataset *data, Error *error) {
-    const Arguments *arguments = training->context;
-    const int count = (int)json_array_size(arguments->words) - 1;
+    const Measuring *measuring = training->context;
+    const size_t count = json_array_size(measuring->conditions);
     if (run_outcome(run) == OUTCOME_DIVERGED) {
         fprintf(stderr, "%s  diverged\n", training->label);
         return true;
     }
-    for (int i = 1; i <= count; i++) {
+    /* For a metric that the study gained after this run had ended. */
+    if (run_outcome(run) != OUTCOME_RUNNING && !own_metrics_measure(measuring->metrics, run, NULL, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
         if (stop_requested())
             return failure(error, "stopped between two test-time conditions");
-        if (!measure(training, argument_word(arguments, i), data, error))
+        if (!measure(training, json_array_get(measuring->conditions, i), data, error))
             return false;
-        fprintf(stderr, "%s  measured condition %d/%d\n", training->label, i, count);
+        fprintf(stderr, "%s  measured condition %zu/%zu\n", training->label, i + 1, count);
     }
     return true;
 }
 
-static bool work(const Arguments *arguments, Error *error) {
-    Training training = {.last_epoch = INT_MAX, .finish = measure_conditions, .context = arguments};
-    json_auto_t *job = json_loads(argument_word(arguments, 0), 0, NULL);
+/* Reading the data would take most of a short run's time, so the last job's is kept. */
+typedef struct {
+    json_t *settings; /* those that it was loaded with; NULL while there is none */
+    Dataset data;
+} KeptData;
+
+static void forget_data(KeptData *kept) {
+    if (kept->settings)
+        dataset_free(&kept->data);
+    json_decref(kept->settings);
+    kept->settings = NULL;
+}
+
+static bool load_data(KeptData *kept, json_t *settings, Error *error) {
+    bool same = kept->settings != NULL;
+    for (const Setting *key = data_settings; same && key->name; key++)
+        same = json_equal(json_object_get(settings, key->name), json_object_get(kept->settings, key->name));
+    if (same)
+        return true;
+    forget_data(kept);
+    if (!dataset_load(settings, &kept->data, error))
+        return false;
+    kept->settings = json_incref(settings);
+    return true;
+}
+
+static bool do_job(const char *line, KeptData *kept, Error *error) {
+    json_auto_t *job = json_loads(line, 0, NULL);
+    Measuring measuring = {.conditions = json_object_get(job, "conditions")};
+    Training training = {.last_epoch = INT_MAX,
+                         .observe = measure_own_metrics,
+                         .finish = measure_conditions,
+                         .context = &measuring};
+    StudyPace *pace = &training.pace;
     json_t *given;
-    int parent, alone;
-    if (json_unpack(job, "{so ss ss ss s?i sb si}", "settings", &given, "folder", &training.folder, "label",
-                    &training.label, "id", &training.id, "last_epoch", &training.last_epoch, "alone", &alone,
-                    "parent", &parent) != 0)
+    if (json_unpack(job, "{so ss ss ss s?i si s{sF sF sF}}", "settings", &given, "folder", &training.folder,
+                    "label", &training.label, "id", &training.id, "last_epoch", &training.last_epoch, "jobs",
+                    &pace->jobs, "pace", "until", &pace->until, "other_seconds", &pace->other_seconds,
+                    "other_work", &pace->other_work) != 0)
         return bad_input(error, "only `dbpc run` starts a worker");
+    json_auto_t *settings = config_resolve(given, NULL, error);
+    training.settings = settings;
+    training.alone = pace->jobs == 1;
+    if (!settings || !load_data(kept, settings, error))
+        return false;
+    const json_t *request = json_object_get(job, "metrics");
+    measuring.metrics = request ? own_metrics_open(request, error) : NULL;
+    const bool done = (measuring.metrics || !request) && training_run_on(&training, &kept->data, error);
+    own_metrics_close(measuring.metrics);
+    return done;
+}
+
+static bool study_has_ended(void) {
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+static bool work(const Arguments *arguments, Error *error) {
+    (void)arguments;
     /* A study that is killed outright must not leave its workers running. */
     prctl(PR_SET_NAME, "dbpc");
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != parent)
-        return failure(error, "the study has ended");
-    json_auto_t *settings = config_resolve(given, NULL, error);
-    training.settings = settings;
-    training.alone = alone;
-    return settings && training_run(&training, error);
+    KeptData kept = {0};
+    char *line = NULL;
+    size_t room = 0;
+    bool ok = true;
+    while (ok && !stop_requested() && getline(&line, &room, stdin) > 0 && !study_has_ended())
+        ok = do_job(line, &kept, error) &&
+             (write(STDIN_FILENO, "", 1) == 1 || failure(error, "the study has ended"));
+    free(line);
+    forget_data(&kept);
+    return ok &&
+           (!stop_requested() || failure(error, "stopped between two runs; repeat the command to go on"));
 }
 
-const Command worker_command = {
-    .name = "worker", .usage = "JOB [CONDITION ...]", .least_words = 1, .most_words = INT_MAX, .run = work};
+const Command worker_command = {.name = "worker", .usage = "", .run = work};

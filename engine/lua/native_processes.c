@@ -1,19 +1,22 @@
 /* "native.processes": other programs, always started afresh and never through a shell. */
 #include "lua/binding.h"
 
+#include "base/clock.h"
+#include "base/machine.h"
 #include "lua/stop.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MICROSECONDS = 3000, SIGNAL_STATUS = 128 };
+enum { POLL_MILLISECONDS = 100, SIGNAL_STATUS = 128 };
 
 /* The words stay alive in the list at index 1. */
 static char **check_words(lua_State *lua) {
@@ -69,35 +72,90 @@ static int execute(lua_State *lua) {
     return 2;
 }
 
-/* start_self(words) -> process id. It is this very program, even if its file has been rebuilt since. */
-static int start_self(lua_State *lua) {
-    setenv("OPENBLAS_NUM_THREADS", "1", 1);
-    pid_t child;
-    const int cause = posix_spawn(&child, "/proc/self/exe", NULL, NULL, check_words(lua), environ);
-    if (cause != 0)
-        return cannot_start(lua, "a worker", cause);
-    lua_pushinteger(lua, child);
-    return 1;
+typedef struct {
+    pid_t id; /* 0 once it has ended */
+    int socket;
+} Worker;
+
+static Worker *check_worker(lua_State *lua, int index) {
+    return luaL_checkudata(lua, index, "worker");
 }
 
-/* wait(stoppable) -> the id and exit status of the next child to end, or nothing on a request to stop */
-static int wait_for_child(lua_State *lua) {
-    for (int state; !(lua_toboolean(lua, 1) && stop_requested()); usleep(POLL_MICROSECONDS)) {
-        const pid_t child = waitpid(-1, &state, WNOHANG);
-        if (child < 0)
-            return luaL_error(lua, "no child to wait for");
-        if (child > 0) {
-            lua_pushinteger(lua, child);
-            lua_pushinteger(lua, exit_status(state));
-            return 2;
-        }
-    }
+/* worker:send(line). If the worker has died, `wait` tells of it. */
+static int send_line(lua_State *lua) {
+    const Worker *worker = check_worker(lua, 1);
+    lua_pushliteral(lua, "\n");
+    lua_concat(lua, 2);
+    size_t size;
+    const char *line = lua_tolstring(lua, 2, &size);
+    for (ssize_t sent; size > 0 && (sent = send(worker->socket, line, size, MSG_NOSIGNAL)) > 0; size -= sent)
+        line += sent;
     return 0;
 }
 
-/* stop(id): asks a child to stop at a checkpoint */
-static int stop_child(lua_State *lua) {
-    kill((pid_t)luaL_checkinteger(lua, 1), SIGTERM);
+/* worker:stop(): asks it to stop at a checkpoint */
+static int stop_worker(lua_State *lua) {
+    const Worker *worker = check_worker(lua, 1);
+    if (worker->id)
+        kill(worker->id, SIGTERM);
+    return 0;
+}
+
+/* worker:finish() -> its exit status, once it has found that no further job comes */
+static int finish_worker(lua_State *lua) {
+    Worker *worker = check_worker(lua, 1);
+    int state = 0;
+    if (worker->id) {
+        close(worker->socket);
+        waitpid(worker->id, &state, 0);
+    }
+    worker->id = 0;
+    lua_pushinteger(lua, exit_status(state));
+    return 1;
+}
+
+/* start_worker() -> a `dbpc worker`. It is this very program, even if its file has been rebuilt since. */
+static int start_worker(lua_State *lua) {
+    Worker *worker = lua_newuserdatauv(lua, sizeof *worker, 0);
+    luaL_setmetatable(lua, "worker");
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return cannot_start(lua, "a worker", errno);
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+    char *const words[] = {"dbpc", "worker", NULL};
+    const int cause = posix_spawn(&worker->id, "/proc/self/exe", &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    worker->socket = ends[0];
+    if (cause == 0)
+        return 1;
+    close(ends[0]);
+    return cannot_start(lua, "a worker", cause);
+}
+
+/* wait(workers) -> the place in that list of the next to end its job, and whether it did the job. Gives
+ * nothing on a request to stop. */
+static int wait_for_worker(lua_State *lua) {
+    const int count = (int)luaL_len(lua, 1);
+    struct pollfd *sockets = lua_newuserdatauv(lua, count * sizeof *sockets, 0);
+    for (int i = 0; i < count; i++) {
+        lua_geti(lua, 1, i + 1);
+        sockets[i] = (struct pollfd){.fd = check_worker(lua, -1)->socket, .events = POLLIN};
+        lua_pop(lua, 1);
+    }
+    while (!stop_requested()) {
+        const int ready = poll(sockets, count, POLL_MILLISECONDS);
+        for (int i = 0; ready > 0 && i < count; i++)
+            if (sockets[i].revents) {
+                char answer;
+                lua_pushinteger(lua, i + 1);
+                lua_pushboolean(lua, read(sockets[i].fd, &answer, 1) == 1);
+                return 2;
+            }
+    }
     return 0;
 }
 
@@ -110,27 +168,30 @@ static int listen_for_stop(lua_State *lua) {
 
 /* cores() -> how many this process may use */
 static int cores(lua_State *lua) {
-    cpu_set_t allowed;
-    lua_pushinteger(lua, sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1);
+    lua_pushinteger(lua, machine_cores());
     return 1;
 }
 
-/* id() -> this process's */
-static int own_id(lua_State *lua) {
-    lua_pushinteger(lua, getpid());
+/* clock() -> seconds since some moment */
+static int read_clock(lua_State *lua) {
+    lua_pushnumber(lua, clock_seconds());
     return 1;
 }
 
 int open_processes(lua_State *lua) {
+    static const luaL_Reg methods[] = {
+        {"send", send_line}, {"stop", stop_worker}, {"finish", finish_worker}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"execute", execute},
-                                         {"start_self", start_self},
-                                         {"wait", wait_for_child},
-                                         {"stop", stop_child},
+                                         {"start_worker", start_worker},
+                                         {"wait", wait_for_worker},
                                          {"listen", listen_for_stop},
                                          {"cores", cores},
-                                         {"id", own_id},
+                                         {"clock", read_clock},
                                          {NULL, NULL}};
     signal(SIGCHLD, SIG_DFL); /* had our parent left it ignored, exit statuses would be lost */
+    luaL_newmetatable(lua, "worker");
+    luaL_newlib(lua, methods);
+    lua_setfield(lua, -2, "__index");
     luaL_newlib(lua, functions);
     return 1;
 }

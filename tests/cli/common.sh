@@ -34,6 +34,8 @@ equal() { [[ $1 == "$2" ]] || fail "got '$1', not '$2'"; }
 is_file() { [[ -s $1 ]] || fail "$1 is missing or empty"; }
 is_absent() { [[ ! -e $1 ]] || fail "$1 exists"; }
 stored_runs() { find "$1/runs-v1" -mindepth 1 -maxdepth 1 | wc -l; }
+checksums() { find "$@" -type f ! -name .written -exec sha256sum {} + | sort; }
+unchanged() { sha256sum --quiet --check "$1" || fail "files listed in $1 have changed"; }
 
 # refuses CAUSE ARGUMENTS...: bad input exits with 2 and names its cause.
 refuses() {
@@ -46,6 +48,26 @@ write_study() {
     printf 'return study {\n  base = include "tiny.lua",\n  %s\n}\n' "$2" >"$1.lua"
 }
 
+# easy_data: the folder `easy` and the settings easy.lua. A bright row in a noisy 4x4 image gives its class.
+easy_data() {
+    mkdir easy
+    for split in train:120:1 test:200:2; do
+        IFS=: read -r name count seed <<<"$split"
+        awk -v count="$count" -v seed="$seed" 'BEGIN {
+            for (image = 0; image < count; image++) {
+                row = image % 4
+                for (pixel = 0; pixel < 16; pixel++) {
+                    seed = seed * 16807 % 2147483647
+                    row = row "," (int(pixel / 4) == image % 4 ? 90 : 0) + seed % 150
+                }
+                print row
+            }
+        }' >"easy/$name.csv"
+    done
+    echo 'return { data = "easy", layers = "fc8 fc4", output = "linear", epochs = 4, batch = 4, lr_y = 0.5, lr_w = 0.01,
+      beta_r = 1, threads = 1 }' >easy.lua
+}
+
 # wait_until COMMAND...: the limit only keeps a broken test from hanging.
 wait_until() {
     local limit=$((SECONDS + 240))
@@ -55,16 +77,27 @@ wait_until() {
     done
 }
 
-# interrupt SIGNAL TEXT ARGUMENTS...: signals dbpc once its progress shows TEXT, and sets $status.
+# interrupt SIGNAL TEXT ARGUMENTS...: signals dbpc once its progress shows TEXT, and sets $status. The signal
+# must land before dbpc ends. It surely does if 4 kB of progress follow, since the pipe holds no more.
 interrupt() {
-    local signal=$1 text=$2
-    shift 2
-    : >err
-    "$DBPC" "$@" >out 2>>err &
-    wait_until grep -qF -- "$text" err
-    kill "-$signal" $! 2>/dev/null || true
-    status=0
-    wait $! 2>/dev/null || status=$?
+    status=$(python3 -c '
+import fcntl, os, signal, subprocess, sys
+name, text, *command = sys.argv[1:]
+reader, writer = os.pipe()
+fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+child = subprocess.Popen(command, stdout=open("out", "wb"), stderr=writer)
+os.close(writer)
+with open(reader, "rb", buffering=0) as progress, open("err", "wb") as err:
+    for line in progress:
+        err.write(line)
+        if text.encode() in line:
+            child.send_signal(signal.Signals["SIG" + name])
+            print(end="signalled ")
+            break
+    err.write(progress.read())
+print(child.wait() if child.wait() >= 0 else 128 - child.wait())' "$1" "$2" "$DBPC" "${@:3}")
+    [[ $status == signalled\ [1-9]* ]] || fail "dbpc ${*:3} had ended before the signal came"
+    status=${status#* }
 }
 
 # cell FILE COLUMN KEY=VALUE...: that column of each row of a CSV file that matches.

@@ -58,7 +58,14 @@ same results/first/summary.csv clone/results/full/first/summary.csv
 
 # A damaged file is never read as a result.
 run=results/$(cell results/first/runs.csv run seed=1 split=test metric=accuracy "arm=lr_w=0.01, tested: noise=0")
-truncate -s -3 "$run/metrics.csv"
-refuses "metrics.csv is cut short" report first.lua
+for file in "$run/metrics.csv" "$(find "$run" -name 'test-????????????????.csv' | head -n 1)"; do
+    cp "$file" whole
+    for cut in "-c -3" "-n -1" "-n 1"; do
+        # shellcheck disable=SC2086
+        head $cut whole >"$file"
+        refuses "$file is damaged" report first.lua
+    done
+    cp whole "$file"
+done
 sed -i 's/"id": "./"id": "z/' "$run/run.json"
 refuses "holds another run" report first.lua

@@ -1,18 +1,21 @@
 -- The runs that all studies under one results folder share: RESULTS/runs-v1/ID is a run's folder.
 local check = require "check"
-local csv = require "csv"
 local files = require "native.files"
+local own_metrics = require "study.own_metrics"
 local runs = require "native.runs"
+local tables = require "tables"
 
 local store = {}
 
 -- The name carries the version of this layout, so that another layout can never be misread.
 store.FOLDER = "runs-v1"
 
+local ID_DIGITS = 16
+
 ---@param id string
 ---@return string
 function store.short(id)
-  return id:sub(1, 16)
+  return id:sub(1, ID_DIGITS)
 end
 
 ---The name of the run's folder. Runs that differ only in how fast they are computed have one id, and are kept apart.
@@ -20,6 +23,13 @@ end
 ---@return string
 function store.name(run)
   return store.short(run.id) .. (run.speed and "-" .. run.speed or "")
+end
+
+---@param name string
+---@return boolean # whether `store.name` could have given it
+function store.is_name(name)
+  local id, rest = name:match "^(%x+)(.*)"
+  return id ~= nil and #id == ID_DIGITS and (rest == "" or rest:find "^%-" ~= nil) and not rest:find "%.partial%-"
 end
 
 ---@param run Run
@@ -43,24 +53,29 @@ function store.condition_path(study, run)
   return ("%s/test-%s.csv"):format(store.folder(study, run), store.short(run.test_id))
 end
 
----@class Record
+---@class Record a run.json; docs/runs.md has all its keys
 ---@field outcome "missing"|"running"|"done"|"diverged"|"collapsed"
 ---@field epochs_done integer
 ---@field seconds number?
 ---@field train_seconds number?
 ---@field threads integer?
+---@field chance number? the accuracy of always guessing the commonest class
 
 local MISSING = { outcome = "missing", epochs_done = 0 }
 
----How far the run's training has got.
+-- By folder. The record of a run that has ended never changes, and a study asks for it several times.
+local ended = {}
+
+---How far the run's training has got: its record, less the settings.
 ---@param study Study
 ---@param run Run
 ---@return Record
 function store.record(study, run)
   local folder = store.folder(study, run)
-  if not files.exists(folder .. "/run.json") then return MISSING end
-  local record = runs.record(folder)
+  if not ended[folder] and not files.exists(folder .. "/run.json") then return MISSING end
+  local record = ended[folder] or runs.record(folder)
   if record.id ~= run.id then check.bad_input("%s holds another run than its name says; move it away", folder) end
+  ended[folder] = record.outcome ~= "running" and record or nil
   return record
 end
 
@@ -74,7 +89,9 @@ function store.has(study, run, last_epoch)
   if record.outcome == "missing" or record.outcome == "running" then
     return last_epoch ~= nil and last_epoch < run.arm.epochs and record.epochs_done >= last_epoch, record
   end
-  return not run.test_id or record.outcome == "diverged" or files.exists(store.condition_path(study, run)), record
+  if record.outcome == "diverged" then return true, record end
+  return (not run.test_id or files.exists(store.condition_path(study, run)))
+    and own_metrics.has(study.declaration.metrics, store.folder(study, run), run.test_id), record
 end
 
 ---@class Measure
@@ -97,6 +114,16 @@ end
 
 ---@alias Values table<Measure, table<integer, number>> by measure, then by epoch
 
+local function values_of(rows, only_epoch)
+  local values = {}
+  for _, row in ipairs(rows) do
+    local measure = store.measure(row.split, row.metric, row.layer)
+    values[measure] = values[measure] or {}
+    values[measure][only_epoch or row.epoch] = row.value
+  end
+  return values
+end
+
 ---@param study Study
 ---@param run Run
 ---@param epochs_done integer from the run's record, which is written after its metrics
@@ -104,23 +131,24 @@ end
 ---@return Values? # nil if that epoch has no measurements, as when they stopped being finite
 function store.values(study, run, epochs_done, may_have_diverged)
   local path = run.test_id and store.condition_path(study, run) or store.folder(study, run) .. "/metrics.csv"
-  local rows, header = csv.read(path)
-  local values, reached = {}, false
-  local sound = table.concat(header, ",") == "epoch,split,metric,layer,value"
-  for _, row in ipairs(sound and rows or {}) do
-    local epoch = run.test_id and epochs_done or math.tointeger(tonumber(row[1]))
-    local measure, value = store.measure(row[2], row[3], row[4]), tonumber(row[5])
-    -- A probe may have no value, such as the angle of a gradient that is zero.
-    sound = sound and epoch and (value or row[5]:find "^%-?nan$" or row[5]:find "^%-?inf$")
-    if not sound then break end
-    values[measure] = values[measure] or {}
-    values[measure][epoch] = value
-    reached = reached or (epoch == epochs_done and row[2] ~= "train")
+  local rows = runs.metrics(path)
+  for at = #rows, 1, -1 do
+    if rows[at].split ~= "train" and (run.test_id or rows[at].epoch == epochs_done) then
+      tables.append(rows, own_metrics.rows(study.declaration.metrics, store.folder(study, run), run.test_id))
+      return values_of(rows, run.test_id and epochs_done)
+    end
   end
-  if not sound or not (reached or may_have_diverged) then
-    check.bad_input("%s is damaged; remove its folder to have the run trained again", path)
-  end
-  return reached and values or nil
+  if may_have_diverged then return nil end
+  check.bad_input("%s is damaged; remove its folder to have the run trained again", path)
+end
+
+---What a run with `measure_every` measured on the way.
+---@param study Study
+---@param run Run
+---@return Values? # by measure, then by batch
+function store.batch_values(study, run)
+  local path = store.folder(study, run) .. "/batches.csv"
+  return files.exists(path) and values_of(runs.metrics(path)) or nil
 end
 
 return store

@@ -1,8 +1,10 @@
--- Trains what the store lacks. Each run gets a fresh process, so one way serves any number of jobs.
+-- Trains what the store lacks. Each job is a process that takes one run after another, and keeps its data.
 local check = require "check"
 local files = require "native.files"
+local Forecast = require "study.forecast"
 local formats = require "native.formats"
 local native = require "native.settings"
+local own_metrics = require "study.own_metrics"
 local processes = require "native.processes"
 local store = require "study.store"
 local tables = require "tables"
@@ -60,42 +62,76 @@ function workers.fetch_data(study, tasks)
   end
 end
 
-local function start(study, lacking, job)
+local function send(worker, study, lacking, job)
   local run = lacking[1]
-  job.id, job.folder, job.parent = run.id, store.folder(study, run), processes.id()
+  job.id, job.folder = run.id, store.folder(study, run)
+  job.metrics = own_metrics.request(study, job.folder)
   job.settings = tables.merge({ threads = job.threads }, run.arm.given, { seed = run.seed })
   local outcome = store.record(study, run).outcome
   if (outcome == "done" or outcome == "collapsed") and not files.exists(job.folder .. "/weights.safetensors") then
-    text.say("%s: its weights were not kept, and a new test-time condition needs them", job.label)
+    text.say("%s: its weights were not kept, and a new test-time condition or metric needs them", job.label)
     job.folder = job.folder .. "/retrained"
   end
-  local words, seen = { "dbpc", "worker", formats.to_json(job) }, {}
-  for _, each in ipairs(lacking) do
-    if each.test_id and not seen[each.test_id] then
-      seen[each.test_id] = true
-      words[#words + 1] = formats.to_json { settings = each.arm.test, path = store.condition_path(study, each) }
-    end
-  end
-  return processes.start_self(words)
+  local tested = tables.filter(lacking, function(each) return each.test_id end)
+  job.conditions = tested[1] and tables.map(tables.group(tested, function(each) return each.test_id end), function(same)
+    return { id = same.key, settings = same[1].arm.test, path = store.condition_path(study, same[1]) }
+  end)
+  worker:send((formats.to_json(job):gsub("\n", "")))
 end
 
 -- What another process is working on goes to the back once. The second time, the worker waits for it.
-local function next_task(study, queue, last_epoch)
+local function next_task(study, queue, last_epoch, forecast)
   while queue[queue.at] do
     local task = queue[queue.at]
     queue.at = queue.at + 1
     local lacking = workers.lacking(study, task, last_epoch)
-    if lacking[1] and queue.at - 1 <= queue.count and files.is_locked(store.folder(study, task[1])) then
+    if not lacking[1] then
+      forecast:drop(task)
+    elseif queue.at - 1 <= queue.count and files.is_locked(store.folder(study, task[1])) then
       queue[#queue + 1] = task
-    elseif lacking[1] then
-      return lacking
+    else
+      return task, lacking
     end
   end
 end
 
-local function stop_all(active)
-  for child in pairs(active) do processes.stop(child) end
-  while next(active) do active[processes.wait(false)] = nil end
+local function count_jobs(study, queue)
+  if study.jobs > 1 and tables.filter(queue, function(task) return task[1].speed end)[1] then
+    text.say("%s compares speeds, so its runs take turns", study.name)
+    return 1
+  end
+  return math.min(study.jobs, #queue)
+end
+
+---@class Seat a worker, and what it is busy with
+---@field worker userdata
+---@field threads integer? its share of the cores
+---@field task Task?
+---@field label string?
+
+---@return Seat[] # closing it stops every worker at a checkpoint
+local function seat_workers(jobs)
+  local seats = setmetatable({}, { __close = function(seats)
+    for _, seat in ipairs(seats) do
+      if seat.task then seat.worker:stop() end
+    end
+    for _, seat in ipairs(seats) do
+      if seat.worker then seat.worker:finish() end
+    end
+    processes.listen(false)
+  end })
+  for place = 1, jobs do
+    seats[place] = { threads = jobs > 1 and math.max(1, (processes.cores() + jobs - place) // jobs) or nil }
+  end
+  return seats
+end
+
+local function blame(seat)
+  local status = seat.worker:finish()
+  if processes.listen(true) then return end
+  local cause = status > 128 and ("was killed by signal %d"):format(status - 128) or "failed"
+  local raise = status == 2 and check.bad_input or check.failure
+  raise("%s %s; what is stored is kept", seat.label, cause)
 end
 
 ---Trains the tasks to their end, or to `last_epoch`. A failed worker or a signal stops all at a checkpoint.
@@ -108,31 +144,31 @@ function workers.train(study, tasks, last_epoch)
   queue.at, queue.count = 1, #queue
   text.say("%s: %s to train, %s stored", study.name, text.count(#queue, "run"), text.grouped(#tasks - #queue))
   workers.fetch_data(study, queue)
-  local jobs = math.min(study.jobs, #queue)
-  local active, running, started = {}, 0, 0
-  local _ <close> = setmetatable({}, { __close = function()
-    stop_all(active)
-    processes.listen(false)
-  end })
+  local jobs, started = count_jobs(study, queue), 0
+  local forecast = Forecast.new(study, queue, last_epoch)
+  local seats <close> = seat_workers(jobs)
   while not processes.listen(true) do
-    local lacking = running < jobs and next_task(study, queue, last_epoch)
-    if lacking then
-      started, running = started + 1, running + 1
-      local label = ("[%d/%d] %s, seed %d"):format(started, queue.count, lacking[1].arm.name, lacking[1].seed)
-      local threads = jobs > 1 and math.max(1, processes.cores() // jobs) or nil
-      local job = { label = label, alone = jobs == 1, threads = threads, last_epoch = last_epoch }
-      active[start(study, lacking, job)] = label
-    elseif running == 0 then
-      return
-    else
-      local child, status = processes.wait(true)
-      local label = active[child]
-      if label then active[child], running = nil, running - 1 end
-      if label and status ~= 0 and not processes.listen(true) then
-        local cause = status > 128 and ("was killed by signal %d"):format(status - 128) or "failed"
-        local raise = status == 2 and check.bad_input or check.failure
-        raise("%s %s; what is stored is kept", label, cause)
+    for _, seat in ipairs(seats) do
+      local task, lacking
+      if not seat.task then task, lacking = next_task(study, queue, last_epoch, forecast) end
+      if task then
+        started = started + 1
+        seat.worker = seat.worker or processes.start_worker()
+        seat.task = task
+        seat.label = ("[%d/%d] %s, seed %d"):format(started, queue.count, lacking[1].arm.name, lacking[1].seed)
+        send(seat.worker, study, lacking, {
+          label = seat.label, jobs = jobs, threads = seat.threads, last_epoch = last_epoch, pace = forecast:start(task),
+        })
       end
+    end
+    local busy = tables.filter(seats, function(seat) return seat.task end)
+    if not busy[1] then return end
+    local place, done = processes.wait(tables.map(busy, function(seat) return seat.worker end))
+    if done then
+      forecast:finish(busy[place].task)
+      busy[place].task = nil
+    elseif place then
+      blame(busy[place])
     end
   end
   check.failure "stopped; the same command goes on from here"

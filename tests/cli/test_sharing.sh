@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Processes that share a store, and the cores of a machine.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/../cli/common.sh"
+
+write_study sweep 'seeds = 2, quick = { epochs = 10 }, arms = grid { iterations = { 2, 5, 7 } }, report = {}'
+dbpc run sweep.lua --results calm
+grep -qE '^\[1/6\].* epoch 2/10 .* left, [0-9:]+ in all$' err || fail "the study's time is not shown"
+! grep -q '^\[6/6\].* in all' err || fail "the last run has others after it"
+
+# Hosts that do not see one another's locks still train each run once.
+cc -D_GNU_SOURCE -shared -fPIC -o no_locks.so "$source_dir/tests/cli/no_locks.c"
+on() { HOST=$1 LD_PRELOAD=$PWD/no_locks.so ASAN_OPTIONS=verify_asan_link_order=0 "$DBPC" "${@:2}"; }
+hosts=()
+for host in a b c; do
+    on $host run sweep.lua --results shared >$host.out 2>$host.err &
+    hosts+=($!)
+done
+for host in "${hosts[@]}"; do wait "$host" || fail "a host failed: $(tail -n 3 ./?.err)"; done
+same calm/sweep/summary.csv shared/sweep/summary.csv
+equal "$(cat ./?.err | grep -c 'epoch 10/10')" 6
+
+# The lock of a killed process ends at once on its own host, and elsewhere when it has long been silent.
+write_study one 'report = {}'
+dbpc run one.lua
+run=$(echo results/runs-v1/*)
+true &
+wait $!
+is_training() { on "$1" runs | grep -c training || true; }
+printf '%s a' $! >"$run/.lock"
+equal "$(is_training a),$(is_training b)" 0,1
+touch -d '-2 minutes' "$run/.lock"
+equal "$(is_training b)" 0
+on b train tiny.lua --out "$run" >out 2>err || fail "a silent lock was not taken over"
+is_absent "$run/.lock"
+
+# A live one never stays silent.
+"$DBPC" train tiny.lua epochs=100000 --out long >/dev/null 2>long.err &
+wait_until grep -q epoch long.err
+refuses_busy() { "$@" train tiny.lua epochs=100000 --out long 2>err && fail "two processes in one folder"; has err "another process"; }
+refuses_busy "$DBPC"
+refuses_busy on elsewhere
+kill $!
+
+# --jobs shares out the cores that Slurm allows, and wastes none.
+threads_in() { sed -n 's/^ "threads": \([0-9]*\).*/\1/p' "$1"/runs-v1/*/run.json | sort | xargs; }
+sed -i 's/, threads = 1//' tiny.lua
+SLURM_CPUS_PER_TASK=2 dbpc run one.lua seeds=2 --jobs 2 --results halves
+equal "$(threads_in halves)" "1 1"
+
+# Arms that time a thread count are runs of their own, with the machine to themselves.
+write_study timed 'arms = grid { threads = { 1, 2, 3 } }, report = {}'
+dbpc run timed.lua probes=cost --jobs 3 --results timed
+has err "take turns"
+lacks out "no effect"
+equal "$(cell timed/timed/runs.csv value metric=seconds | wc -l)" 3
+equal "$(sed -n 's/^  "threads": \([0-9]*\).*/\1/p' timed/runs-v1/*/run.json | xargs)" "1 2 3"
+
+# A worker keeps its data between runs, but only while they ask for the same.
+write_study inputs 'seeds = 2, arms = grid { data_invert = { false, true } }, report = {}'
+dbpc run inputs.lua --results inputs
+equal "$(grep -h data_hash inputs/runs-v1/*/run.json | sort | uniq -c | awk '{ print $1 }' | xargs)" "2 2"
