@@ -1,4 +1,4 @@
-#include "base/settings.h"
+#include "base/spelling.h"
 #include "cli/command.h"
 
 #include <errno.h>
@@ -12,6 +12,7 @@ extern const Command data_command;
 extern const Command run_command;
 extern const Command report_command;
 extern const Command regress_command;
+extern const Command runs_command;
 extern const Command worker_command;
 extern const Command presets_command;
 extern const Command options_command;
@@ -26,6 +27,7 @@ static const Command *const commands[] = {
     &run_command,
     &report_command,
     &regress_command,
+    &runs_command,
     &presets_command,
     &options_command,
     &net_command,
@@ -50,11 +52,24 @@ static void print_command_help(const Command *command) {
            command->summary ? command->summary : "");
     for (const Option *option = command->options; option && option->name; option++)
         printf("%s  --%s %-*s %s\n", option == command->options ? "\n" : "", option->name,
-               18 - (int)strlen(option->name), option->value ? option->value : "", option->help);
+               21 - (int)strlen(option->name), option->value ? option->value : "", option->help);
 }
 
 static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static const Command *find_command(const char *name, Error *error) {
+    Suggestion nearest = {.typed = name};
+    for (const Command *const *command = commands; *command; command++) {
+        if (strcmp(name, (*command)->name) == 0)
+            return *command;
+        if ((*command)->summary)
+            suggestion_consider(&nearest, (*command)->name);
+    }
+    bad_input(error, "there is no command '%s'%s", name,
+              nearest.text[0] ? nearest.text : "; `dbpc --help` lists them");
+    return NULL;
 }
 
 static bool dispatch(int argc, char **argv, Error *error) {
@@ -68,12 +83,9 @@ static bool dispatch(int argc, char **argv, Error *error) {
         puts("dbpc " DBPC_VERSION);
         return true;
     }
-    const Command *command = &train_command;
-    for (const Command *const *other = commands; *other; other++)
-        if (spelling_distance(argv[0], (*other)->name) < spelling_distance(argv[0], command->name))
-            command = *other;
-    if (strcmp(command->name, argv[0]) != 0)
-        return bad_input(error, "there is no command '%s'; did you mean '%s'?", argv[0], command->name);
+    const Command *command = find_command(argv[0], error);
+    if (!command)
+        return false;
     for (int i = 1; i < argc; i++)
         if (asks_for_help(argv[i])) {
             print_command_help(command);

@@ -1,4 +1,4 @@
-/* dbpc run, report and regress. The Lua library does the work. */
+/* dbpc run, report, regress and runs. The Lua library does the work. */
 #include "cli/command.h"
 
 static bool call(const Arguments *arguments, const char *module, const char *function, Error *error) {
@@ -18,6 +18,10 @@ static bool regress_study(const Arguments *arguments, Error *error) {
     return call(arguments, "study.regress", "command", error);
 }
 
+static bool browse_runs(const Arguments *arguments, Error *error) {
+    return call(arguments, "runs", "command", error);
+}
+
 static const char RESULTS_HELP[] = "where runs and reports are kept (default: results)";
 static const char JOBS_HELP[] = "train N runs at once, with the cores divided among them";
 static const char ONLY_HELP[] = "only the arms whose names contain this; * is any text, | separates patterns";
@@ -30,6 +34,9 @@ static const Option run_options[] = {
     {"dry-run", NULL, "list the runs, which of them are stored, and the time that the rest may take"},
     {"slurm", NULL, "submit a job array, and a job that reports after it"},
     {"sbatch", "OPTIONS", "further options for sbatch, such as '--time=2:00:00 --cpus-per-task=8'"},
+    {"sbatch-report", "OPTIONS", "further options for the job that reports"},
+    {"throttle", "N", "with --slurm: at most N tasks of the array run at once"},
+    {"tasks", "N", "with --slurm: the array has at most N tasks (default: what the cluster allows)"},
     {0}};
 
 static const Option report_options[] = {{"results", "DIR", RESULTS_HELP}, {0}};
@@ -39,6 +46,15 @@ static const Option regress_options[] = {
     {"jobs", "N", JOBS_HELP},
     {"only", "PATTERN", ONLY_HELP},
     {"update", NULL, "derive the bands from the spread over seeds, and write them beside the study"},
+    {0}};
+
+static const Option runs_options[] = {
+    {"results", "DIR", RESULTS_HELP},
+    {"only", "PATTERN",
+     "list only the runs whose study or arm contains this; * is any text, | separates patterns"},
+    {"out", "DIR", "for export: a new folder, which gets the study's files, its runs and its report"},
+    {"weights", NULL, "for export: also copy weights and checkpoints"},
+    {"delete", NULL, "for prune: delete the runs that no study uses, which it otherwise only lists"},
     {0}};
 
 const Command run_command = {
@@ -69,3 +85,12 @@ const Command regress_command = {.name = "regress",
                                  .most_words = 1,
                                  .takes_settings = true,
                                  .run = regress_study};
+
+const Command runs_command = {
+    .name = "runs",
+    .usage = "[diff RUN RUN | export STUDY.lua --out DIR | prune [--delete]] [--results DIR]",
+    .summary = "List the stored runs, compare two, copy out a study, or remove the runs that no study uses.",
+    .options = runs_options,
+    .most_words = 3,
+    .takes_settings = true,
+    .run = browse_runs};

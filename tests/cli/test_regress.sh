@@ -1,12 +1,19 @@
 #!/usr/bin/env bash
-# dbpc regress: bands come from the seeds, and a check always trains afresh.
+# dbpc regress: bands come from the seeds, a check always trains afresh, and no check is one that cannot fail.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/../cli/common.sh"
 
-write_study mine 'seeds = 2, arms = { { name = "=plain", epochs = 8, batch = 2, lr_w = 0.003, beta_r = 1 } }, bands = { seeds = 6, metrics = { "accuracy", "psnr:2" } }'
+easy_data
+banded() {
+    echo "return study { base = include 'easy.lua', seeds = 2, arms = { { name = '=plain', ${2:-} } }, bands = { $1 } }" >mine.lua
+}
+
+banded 'seeds = 6, metrics = { "accuracy", "psnr:2" }'
 refuses "--update makes it" regress mine.lua
 dbpc regress mine.lua --update
 equal "$(cell mine.bands.csv seeds | xargs)" "6 6"
+dbpc runs prune
+has out "Nothing to prune"
 dbpc run mine.lua seeds=6
 lacks err epoch
 equal "$(cell mine.bands.csv sd metric=psnr)" "$(cell results/mine/summary.csv sd split=test metric=psnr layer=2)"
@@ -19,6 +26,57 @@ done
 # Without the reconstruction gradient.
 exits 1 regress mine.lua beta_r=0
 grep -qE '^=plain: psnr:2 is [0-9.]+, and its band is [0-9.]+ to [0-9.]+$' err || fail "no arm, value and band"
-exits 1 regress mine.lua optimizer=sgd lr_w=1e6 activation=linear output=linear
+exits 1 regress mine.lua optimizer=sgd lr_w=1e6 activation=linear
 has err "2 of 2 runs diverged"
 refuses "at scale=full" regress mine.lua scale=full
+
+# A metric with no band, or a layer of one.
+banded 'metrics = { "accuracy", "correlation" }'
+refuses "no band for 'correlation'" regress mine.lua
+for fields in 'metrics = { "accuracy", "psnr" }' ''; do
+    banded "$fields"
+    exits 1 regress mine.lua
+    has err "psnr:3 has no band"
+done
+banded 'metrics = {}'
+refuses "nothing would be checked" regress mine.lua
+
+# What --update refuses leaves the file as it was.
+cp mine.bands.csv good.csv
+not_updated() {
+    exits 1 regress mine.lua --update "${@:2}"
+    has err "$1"
+    same good.csv mine.bands.csv
+}
+banded 'seeds = 6, width = 60'
+not_updated "reaches down towards chance (25)"
+has err "To narrow it"
+banded 'seeds = 6'
+not_updated "no better than chance" lr_w=0 activation=linear seeds=4
+not_updated collapsed input_mean=100 output=relu lr_w=10
+banded 'seeds = 6, metrics = { "psnr_black" }'
+not_updated "no better than a black image's score"
+banded 'seeds = 1, metrics = { "psnr" }'
+not_updated "one seed gives no band"
+
+# Always guessing the commonest class is no learning, however well it scores.
+cp -r easy lopsided
+awk -F, '$1 == 0 || NR % 100 < 4' easy/test.csv >lopsided/test.csv
+banded 'seeds = 6, metrics = { "accuracy" }' 'data = "lopsided"'
+not_updated "chance (89.29)"
+
+# A band that is too wide, as earlier versions wrote them, still passes a sound network and no other.
+banded 'metrics = { "accuracy" }'
+wide() { printf 'scale,arm,metric,layer,seeds,mean,sd,run\nquick,%s,%s,3,%s,40,0\n' "'=plain" "$1" "$2" >mine.bands.csv; }
+wide accuracy, 90
+dbpc regress mine.lua
+exits 1 regress mine.lua lr_w=0
+wide accuracy, 26
+exits 1 regress mine.lua
+has err "cannot fail"
+
+# Every unit is dead, so the runs collapse, at a value that is within the band.
+banded 'metrics = { "psnr:2" }'
+wide psnr,2 7.3
+exits 1 regress mine.lua input_mean=100 output=relu lr_w=10
+has err collapsed

@@ -44,6 +44,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
+MaxArraySize=4
 NodeName=localhost CPUs=2
 PartitionName=all Nodes=ALL Default=YES State=UP
 CONF

@@ -9,10 +9,18 @@ write_study sweep 'seeds = 2, arms = { { name = "short" }, { name = "long", epoc
 results="it's 100%a"
 dbpc run sweep.lua rotate=5 --results direct
 
-dbpc run sweep.lua rotate=5 --results "$results" --slurm --sbatch "--time=10 --hold"
+dbpc run sweep.lua rotate=5 --results "$results" --slurm --throttle 2 \
+    --sbatch '--time=10 --hold --comment="my study" --cpus-per-task=2'
 array=$(grep -oP 'array \K[0-9]+' out)
 report=$(grep -oP 'job \K[0-9]+' out)
 has out "3 tasks"
+scontrol show job "$array" >shown
+for fact in "Comment=my study" ArrayTaskThrottle=2 CPUs/Task=2; do has shown "$fact"; done
+scontrol show job "$report" >shown
+for fact in "Comment=my study" CPUs/Task=1; do has shown "$fact"; done
+dbpc run sweep.lua rotate=5 --results "$results" --slurm
+has out "Already in the queue: 3 runs"
+lacks out Submitted
 
 # The first task has the costliest run. It is requeued in the middle of it.
 log=$results/sweep/slurm/train-${array}_1.log
@@ -34,3 +42,7 @@ dbpc run sweep.lua rotate=5 --results "$results" --slurm
 lacks out Submitted
 exits 1 run sweep.lua --results "$results" --slurm --sbatch --partition=absent
 has err "sbatch did not accept"
+
+# This cluster allows no index above 3.
+dbpc run sweep.lua seeds=5 --results wide --slurm --sbatch --hold
+has out "3 tasks"

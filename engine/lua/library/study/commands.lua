@@ -3,6 +3,7 @@ local check = require "check"
 local dry_run = require "study.dry_run"
 local opening = require "study.opening"
 local report = require "report"
+local shelf = require "study.shelf"
 local slurm = require "study.slurm"
 local tables = require "tables"
 local text = require "text"
@@ -46,12 +47,19 @@ local function settle_arms(study, training)
   return tuning.final_arms(study, study.contest)
 end
 
+local function write_report(study, arms, redraw)
+  local figures = shelf.file_report(study, function() return report.write(study, arms, { redraw = redraw }) end)
+  if not figures then return end
+  print(("Tables%s are in %s"):format(figures[1] and " and figures" or "", study.folder)
+    .. (figures[1] and ": " .. text.some(figures, 12) or ""))
+end
+
 ---@param request Request
 function commands.run(request)
   local options = request.options
   local shard = read_shard(options.shard)
   if options.slurm and shard then check.bad_input "--slurm makes the shards itself; leave out --shard" end
-  if options.sbatch and not options.slurm then check.bad_input "--sbatch needs --slurm" end
+  local submission = slurm.read_options(options)
   local study = opening.open(request, (options["dry-run"] or options.slurm or shard) and "plan" or "train")
   if not study then return end
   opening.must_choose(study, options.only)
@@ -65,21 +73,25 @@ function commands.run(request)
     end
     return
   end
-  opening.write_manifest(study)
-  if options.slurm and slurm.submit(study, request, tasks) then return end
+  shelf.announce(study, true)
+  if submission and slurm.submit(study, request, submission, tasks) then return end
   local arms = settle_arms(study, { shard = shard, only = options.only })
   workers.train(study, share_of(workers.tasks(opening.chosen(arms, options.only)), shard))
   if shard and not is_complete(study, arms) then
     return text.say("Shard %d/%d is done. The last one to end writes the report.", shard.index, shard.count)
   end
-  report.write(study, arms, { redraw = false })
+  write_report(study, arms, false)
 end
 
 ---@param request Request
 function commands.report(request)
   local study = opening.open(request, "report")
-  if next(request.settings) then opening.write_manifest(study) end
-  report.write(study, settle_arms(study), { redraw = true })
+  for key, value in tables.sorted(study.last_typed or {}) do
+    if request.settings[key] == nil and study.typed[key] ~= value then
+      text.say("The last run had %s=%s, and this report has not, as it was given its own key=value.", key, value)
+    end
+  end
+  write_report(study, settle_arms(study), true)
 end
 
 return commands

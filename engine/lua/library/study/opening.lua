@@ -1,11 +1,11 @@
--- From a command line to a checked study, and the manifest through which `report` finds it again.
+-- From a command line to a checked study.
 local check = require "check"
-local files = require "native.files"
-local formats = require "native.formats"
+local paths = require "study.paths"
 local plan = require "study.plan"
 local report = require "report"
 local sandbox = require "sandbox"
 local script = require "study.script"
+local shelf = require "study.shelf"
 local store = require "study.store"
 local tables = require "tables"
 local tuning = require "study.tuning"
@@ -22,10 +22,13 @@ local opening = {}
 ---@field beside string what goes before a relative path of the script
 ---@field results string
 ---@field store string the folder that holds the runs: `results`, except when they must be trained afresh
----@field folder string for its tables and figures
+---@field file string its path from `results`
+---@field home string RESULTS/NAME
+---@field folder string for its tables and figures: `home`, or a folder in it
 ---@field scale "quick"|"full"
 ---@field typed table<string, string> each key=value that shapes the results
 ---@field seeds integer? from the command line
+---@field last_typed table<string, string>? for `report`: `typed` of the last run
 ---@field jobs integer
 ---@field declaration Declaration
 ---@field arms Arm[] for `tune`, the candidates as they would run if they won
@@ -33,10 +36,8 @@ local opening = {}
 ---@field contest Contest?
 ---@field data table<string, table> descriptions of the data sets in use
 ---@field remembered_data table<string, table>
----@field full_sizes table<string, table>
 ---@field fetched table<string, boolean>
 
-local MANIFEST_FORMAT = 1
 local MOST_JOBS = 1024
 
 ---@param what string
@@ -50,26 +51,6 @@ function opening.whole_number(what, typed, most)
     check.bad_input("%s must be a whole number from 1 to %d, not '%s'", what, most, typed)
   end
   return number
-end
-
-local function read_manifest(folder)
-  local path = folder .. "/study.json"
-  if not files.exists(path) then return {} end
-  local manifest = check.within(path, formats.parse_json, files.read(path))
-  if manifest.format ~= MANIFEST_FORMAT or type(manifest.settings) ~= "table" or type(manifest.data) ~= "table" then
-    check.bad_input("%s is damaged or from another version of dbpc; removing it loses no run", path)
-  end
-  return manifest
-end
-
----Records how the study was run, so that `dbpc report` needs neither the same arguments nor the data.
----@param study Study
-function opening.write_manifest(study)
-  local path = study.folder .. "/study.json"
-  local manifest = formats.to_json { format = MANIFEST_FORMAT, settings = study.typed, data = study.data } .. "\n"
-  if files.exists(path) and files.read(path) == manifest then return end
-  local _ <close> = files.lock(study.folder)
-  files.write(path, manifest)
 end
 
 local function apply_settings(study, settings)
@@ -93,16 +74,16 @@ end
 function opening.open(request, purpose)
   local path, results = request.words[1], request.options.results or "results"
   local name = path:match "[^/]*$":gsub("%.lua$", "")
+  local home = results:gsub("/+$", "") .. "/" .. name
   local study = {
     path = path, text = sandbox.read(path), name = name, results = results, store = results,
-    beside = sandbox.beside(path, ""),
-    folder = results:gsub("/+$", "") .. "/" .. name, data = {}, full_sizes = {}, fetched = {},
+    beside = sandbox.beside(path, ""), file = paths.between(results, path), home = home, folder = home,
+    data = {}, remembered_data = {}, fetched = {},
     jobs = opening.whole_number("--jobs", request.options.jobs, MOST_JOBS) or 1,
   }
   if name == store.FOLDER or name:find "^%.*$" then check.bad_input("a study cannot be named '%s'", name) end
-  local manifest = purpose == "report" and read_manifest(study.folder) or {}
-  study.remembered_data = manifest.data or {}
-  apply_settings(study, next(request.settings) and request.settings or manifest.settings or {})
+  if purpose == "report" then study.last_typed, study.remembered_data = shelf.recall(study) end
+  apply_settings(study, next(request.settings) and request.settings or study.last_typed or {})
   study.declaration = script.load(study, purpose == "train")
   if not study.declaration then return nil end
   study.arms = plan.arms(study, study.declaration.arms)
@@ -111,17 +92,25 @@ function opening.open(request, purpose)
   return study
 end
 
+---@param only string? the value of `--only`
+---@return fun(name: string): boolean
+function opening.matcher(only)
+  local patterns = {}
+  for pattern in (only or "*"):gmatch "[^|]+" do
+    patterns[#patterns + 1] = pattern:gsub("%p", "%%%0"):gsub("%%%*", ".*")
+  end
+  return function(name)
+    return tables.filter(patterns, function(pattern) return name:find(pattern) end)[1] ~= nil
+  end
+end
+
 ---The arms that `--only` picks.
 ---@param arms Arm[]
 ---@param only string?
 ---@return Arm[]
 function opening.chosen(arms, only)
-  if not only then return arms end
-  local patterns = {}
-  for pattern in only:gmatch "[^|]+" do patterns[#patterns + 1] = pattern:gsub("%p", "%%%0"):gsub("%%%*", ".*") end
-  return tables.filter(arms, function(arm)
-    return tables.filter(patterns, function(pattern) return arm.name:find(pattern) end)[1]
-  end)
+  local matches = opening.matcher(only)
+  return tables.filter(arms, function(arm) return matches(arm.name) end)
 end
 
 ---Like `chosen`, for all the study's arms, where picking none is a slip.

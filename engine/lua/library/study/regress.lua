@@ -1,4 +1,5 @@
 -- `dbpc regress`: trains a study afresh and compares it with bands from the spread over seeds.
+local bands = require "study.bands"
 local check = require "check"
 local csv = require "csv"
 local files = require "native.files"
@@ -6,6 +7,7 @@ local metrics = require "report.metrics"
 local opening = require "study.opening"
 local results = require "report.results"
 local sheet = require "report.sheet"
+local shelf = require "study.shelf"
 local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
@@ -13,79 +15,95 @@ local workers = require "study.workers"
 
 local regress = {}
 
-local COLUMNS = { "scale", "arm", "metric", "layer", "seeds", "mean", "sd", "run" }
-local STANDARD_METRICS, STANDARD_WIDTH = { "accuracy", "psnr" }, 4
-local FEW_SEEDS = 5
-local ROUNDING = 1e-3 -- of the mean: other processors round differently, even where seeds agree
+local STANDARD_METRICS = { "accuracy", "psnr" }
 
-local function read_bands(path)
-  local bands = files.exists(path) and csv.records(csv.parse(files.read(path), path)) or {}
-  for _, band in ipairs(bands) do
-    for _, key in ipairs { "seeds", "mean", "sd" } do
-      band[key] = tonumber(band[key] or "") or check.bad_input("%s is damaged: a row has no %s", path, key)
-    end
-    if not (band.scale and band.arm and band.metric) then check.bad_input("%s is damaged: a row has no name", path) end
-    band.layer = band.layer and math.tointeger(tonumber(band.layer))
+local function fail_with(faults, summary)
+  for _, fault in ipairs(faults) do text.say("%s", fault) end
+  if faults[1] then check.failure("%s", summary) end
+end
+
+-- For each metric that is to be checked and that the arm has: its measures, and whether the arm must be judged by
+-- it. Of the standard metrics, only the first that it has is vital.
+local function wanted_of(study, arm)
+  local asked, wanted = study.declaration.bands.metrics, {}
+  for _, spec in ipairs(asked or STANDARD_METRICS) do
+    local measures = metrics.find({ arm }, spec, "test")
+    if measures[1] then wanted[#wanted + 1] = { spec = spec, measures = measures, vital = asked or not wanted[1] } end
   end
-  return bands
+  return wanted
 end
 
--- A few seeds can agree by luck. For accuracy, the test set's own sampling error then sets a least spread.
-local function spread_of(arm, measure, estimate)
-  if measure.metric ~= "accuracy" or estimate.count >= FEW_SEEDS then return estimate.sd end
-  return math.max(estimate.sd or 0, math.sqrt(estimate.mean * (100 - estimate.mean) / arm.test_images))
-end
-
-local function bands_of(study, arm)
-  if arm.counts.diverged > 0 then check.failure("no band for '%s': %s", arm.name, results.trouble(arm)) end
-  local bands = {}
-  for _, spec in ipairs(study.declaration.bands.metrics or STANDARD_METRICS) do
-    for _, measure in ipairs(metrics.find({ arm }, spec, "test")) do
-      local estimate = results.estimate(arm, measure)
-      local sd = spread_of(arm, measure, estimate)
-      if not sd then text.say("%s: one seed gives no band for %s", arm.name, spec) break end
-      bands[#bands + 1] = {
-        scale = study.scale, arm = csv.inert(arm.name), metric = measure.metric, layer = measure.layer,
-        seeds = estimate.count, mean = estimate.mean, sd = sd, run = store.short(arm.runs[1].id),
-      }
-    end
+-- A metric of every layer needs one keen band: the deepest layers often reconstruct no better than black.
+local function derive_arm(study, arm, seeds, rows)
+  if results.trouble(arm) then return results.trouble(arm) end
+  local wanted = wanted_of(study, arm)
+  if not wanted[1] then check.bad_input("the arm '%s' has no metric to make a band of", arm.name) end
+  for _, metric in ipairs(wanted) do
+    local derived = tables.map(metric.measures, function(measure) return bands.derive(study, arm, measure) end)
+    local keenest = bands.keenest(tables.map(derived, function(band) return bands.edges(study, arm, band, seeds) end))
+    local weakness = not keenest and ("one seed gives no band for %s; set `bands.seeds`"):format(metric.spec)
+      or bands.weakness(keenest)
+    if weakness and metric.vital then return weakness end
+    tables.append(rows, derived)
   end
-  if not bands[1] then check.bad_input("the arm '%s' has no metric to make a band of", arm.name) end
-  return bands
 end
 
-local function update(study, arms, path)
+---@param seeds table<string, integer> by arm: how many a check will use
+local function update(study, arms, path, seeds)
+  local rows = bands.read(path)
+  shelf.announce(study, false)
   workers.train(study, workers.tasks(arms))
   results.read(study, arms)
-  for _, spec in ipairs(study.declaration.bands.metrics or {}) do
-    if #arms == #study.arms then metrics.require({ arms = arms }, arms, spec, "test") end
-  end
   local untouched = {}
   for _, arm in ipairs(study.arms) do untouched[csv.inert(arm.name)] = true end
   for _, arm in ipairs(arms) do untouched[csv.inert(arm.name)] = nil end
-  local bands = tables.filter(read_bands(path), function(band)
-    return band.scale ~= study.scale or untouched[band.arm]
+  rows = tables.filter(rows, function(band) return band.scale ~= study.scale or untouched[band.arm] end)
+  for _, spec in ipairs(#arms == #study.arms and study.declaration.bands.metrics or {}) do
+    metrics.require({ arms = arms }, arms, spec, "test")
+  end
+  local faults = tables.map(arms, function(arm)
+    local fault = derive_arm(study, arm, seeds[arm.name] or #arm.runs, rows)
+    return fault and ("%s: %s."):format(arm.name, fault)
   end)
-  for _, arm in ipairs(arms) do tables.append(bands, bands_of(study, arm)) end
-  files.write(path, csv.format(COLUMNS, bands))
+  fail_with(faults, ("no sound band for %s, so %s is as it was"):format(text.count(#faults, "arm"), path))
+  bands.write(path, rows)
   print(("Wrote the bands of %s to %s"):format(text.count(#arms, "arm"), path))
 end
 
--- The band is `width` standard errors of the difference between the two means, either way.
-local function judge(study, arm, band)
-  local value = results.estimate(arm, store.measure("test", band.metric, band.layer)).mean
-  local standard_error = band.sd * math.sqrt(1 / band.seeds + 1 / #arm.runs)
-  local width = study.declaration.bands.width or STANDARD_WIDTH
-  local margin = math.max(width * standard_error, ROUNDING * math.abs(band.mean))
-  local row = {
-    arm = arm.name, metric = band.metric .. (band.layer and ":" .. band.layer or ""),
-    value = value, low = band.mean - margin, high = band.mean + margin,
-  }
-  local sound = value and arm.counts.diverged == 0
-  row.verdict = sound and value >= row.low and value <= row.high and "ok" or "FAILED"
-  row.message = ("%s: %s is %s, and its band is %.4f to %.4f"):format(arm.name, row.metric,
-    sound and ("%.4f"):format(value) or results.trouble(arm) or "not measured", row.low, row.high)
-  return row
+local function verdict(arm, metric, fault, numbers)
+  return tables.merge(numbers, {
+    arm = arm.name, metric = metric, verdict = fault and "FAILED" or "ok",
+    fault = fault and ("%s: %s"):format(arm.name, fault) or nil,
+  })
+end
+
+-- A file may hold bands that `update` would refuse, or fewer seeds may widen them. So one band of each arm,
+-- accuracy's if it has one, is cut off where it would let through a network that has learnt little.
+local function judge(study, arm, rows)
+  local all = tables.map(rows, function(band) return bands.edges(study, arm, band, #arm.runs) end)
+  local anchor = tables.filter(all, function(edges) return edges.band.metric == "accuracy" end)[1] or bands.keenest(all)
+  anchor.low = math.max(anchor.low, anchor.band.mean - anchor.allowed)
+  return tables.map(all, function(edges)
+    local band, name = edges.band, bands.name(edges.band)
+    local value = results.estimate(arm, store.measure("test", band.metric, band.layer)).mean
+    local outside = results.trouble(arm) or not value and "not measured"
+      or not (value >= edges.low and value <= edges.high) and ("%.4f"):format(value)
+    local fault = outside and ("%s is %s, and its band is %.4f to %.4f"):format(name, outside, edges.low, edges.high)
+      or edges == anchor and anchor.allowed == 0 and "this check cannot fail: the mean of " .. bands.weakness(anchor)
+    return verdict(arm, name, fault, { value = value, low = edges.low, high = edges.high })
+  end)
+end
+
+local function unchecked(study, arm, rows)
+  local banded, verdicts = {}, {}
+  for _, band in ipairs(rows) do banded[bands.name(band)] = true end
+  for _, metric in ipairs(wanted_of(study, arm)) do
+    for _, name in ipairs((metric.vital or rows[1].seeds > 1) and tables.map(metric.measures, bands.name) or {}) do
+      verdicts[#verdicts + 1] = not banded[name]
+        and verdict(arm, name, name .. " has no band; --update makes it") or nil
+    end
+  end
+  return verdicts
 end
 
 local function print_verdicts(study, rows)
@@ -104,46 +122,60 @@ local function print_verdicts(study, rows)
   })
 end
 
-local function compare(study, arms, path)
-  local all, bands = read_bands(path), {}
+-- What is plainly without a band is refused before any training.
+local function bands_by_arm(study, arms, path)
+  local rows, by_arm = tables.filter(bands.read(path), function(band) return band.scale == study.scale end), {}
+  local function refuse(what)
+    check.bad_input("%s has no band for '%s' at scale=%s; --update makes it", path, what, study.scale)
+  end
+  for _, group in ipairs(tables.group(rows, function(band) return band.arm end)) do by_arm[group.key] = group end
   for _, arm in ipairs(arms) do
-    bands[arm] = tables.filter(all, function(band)
-      return band.scale == study.scale and band.arm == csv.inert(arm.name)
-    end)
-    if not bands[arm][1] then
-      check.bad_input("%s has no band for '%s' at scale=%s; --update makes it", path, arm.name, study.scale)
-    elseif bands[arm][1].run ~= store.short(arm.runs[1].id) then
+    by_arm[arm] = by_arm[csv.inert(arm.name)] or refuse(arm.name)
+    if by_arm[arm][1].run ~= store.short(arm.runs[1].id) then
       text.say("%s: its settings or the arithmetic have changed since its bands were made", arm.name)
     end
   end
+  for _, spec in ipairs(#arms == #study.arms and study.declaration.bands.metrics or {}) do
+    if not tables.filter(rows, function(band) return band.metric == spec or bands.name(band) == spec end)[1] then
+      refuse(spec)
+    end
+  end
+  return by_arm
+end
+
+local function compare(study, arms, path)
+  local rows, verdicts = bands_by_arm(study, arms, path), {}
   -- A store of this very program's own: a long check can be resumed, but never with another build's runs.
   local program = files.digest(files.read "/proc/self/exe")
-  study.store = ("%s/afresh/%s"):format(study.folder, store.short(program))
-  local _ <close> = files.lock(study.folder .. "/afresh")
+  study.store = ("%s/afresh/%s"):format(study.home, store.short(program))
+  local _ <close> = files.lock(study.home .. "/afresh")
   workers.train(study, workers.tasks(arms))
   results.read(study, arms)
-  files.remove_folder(study.store)
-  local rows = {}
   for _, arm in ipairs(arms) do
-    for _, band in ipairs(bands[arm]) do rows[#rows + 1] = judge(study, arm, band) end
+    tables.append(tables.append(verdicts, judge(study, arm, rows[arm])), unchecked(study, arm, rows[arm]))
   end
-  print_verdicts(study, rows)
-  local failures = tables.map(rows, function(row) return row.verdict ~= "ok" and row.message or nil end)
-  for _, message in ipairs(failures) do text.say("%s", message) end
-  if failures[1] then check.failure("%d of %s failed", #failures, text.count(#rows, "check")) end
+  files.remove_folder(study.store)
+  print_verdicts(study, verdicts)
+  local faults = tables.map(verdicts, function(row) return row.fault end)
+  fail_with(faults, ("%d of %s failed"):format(#faults, text.count(#verdicts, "check")))
 end
 
 ---@param request Request
 function regress.command(request)
   local study = opening.open(request, "plan")
   if study.contest then check.bad_input "regress takes a study; a tune's winner may change" end
-  local path, seeds = study.path:gsub("%.lua$", "") .. ".bands.csv", study.declaration.bands.seeds
+  local path, asked = study.path:gsub("%.lua$", "") .. ".bands.csv", study.declaration.bands
+  if asked.metrics and not asked.metrics[1] then
+    check.bad_input "bands.metrics is empty, so nothing would be checked"
+  end
   if not request.options.update then return compare(study, opening.must_choose(study, request.options.only), path) end
-  if seeds and not study.seeds then
-    request.settings.seeds = ("%d"):format(seeds)
+  local seeds = {}
+  for _, arm in ipairs(study.arms) do seeds[arm.name] = #arm.runs end
+  if asked.seeds and not study.seeds then
+    request.settings.seeds = ("%d"):format(asked.seeds)
     study = opening.open(request, "plan")
   end
-  update(study, opening.must_choose(study, request.options.only), path)
+  update(study, opening.must_choose(study, request.options.only), path, seeds)
 end
 
 return regress

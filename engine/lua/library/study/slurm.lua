@@ -1,16 +1,43 @@
 -- `dbpc run --slurm`: a job array whose tasks are shards, and a job that reports once they have ended.
 -- A requeued task runs the same command again, and so resumes.
 local check = require "check"
+local csv = require "csv"
 local files = require "native.files"
-local processes = require "native.processes"
+local opening = require "study.opening"
+local sbatch = require "study.sbatch"
+local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
 local workers = require "study.workers"
 
 local slurm = {}
 
--- Slurm's default MaxArraySize allows no higher index.
-local MOST_TASKS = 1000
+local MOST_TASKS = 1000000
+
+---@class Submission
+---@field train string[] options for sbatch
+---@field report string[]
+---@field throttle integer?
+---@field tasks integer?
+
+---@param options table<string, string|boolean>
+---@return Submission? # nil without --slurm
+function slurm.read_options(options)
+  for _, name in ipairs { "sbatch", "sbatch-report", "throttle", "tasks" } do
+    if options[name] and not options.slurm then check.bad_input("--%s needs --slurm", name) end
+  end
+  if not options.slurm then return nil end
+  local words = sbatch.words(options.sbatch)
+  local parsed = sbatch.options(words)
+  if tables.filter(parsed, function(option) return option.name:find "^ar" end)[1] then
+    check.bad_input "dbpc makes the array itself; --throttle N limits its running tasks, and --tasks N its size"
+  end
+  return {
+    train = words, report = tables.append(sbatch.for_report(parsed), sbatch.words(options["sbatch-report"])),
+    throttle = opening.whole_number("--throttle", options.throttle, MOST_TASKS),
+    tasks = opening.whole_number("--tasks", options.tasks, MOST_TASKS),
+  }
+end
 
 local function command_line(study, request, command)
   local words = { assert(files.absolute "/proc/self/exe"), command, "--results", study.results }
@@ -25,18 +52,13 @@ local function command_line(study, request, command)
 end
 
 -- With exec, the signal at the time limit reaches the program, which then writes a checkpoint.
-local function submit(study, request, job, command, options)
-  local folder = study.folder .. "/slurm"
+local function submit(study, job, command, options)
+  local folder = study.home .. "/slurm"
   local script = ("%s/%s.sh"):format(folder, job)
-  files.create_folder(folder)
   files.write(script, "#!/bin/sh\nexport OPENBLAS_NUM_THREADS=1\nexec " .. command .. "\n")
   local log = ("%s/%s-%s.log"):format(folder:gsub("%%", "%%%%"), job, job == "train" and "%A_%a" or "%j")
-  local words = { "sbatch", "--job-name=dbpc-" .. study.name, "--requeue", "--open-mode=append", "--output=" .. log }
-  for word in (request.options.sbatch or ""):gmatch "%S+" do words[#words + 1] = word end
-  tables.append(words, options)
-  local status, output = processes.execute(tables.append(words, { "--parsable", (assert(files.absolute(script))) }))
-  local id = status == 0 and ("\n" .. output):match ".*\n(%d+)"
-  return id or check.failure("sbatch did not accept %s: %s", script, (output:gsub("%s+$", "")))
+  local standard = { "--job-name=dbpc-" .. study.name, "--requeue", "--open-mode=append", "--output=" .. log }
+  return sbatch.submit(tables.append(standard, options), assert(files.absolute(script)))
 end
 
 ---@param indices integer[] rising
@@ -51,24 +73,82 @@ local function ranges(indices)
   return table.concat(parts, ",")
 end
 
+-- What a task of an array is to leave in the store. A further test-time condition is further work.
+local function work_of(run)
+  return store.name(run) .. (run.test_id and "/" .. store.short(run.test_id) or "")
+end
+
+-- Each array leaves a list of its work, slurm/train-ARRAY.csv. Studies share runs, so the lists of all count.
+local function queued_work(study)
+  local queued, is_queued = {}, nil
+  for _, name in ipairs(files.list(study.results)) do
+    local folder = ("%s/%s/slurm"):format(study.results, name)
+    for _, list in ipairs(files.list(folder)) do
+      local array = list:match "^train%-(%d+)%.csv$"
+      is_queued = is_queued or array and sbatch.queue()
+      for _, row in ipairs(array and csv.records(csv.read(folder .. "/" .. list)) or {}) do
+        if is_queued(array, row.task) then queued[row.work] = array end
+      end
+    end
+  end
+  return queued
+end
+
+local function submit_array(study, request, submission, tasks, fresh)
+  local count = math.min(submission.tasks or sbatch.most_tasks(), (#tasks + study.jobs - 1) // study.jobs)
+  local shard_of, needed, rows = workers.shards(tasks, count), {}, {}
+  for _, task in ipairs(fresh) do
+    needed[shard_of[task]] = true
+    for _, run in ipairs(task) do rows[#rows + 1] = { task = shard_of[task], work = work_of(run) } end
+  end
+  workers.fetch_data(study, fresh) -- compute nodes often have no network
+  local indices = ranges(tables.keys(needed)) .. (submission.throttle and "%" .. submission.throttle or "")
+  local command = ('%s --shard "$SLURM_ARRAY_TASK_ID/%d"'):format(command_line(study, request, "run"), count)
+  local array = submit(study, "train", command, tables.append(submission.train, { "--array=" .. indices }))
+  files.write(("%s/slurm/train-%s.csv"):format(study.home, array), csv.format({ "task", "work" }, rows))
+  print(("Submitted job array %s with %s."):format(array, text.count(#tables.keys(needed), "task")))
+  return array
+end
+
+-- One job reports, however often the same command is repeated while it waits.
+local function submit_report(study, request, submission, arrays)
+  local command, after = command_line(study, request, "report"), table.concat(tables.keys(arrays), ":")
+  local receipt = ("%s/slurm/.report-%s"):format(study.home, store.short(files.digest(command)))
+  local awaited = files.exists(receipt) and files.read(receipt) or ""
+  local unawaited = tables.filter(tables.keys(arrays), function(array)
+    return not awaited:find("%f[%d]" .. array .. "%f[%D]")
+  end)
+  if not unawaited[1] then return end
+  local job = submit(study, "report", command, tables.append(submission.report, { "--dependency=afterany:" .. after }))
+  files.write(receipt, after .. "\n")
+  print(("Submitted job %s, which then reports in %s. The logs are in its folder slurm."):format(job, study.home))
+end
+
 ---@param study Study
 ---@param request Request
+---@param submission Submission
 ---@param tasks Task[]
----@return boolean # whether anything was left to submit
-function slurm.submit(study, request, tasks)
-  local count = math.min(MOST_TASKS, (#tasks + study.jobs - 1) // study.jobs)
-  local shard_of, needed = workers.shards(tasks, count), {}
+---@return boolean # whether anything is left for Slurm to do
+function slurm.submit(study, request, submission, tasks)
   -- The later rungs of `tune` are not known yet, and any shard may help with them.
-  local lacking = tables.filter(tasks, function(task) return study.contest or workers.lacking(study, task)[1] end)
-  if #lacking == 0 then return false end
-  for _, task in ipairs(lacking) do needed[shard_of[task]] = true end
-  workers.fetch_data(study, lacking) -- compute nodes often have no network
-  local train = ('%s --shard "$SLURM_ARRAY_TASK_ID/%d"'):format(command_line(study, request, "run"), count)
-  local array = submit(study, request, "train", train, { "--array=" .. ranges(tables.keys(needed)) })
-  print(("Submitted job array %s with %s."):format(array, text.count(#tables.keys(needed), "task")))
-  local report = command_line(study, request, "report")
-  local last = submit(study, request, "report", report, { "--dependency=afterany:" .. array })
-  print(("Submitted job %s, which then reports in %s. The logs are in its folder slurm."):format(last, study.folder))
+  local function lacking(task) return study.contest and task or workers.lacking(study, task) end
+  local unfinished = tables.filter(tasks, function(task) return lacking(task)[1] end)
+  if not unfinished[1] then return false end
+  local _ <close> = files.lock(study.home .. "/slurm")
+  local queued, arrays = queued_work(study), {}
+  local fresh = tables.filter(unfinished, function(task)
+    return tables.filter(lacking(task), function(run)
+      local array = queued[work_of(run)]
+      if array then arrays[array] = true end
+      return not array
+    end)[1]
+  end)
+  if next(arrays) then
+    print(("Already in the queue: %s, in job array %s."):format(
+      text.count(#unfinished - #fresh, "run"), table.concat(tables.keys(arrays), ", ")))
+  end
+  if fresh[1] then arrays[submit_array(study, request, submission, tasks, fresh)] = true end
+  submit_report(study, request, submission, arrays)
   return true
 end
 

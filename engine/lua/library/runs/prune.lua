@@ -1,0 +1,87 @@
+-- `dbpc runs prune`: lists the runs that no study uses, and with --delete removes them. In doubt, a run stays.
+local catalogue = require "runs.catalogue"
+local check = require "check"
+local files = require "native.files"
+local listing = require "runs.listing"
+local shelf = require "study.shelf"
+local store = require "study.store"
+local tables = require "tables"
+local text = require "text"
+
+local OWN_FILES = { "%.csv$", "%.json$", "%.safetensors$", "%.partial%-[%x-]+$", "^%.lock$", "^retrained$" }
+
+-- The first release recorded no runs but those of a report, which leaves out the trials of a `tune`.
+local function used_by_studies(results)
+  local used, has_unlisted_trials = {}, false
+  for _, use in ipairs(catalogue.uses(results)) do
+    tables.update(used, use.arms)
+    if not (use.manifest and use.manifest.runs) then
+      if not files.exists(use.folder .. "/runs.csv") then
+        check.bad_input("%s does not say which runs it uses; `dbpc report` on that study records them", use.folder)
+      end
+      has_unlisted_trials = has_unlisted_trials or files.exists(use.folder .. "/tuning.csv")
+    end
+  end
+  return used, has_unlisted_trials
+end
+
+local function add_starting_weights(used, run)
+  for name in tostring(run.record and run.record.settings.init_from):gmatch "[^/]+" do used[name] = true end
+end
+
+local function reason_to_keep(run, has_unlisted_trials)
+  if files.is_locked(run.folder) then return "is training" end
+  if not run.record then return "has no readable run.json" end
+  if has_unlisted_trials and run.record.settings.validation ~= 0 then
+    return "may be a trial of an older tune; `dbpc report` on that study records its runs"
+  end
+  for _, name in ipairs(files.list(run.folder)) do
+    if not tables.filter(OWN_FILES, function(pattern) return name:find(pattern) end)[1] then
+      return ("holds %s, which is not dbpc's"):format(name)
+    end
+  end
+end
+
+local function bytes_in(path)
+  local bytes = files.is_folder(path) and 0 or files.size(path)
+  for _, name in ipairs(files.list(path)) do bytes = bytes + bytes_in(path .. "/" .. name) end
+  return bytes
+end
+
+local function unused_runs(results, names)
+  local used, has_unlisted_trials = used_by_studies(results)
+  for _, name in ipairs(names) do
+    if used[name] then add_starting_weights(used, catalogue.run(results, name)) end
+  end
+  return tables.map(names, function(name)
+    if used[name] then return nil end
+    local run = catalogue.run(results, name)
+    local reason = reason_to_keep(run, has_unlisted_trials)
+    if reason then text.say("%s stays: it %s.", name, reason) end
+    return not reason and run or nil
+  end)
+end
+
+---@param request Request
+return function(request)
+  local results = request.options.results
+  local names, runs = catalogue.names(results), results .. "/" .. store.FOLDER
+  if files.absolute(runs) ~= files.absolute(results):gsub("/$", "") .. "/" .. store.FOLDER then
+    check.bad_input("%s is a link, so studies elsewhere may use its runs", runs)
+  end
+  local _ <close> = request.options.delete and shelf.lock(results)
+  local unused, bytes = unused_runs(results, names), 0
+  if not unused[1] then return print(("Nothing to prune in %s."):format(results)) end
+  for _, run in ipairs(unused) do bytes = bytes + bytes_in(run.folder) end
+  local amount = ("%s of %s, %.1f MB"):format(text.grouped(#unused), text.count(#names, "run"), bytes / 1e6)
+  listing.print(("No study in %s uses these"):format(results), tables.map(unused, listing.row))
+  if not request.options.delete then return print(amount .. ". Nothing was deleted; --delete does that.") end
+  io.stdout:flush()
+  local _ <close> = files.lock(runs) -- which also clears away what a killed prune left
+  for _, run in ipairs(unused) do
+    local leaving = files.temporary(run.folder) -- a run is whole or absent
+    files.rename(run.folder, leaving)
+    files.remove_folder(leaving)
+  end
+  print(("Deleted %s."):format(amount))
+end

@@ -1,0 +1,1 @@
+return study { base = include "easy.lua", seeds = 2, bands = { seeds = 6 } }

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# What --slurm asks of Slurm, whose programs are stand-ins here.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/../cli/common.sh"
+
+mkdir bin
+cat >bin/sbatch <<'SH'
+#!/bin/sh
+id=$(($(cat last-job 2>/dev/null || echo 0) + 1))
+echo $id | tee last-job
+printf '%s\n' "$@" >job-$id
+SH
+printf '#!/bin/sh\ncat queue\n' >bin/squeue
+printf '#!/bin/sh\necho "MaxArraySize            = 5"\n' >bin/scontrol
+chmod +x bin/*
+PATH=$PWD/bin:$PATH
+: >queue
+given() { for word in "${@:2}"; do grep -qxF -- "$word" "job-$1" || fail "job $1 lacks $word: $(cat "job-$1")"; done; }
+
+write_study sweep 'seeds = 3, report = {}'
+dbpc run sweep.lua --slurm --throttle 2 --sbatch-report --mem=1G \
+    --sbatch "--comment=\"my study\" -p gpu --acc='a b' -c 8 --mem 64G --gres=gpu:1 --exclusive -t 2-00 --wckey=x\\ \$y"
+given 1 --array=1-3%2 "--comment=my study" -c 8 --mem 64G --exclusive 2-00 "--wckey=x \$y"
+given 2 "--comment=my study" -p gpu "--acc=a b" --cpus-per-task=1 --time=30 --mem=1G --dependency=afterany:1
+for resource in 64G gres exclusive 2-00 array; do lacks job-2 $resource; done
+
+# What waits or runs is not submitted again, not even by another study.
+printf '1_1\n1_2\n1_3\n2\n' >queue
+dbpc run sweep.lua --slurm
+has out "Already in the queue: 3 runs"
+is_absent job-3
+write_study more 'seeds = 4, report = {}'
+dbpc run more.lua --slurm --sbatch --time=10:00
+grep -qxE -- '--array=[1-4]' job-3 || fail "more than the new run was submitted"
+given 4 --dependency=afterany:1:3 --time=10:00
+
+# What has left the queue unfinished is.
+echo 1_2 >queue
+dbpc run sweep.lua --slurm
+given 5 --array=1,3
+
+# An array fits the cluster, and its tasks still cover every run.
+: >queue
+dbpc run sweep.lua seeds=9 --slurm
+given 7 --array=1-4
+for task in 1 2 3 4; do SLURM_ARRAY_TASK_ID=$task sh results/sweep/slurm/train.sh >out 2>err; done
+equal "$(cell results/sweep/summary.csv seeds split=test metric=accuracy)" 9
+dbpc run sweep.lua epochs=1 --slurm --tasks 2
+given 9 --array=1-2
+
+refuses "not closed" run sweep.lua --slurm --sbatch '--comment="my'
+refuses "--throttle N" run sweep.lua --slurm --sbatch '--array=1-9%2'
+refuses "needs --slurm" run sweep.lua --throttle 2
