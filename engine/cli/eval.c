@@ -23,6 +23,9 @@ static void drop_what_needs_labels(Metrics *metrics) {
 static bool write_pictures(Run *run, Request request, Error *error) {
     const RunPlan *plan = run_plan(run);
     const Path sheet = path_join(request.out, "reconstructions.png");
+    if (plan->generates && plan->classifies &&
+        !evaluation_write_generated(run, path_join(request.out, "generated.png").text, error))
+        return false;
     if (!request.layer)
         return !plan->reconstructs ||
                evaluation_write_sheet(run, plan->reconstructs, plan->layers, sheet.text, error);

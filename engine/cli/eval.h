@@ -23,5 +23,8 @@ bool evaluation_show_classes(const Evaluation *evaluation, Run *run, bool printe
 /* A row for each of the first images: as the network saw it, then from each layer `lowest` to `highest`. */
 bool evaluation_write_sheet(Run *run, int lowest, int highest, const char *path, Error *error);
 
+/* One row, with an image from each of the first labels. */
+bool evaluation_write_generated(Run *run, const char *path, Error *error);
+
 /* 1.png, 2.png, ..., numbered as the data has them. */
 bool evaluation_write_pictures(Run *run, int layer, const char *folder, Error *error);

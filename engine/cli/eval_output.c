@@ -98,3 +98,16 @@ bool evaluation_write_pictures(Run *run, int layer, const char *folder, Error *e
     free(pixels);
     return written;
 }
+
+bool evaluation_write_generated(Run *run, const char *path, Error *error) {
+    const Shape shape = run_shape(run, 1);
+    const int outputs = run_shape(run, run_layers(run)).channels;
+    const int count = outputs < SHEET_IMAGES ? outputs : SHEET_IMAGES;
+    uint8_t *pixels = run_generate(run, count);
+    const uint8_t *cells[SHEET_IMAGES];
+    for (int label = 0; label < count; label++)
+        cells[label] = pixels + label * shape_size(shape);
+    const bool written = picture_write_sheet(path, shape, cells, 1, count, error);
+    free(pixels);
+    return written;
+}

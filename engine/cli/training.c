@@ -61,4 +61,10 @@ void print_metrics(const Metrics *metrics, int epoch) {
         if (row->epoch == epoch && row->split != SPLIT_TRAIN)
             printf("%-11s %-20s %5.0d %10.*f\n", split_names[row->split], row->name, row->layer,
                    fabs(row->value) < 1 ? 4 : 2, row->value);
+    for (const Metric *row = metrics->rows; row < metrics->rows + metrics->count; row++)
+        if (row->epoch == epoch && strstr(row->name, "_unconverged") && row->value > 0) {
+            fputs("Some images had not settled within settle_limit iterations: see the unconverged rows.\n",
+                  stderr);
+            break;
+        }
 }

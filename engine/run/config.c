@@ -32,17 +32,37 @@ static const Setting training_settings[] = {
     {"input_mean", SETTING_REAL, "0", "input = (pixel / 255 - input_mean) / input_std", -100, .high = 100},
     {"input_std", SETTING_REAL, "1", "see input_mean", 1e-6, .high = 1e6},
     {"readout", SETTING_CHOICE, "forward", "how an image is classified", .choices = "forward"},
+    {"preview", SETTING_INTEGER, "1000", "images reconstructed after each epoch but the last; 0 for all",
+     .high = 2e9},
+    {"probes", SETTING_WORDS, "", "further measurements after each epoch", .choices = "dead cost"},
+    {0},
+};
+
+static const Setting measuring_settings[] = {
     {"noise", SETTING_REAL, "0", "when measuring: the deviation of noise on intensities from 0 to 1",
      .high = 10},
     {"occlusion", SETTING_REAL, "0", "when measuring: a black square's side, as a fraction of the image's",
      .high = 1},
     {"missing", SETTING_REAL, "0", "when measuring: the share of pixels that are hidden at random", .high = 1,
      .role = ROLE_ADDITION},
-    {"fill", SETTING_CHOICE, "zero", "what replaces hidden pixels; mean is the training images'",
-     .choices = "zero mean", .role = ROLE_ADDITION},
-    {"preview", SETTING_INTEGER, "1000", "images reconstructed after each epoch but the last; 0 for all",
-     .high = 2e9},
-    {"probes", SETTING_WORDS, "", "further measurements after each epoch", .choices = "dead cost"},
+    {"fill", SETTING_CHOICE, "zero",
+     "what replaces hidden pixels: black, the mean training image, or inference",
+     .choices = "zero mean settle", .role = ROLE_ADDITION},
+    {"fill_layer", SETTING_INTEGER, "2", "filled or generated images settle until this layer gives them back",
+     2, .high = MAX_LINKS + 1, .role = ROLE_ADDITION},
+    {"reconstruct", SETTING_CHOICE, "feedback", "one pass down, or hold a layer and infer the image below it",
+     .choices = "feedback settle", .role = ROLE_ADDITION},
+    {"generate", SETTING_CHOICE, "auto",
+     "an image from each label; auto is the rule's own way, if it has one", .choices = "auto feedback settle",
+     .role = ROLE_ADDITION},
+    {"settle_limit", SETTING_INTEGER, "2000", "the most iterations that an image may take to settle", 1,
+     .high = 100000, .role = ROLE_ADDITION},
+    {"settle_tolerance", SETTING_REAL, "1e-6",
+     "a held layer's squared error that is low enough, as a share of its square", .high = 1,
+     .role = ROLE_ADDITION},
+    {"linear_probe", SETTING_INTEGER, "0",
+     "at the end, fit a linear classifier to each layer on N training images", .high = 2e9,
+     .role = ROLE_ADDITION},
     {0},
 };
 
@@ -68,13 +88,14 @@ static const Setting protocol_settings[] = {
 };
 
 const char *const test_time_keys[] = {
-    "readout",     "iterations", "test_iterations", "lr_y",    "lambda_f", "lambda_b",
-    "predictions", "noise",      "occlusion",       "missing", "fill",     NULL,
+    "readout",      "iterations",       "test_iterations", "lr_y", "lambda_f",   "lambda_b",    "predictions",
+    "noise",        "occlusion",        "missing",         "fill", "fill_layer", "reconstruct", "generate",
+    "settle_limit", "settle_tolerance", "linear_probe",    NULL,
 };
 
 const Setting *const common_settings[] = {
-    training_settings,  protocol_settings, data_settings, network_settings,
-    optimizer_settings, backend_settings,  NULL,
+    training_settings, measuring_settings, protocol_settings, data_settings,
+    network_settings,  optimizer_settings, backend_settings,  NULL,
 };
 
 typedef struct {
@@ -255,12 +276,13 @@ static bool check_outputs(const Learner *learner, const Dataset *data, Error *er
 
 static RunPlan outline(Learner *learner, Shape image) {
     const Architecture *architecture = &learner->network.architecture;
-    RunPlan plan = {.parameters = learner->network.trained_numbers,
-                    .layers = architecture->layers,
-                    .image = image,
-                    .classifies = learner->classifies,
-                    .generates = learner->rule->generate != NULL,
-                    .reconstructs = learner->reconstructs};
+    RunPlan plan = {
+        .parameters = learner->network.trained_numbers,
+        .layers = architecture->layers,
+        .image = image,
+        .classifies = learner->classifies,
+        .generates = learner->rule->generate || !setting_is(learner->settings, "generate", "auto"),
+        .reconstructs = setting_is(learner->settings, "reconstruct", "settle") ? 2 : learner->reconstructs};
     for (int i = 0; i < learner->network.parameter_count; i++) {
         const WeightsSpec *spec = &learner->network.parameters[i].spec;
         const bool kernel = spec->kind != WEIGHTS_DENSE && spec->kind != WEIGHTS_CHANNELS;
@@ -282,7 +304,8 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
         return bad_input(error, "layers has %lld parameters on these images, and the limit is %lld",
                          plan->parameters, MOST_PARAMETERS);
     Dealt dealt;
-    if (!subsets_plan(settings, data, plan, &dealt, error) || !stopping_check(settings, plan, error))
+    if (!subsets_plan(settings, data, plan, &dealt, error) || !stopping_check(settings, plan, error) ||
+        !inference_check(learner, error) || !linear_probe_check(learner, plan, error))
         return false;
     const double epochs = (double)setting_integer(settings, "epochs");
     const double passes = epochs * learner->passes * plan->train_images +

@@ -130,4 +130,6 @@ void feed_measured(const Run *run, Lane *lane, Split split, const int *positions
     }
     standardise(run, buffers->pixels, slice->samples * size, buffers->values);
     tensor_write(slice, lane->image, buffers->values);
+    if (setting_is(run->settings, "fill", "settle") && hides_pixels(run->settings))
+        infer_holes(run, lane);
 }

@@ -47,6 +47,13 @@ static void find_in_measuring(Idle *idle, const RunPlan *plan) {
     idle_if(idle, !plan->train_limited, "train_limit", "there are no more training images than that");
     idle_if(idle, !plan->test_limited, "test_limit", "there are no more test images than that");
     idle_if(idle, !hides_pixels(settings), "fill", "no pixel is hidden");
+    const bool holds =
+        setting_is(settings, "reconstruct", "settle") || setting_is(settings, "generate", "settle");
+    const bool fills = hides_pixels(settings) && setting_is(settings, "fill", "settle");
+    idle_if(idle, !holds && !fills, "settle_limit", "no image settles");
+    idle_if(idle, !holds, "settle_tolerance", "no layer is held");
+    idle_if(idle, !fills && !setting_is(settings, "generate", "settle"), "fill_layer",
+            "no image is filled in by settling");
     idle_if(idle, !plan->reconstructs && !hides_pixels(settings), "preview", "nothing is reconstructed");
     idle_if(idle, !setting_text(settings, "tasks")[0], "task_epochs task_outputs", "there are no tasks");
     idle_if(idle, setting_text(settings, "init_from")[0], "init init_std init_gain",
@@ -61,7 +68,7 @@ static void find_in_training(Idle *idle, const RunPlan *plan) {
     idle_if(idle, !sgd, "sgd_momentum", "optimizer is not sgd");
     idle_if(idle, !setting_is(settings, "schedule", "cosine"), "lr_final", "schedule is not cosine");
     idle_if(idle, zero(idle, "patience"), "stop_on", "patience is 0");
-    idle_if(idle, !plan->classifies, "label_noise", "the rule uses no labels");
+    idle_if(idle, !plan->classifies && zero(idle, "linear_probe"), "label_noise", "the rule uses no labels");
     idle_if(idle,
             setting_integer(settings, "epochs") == 1 && zero(idle, "measure_every") && zero(idle, "patience"),
             "preview", "the only epoch is measured in full");
@@ -98,10 +105,11 @@ json_t *config_idle(const json_t *settings, const RunPlan *plan) {
     const bool trains = setting_integer(settings, "epochs") > 0 || setting_text(settings, "probes")[0];
     idle_if(
         &idle, !trains,
-        "shuffle translate rotate flip preview patience stop_on measure_every per_class label_noise "
+        "shuffle translate rotate flip preview patience stop_on measure_every per_class "
         "task_epochs optimizer lr_w schedule warmup lr_final weight_decay l2 clip sgd_momentum adam_beta2 "
         "beta_c beta_r reconstruct_every",
         "nothing is trained");
+    idle_if(&idle, !trains && zero(&idle, "linear_probe"), "label_noise", "nothing is trained");
     find_in_measuring(&idle, plan);
     find_in_training(&idle, plan);
     find_in_rules(&idle, plan, trains);

@@ -19,11 +19,6 @@ int run_image_index(const Run *run, Split split, int position) {
     return run->subsets[split].indices[position];
 }
 
-const Tensor *reconstruction(const Run *run, Lane *lane, int l) {
-    (void)run;
-    return l == 1 ? lane->image : descend(lane, l, lane->y[l]);
-}
-
 typedef struct {
     const Run *run;
     const Inspection *asked;
@@ -49,7 +44,12 @@ static void inspect_slice(void *context, const Slice *slice) {
     const Inspection *asked = job->asked;
     Lane *lane = learner_lane(&run->learner, slice);
     feed_measured(run, lane, asked->split, asked->positions);
-    learner_readout(lane);
+    if (asked->labelled) {
+        feed_labels(run, lane, asked->split, asked->positions);
+        run->learner.rule->infer(lane, NULL);
+    } else {
+        learner_readout(lane);
+    }
     if (asked->view != VIEW_RECONSTRUCTION) {
         tensor_read(slice, view_of(lane, asked->view, asked->layer),
                     job->values + slice->first * shape_size(run_shape(run, asked->layer)));
@@ -57,7 +57,7 @@ static void inspect_slice(void *context, const Slice *slice) {
     }
     const size_t size = shape_size(run->data->shape), first = slice->first * size;
     float *values = run->buffers[slice->lane].values;
-    read_intensities(run, lane, reconstruction(run, lane, asked->layer), values);
+    read_intensities(run, lane, infer_from_layer(run, lane, asked->layer), values);
     for (size_t i = 0; i < slice->samples * size; i++)
         if (job->pixels)
             job->pixels[first + i] = intensity_to_pixel(values[i]);
@@ -71,7 +71,7 @@ static bool check(const Run *run, const Inspection *asked, Error *error) {
     if (asked->count < 0 || (!asked->positions && asked->count > run_images(run, asked->split)))
         return bad_input(error, "the %s split has %d images, not %d", split_names[asked->split],
                          run_images(run, asked->split), asked->count);
-    if (asked->labelled)
+    if (asked->labelled && !run->learner.rule->infer)
         return bad_input(error, "rule %s does not show its inference with the label clamped", rule);
     if (asked->view == VIEW_RECONSTRUCTION && l != 1 && !lowest)
         return bad_input(error, "rule %s does not reconstruct images", rule);

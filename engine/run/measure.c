@@ -20,7 +20,8 @@ typedef struct {
     int count, scored;
     int *guesses;
     double *losses;
-    Score *scores; /* [layer, image]; layer 0 has the all-black floor */
+    Score *scores;    /* [layer, image]; layer 0 has the all-black floor */
+    Settled *settled; /* likewise */
 } Measuring;
 
 static Score *scores_of(const Measuring *job, int layer) {
@@ -40,14 +41,17 @@ static void score_slice(const Measuring *job, Lane *lane) {
     const size_t size = shape_size(run->data->shape), layer_size = slice->samples * size;
     for (int l = 1; l <= run->plan.layers; l++)
         if (is_scored(run->settings, &run->plan, l))
-            read_intensities(run, lane, reconstruction(run, lane, l), buffers->values + (l - 1) * layer_size);
+            read_intensities(run, lane, infer_from_layer(run, lane, l),
+                             buffers->values + (l - 1) * layer_size);
     for (int n = 0, image = slice->first; n < slice->samples && image < job->scored; n++, image++) {
         scores_of(job, 0)[image] =
             scorer_begin(buffers->scorer, subset_pixels(run, &run->subsets[job->split], image));
         for (int l = 1; l <= run->plan.layers; l++)
-            if (is_scored(run->settings, &run->plan, l))
+            if (is_scored(run->settings, &run->plan, l)) {
                 scores_of(job, l)[image] =
                     scorer_score(buffers->scorer, buffers->values + (l - 1) * layer_size + n * size);
+                job->settled[(size_t)l * job->scored + image] = settled_at(run, lane, l)[n];
+            }
     }
 }
 
@@ -66,7 +70,7 @@ static void find_losses(const Measuring *job, Lane *lane) {
         }
         /* Probabilities that have settled may be anything, and an explosion must still show. */
         job->losses[image] =
-            cross_entropy && squares <= EXPLODED_LOSS ? log(1 / fmax(outputs[label], FLT_MIN)) : squares;
+            cross_entropy && squares <= EXPLODED_LOSS ? log(1.0 / fmaxf(outputs[label], FLT_MIN)) : squares;
     }
 }
 
@@ -140,7 +144,8 @@ static double correlation(const Score *images, const Score *scores, int count) {
 }
 
 void measure_list(const json_t *settings, const RunPlan *plan, Split split, Metrics *metrics) {
-    static const char *const by_layer[] = {"psnr", "psnr_released", "correlation", "ssim", "ssim_released"};
+    static const char *const by_layer[] = {"psnr",          "psnr_released",     "correlation",       "ssim",
+                                           "ssim_released", "settle_iterations", "settle_unconverged"};
     Tasks tasks;
     Error unused;
     if (plan->classifies && tasks_parse(settings, &tasks, &unused)) {
@@ -152,19 +157,63 @@ void measure_list(const json_t *settings, const RunPlan *plan, Split split, Metr
             metrics_add(metrics, 0, split, name, 0, NAN);
         }
     }
+    if (split == SPLIT_TEST && !setting_is(settings, "generate", "auto"))
+        metrics_add(metrics, 0, split, "generated_psnr", 0, NAN);
+    if (split == SPLIT_TEST && setting_is(settings, "generate", "settle")) {
+        metrics_add(metrics, 0, split, "generated_iterations", 0, NAN);
+        metrics_add(metrics, 0, split, "generated_unconverged", 0, NAN);
+    }
     if (!plan->reconstructs && !hides_pixels(settings))
         return;
     metrics_add(metrics, 0, split, "psnr_black", 0, NAN);
     metrics_add(metrics, 0, split, "psnr_released_black", 0, NAN);
-    for (int l = 1; l <= plan->layers; l++)
+    for (int l = 1; l <= plan->layers; l++) {
+        const bool settles = setting_is(settings, l == 1 ? "fill" : "reconstruct", "settle");
         for (size_t i = 0; is_scored(settings, plan, l) && i < COUNT_OF(by_layer); i++)
-            if (ssim_fits(plan->image) || !strstr(by_layer[i], "ssim"))
+            if ((ssim_fits(plan->image) || !strstr(by_layer[i], "ssim")) &&
+                (settles || !strstr(by_layer[i], "settle")))
                 metrics_add(metrics, 0, split, by_layer[i], l, NAN);
+    }
+}
+
+/* The mean count of iterations, or the percent of images that had not converged at the limit. */
+static double settling_figure(const char *name, const Settled *settled, int count) {
+    double total = 0;
+    for (int i = 0; i < count; i++)
+        total += strstr(name, "iterations") ? settled[i].iterations : 100 * !settled[i].converged;
+    return total / count;
+}
+
+/* Each label's image against the mean of that class's, for the first labels that have any. */
+static double generation_figure(const Measuring *job, const char *name) {
+    enum { MOST_LABELS = 100 };
+    const Run *run = job->run;
+    const size_t size = shape_size(run->data->shape);
+    const int count = label_count(run) < MOST_LABELS ? label_count(run) : MOST_LABELS;
+    Settled settled[MOST_LABELS];
+    uint8_t *images = generate_images(run, NULL, count, settled);
+    double total = 0;
+    int compared = 0;
+    for (int label = 0; label < count; label++) {
+        uint8_t *mean = subset_mean(run, &run->subsets[job->split], label);
+        double squares = 0;
+        for (size_t i = 0; mean && i < size; i++)
+            squares += pow((images[label * size + i] - mean[i]) / 255.0, 2);
+        total += mean ? psnr(squares / (double)size) : 0;
+        compared += mean != NULL;
+        free(mean);
+    }
+    free(images);
+    return strstr(name, "psnr") ? total / fmax(compared, 1) : settling_figure(name, settled, count);
 }
 
 /* A name with "released" in it is on the authors' scale. */
 static double value_of(const Measuring *job, const char *name, int layer) {
     const Scale scale = strstr(name, "released") ? SCALE_RELEASED : SCALE_PIXELS;
+    if (strstr(name, "generated"))
+        return generation_figure(job, name);
+    if (strstr(name, "settle"))
+        return settling_figure(name, job->settled + (size_t)layer * job->scored, job->scored);
     if (strstr(name, TASK_ACCURACY))
         return accuracy(job, (int)strtol(name + strlen(TASK_ACCURACY), NULL, 10));
     if (strstr(name, "accuracy"))
@@ -220,6 +269,7 @@ Outcome measure(Run *run, Split split, long long preview, Metrics *metrics) {
         job.scored = preview > 0 && preview < count ? (int)preview : count;
     job.losses = allocate(count, sizeof(double));
     job.scores = allocate((size_t)job.scored * (run->plan.layers + 1), sizeof(Score));
+    job.settled = allocate((size_t)job.scored * (run->plan.layers + 1), sizeof(Settled));
     for_images(run, count, measure_slice, &job);
     subset->guessed = true;
     const Outcome outcome = add_rows(&job, metrics) ? outcome_of(&job) : OUTCOME_DIVERGED;
@@ -227,11 +277,13 @@ Outcome measure(Run *run, Split split, long long preview, Metrics *metrics) {
         metrics->count = rows_before;
     free(job.losses);
     free(job.scores);
+    free(job.settled);
     return outcome;
 }
 
 void run_measure(Run *run, Split split, Metrics *metrics) {
-    measure(run, split, 0, metrics);
+    if (measure(run, split, 0, metrics) != OUTCOME_DIVERGED)
+        linear_probe(run, split, split, metrics);
 }
 
 /* Classifies some images, and returns their mean loss. `guesses` may be NULL. */

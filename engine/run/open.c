@@ -69,9 +69,14 @@ static void create_buffers(Run *run) {
         largest = largest > shape_size(run_shape(run, l)) ? largest : shape_size(run_shape(run, l));
     run->buffers = allocate(facts->lanes, sizeof(Buffers));
     for (int i = 0; i < facts->lanes; i++)
-        run->buffers[i] = (Buffers){
-            allocate(pixels, 1), allocate(pixels, 1), allocate(pixels * run->plan.layers, sizeof(float)),
-            scorer_create(run->data->shape), allocate(facts->capacity * largest, sizeof(float))};
+        run->buffers[i] =
+            (Buffers){allocate(pixels, 1),
+                      allocate(pixels, 1),
+                      allocate(pixels * run->plan.layers, sizeof(float)),
+                      scorer_create(run->data->shape),
+                      allocate(facts->capacity * largest, sizeof(float)),
+                      settles_images(run->settings) ? settler_create(&run->learner.lanes[i]) : NULL,
+                      allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Settled))};
 }
 
 static bool refuse_other_run(const Run *run, const json_t *record, Error *error) {
@@ -164,6 +169,7 @@ void run_close(Run *run) {
         free(run->buffers[i].values);
         free(run->buffers[i].known);
         free(run->buffers[i].layer);
+        free(run->buffers[i].settled);
         scorer_destroy(run->buffers[i].scorer);
     }
     subsets_destroy(run);

@@ -101,47 +101,18 @@ static bool write_reconstructions(Run *run, const char *prefix, Error *error) {
     return written;
 }
 
-typedef struct {
-    const Run *run;
-    const float *codes; /* [image, unit]: activities of layer L */
-    uint8_t *pixels;
-} Generating;
-
 static size_t code_size(const Run *run) {
     return shape_size(run_shape(run, run->plan.layers));
 }
 
-static void generate_slice(void *context, const Slice *slice) {
-    const Generating *job = context;
-    const Run *run = job->run;
-    const size_t size = shape_size(run->data->shape);
-    Lane *lane = learner_lane(&run->learner, slice);
-    float *values = run->buffers[slice->lane].values;
-    tensor_write(slice, lane->label, job->codes + slice->first * code_size(run));
-    read_intensities(run, lane, run->learner.rule->generate(lane), values);
-    for (size_t i = 0; i < slice->samples * size; i++)
-        job->pixels[slice->first * size + i] = intensity_to_pixel(values[i]);
-}
-
-/* Frees `codes`. */
+/* Frees `codes`. Without them there is an image for each label. */
 static bool write_generated(const Run *run, const char *prefix, float *codes, int count, int columns,
                             Error *error) {
-    Generating job = {run, codes, allocate(count, shape_size(run->data->shape))};
-    for_images(run, count, generate_slice, &job);
-    const bool written = write_grid(prefix, "generated", run->data->shape, job.pixels, count, columns, error);
-    free(job.pixels);
+    uint8_t *pixels = generate_images(run, codes, count, NULL);
+    const bool written = write_grid(prefix, "generated", run->data->shape, pixels, count, columns, error);
+    free(pixels);
     free(codes);
     return written;
-}
-
-/* One row, with an image for each class. */
-static bool generate_from_labels(const Run *run, const char *prefix, Error *error) {
-    const int labels = run->tasks.count ? run->tasks.outputs : run->data->classes;
-    const int count = labels < MOST_EXAMPLES ? labels : MOST_EXAMPLES;
-    float *codes = allocate(count * code_size(run), sizeof(float));
-    for (int label = 0; label < count; label++)
-        codes[label * code_size(run) + label] = 1;
-    return write_generated(run, prefix, codes, count, count, error);
 }
 
 /* Each row walks in a straight line from one class's example to the next one's. */
@@ -196,7 +167,8 @@ bool pictures_write(Run *run, const char *prefix, Error *error) {
         return false;
     if (!run->plan.classifies)
         return write_latent_space(run, prefix, error);
-    return !run->plan.generates || generate_from_labels(run, prefix, error);
+    const int labels = label_count(run) < MOST_EXAMPLES ? label_count(run) : MOST_EXAMPLES;
+    return !run->plan.generates || write_generated(run, prefix, NULL, labels, labels, error);
 }
 
 static int ascending(const void *one, const void *other) {

@@ -56,8 +56,10 @@ static bool is_first_matrix(const Parameter *parameter) {
     return parameter->ordinal == 1 && strcmp(parameter->sort, "w") == 0;
 }
 
-/* Clears every gradient. If `kept` is given, it gets each link's classification gradient, to be freed. */
-static void take_gradients(const Run *run, float **kept) {
+/* Clears every gradient. If `kept` is given, it gets each link's classification gradient, to be freed.
+ * Returns the squared length of all that come from the way up. */
+double take_gradients(const Run *run, float **kept) {
+    double squares = 0;
     const Network *network = &run->learner.network;
     each_parameter (p, network)
         for (Route route = 0; (int)route < DIRECTIONS; route++) {
@@ -65,14 +67,17 @@ static void take_gradients(const Run *run, float **kept) {
                 continue;
             float *values = allocate(weights_count(&p->spec), sizeof(float));
             weights_take_gradient(network->backend, p->weights, route, run->batch, values);
+            for (size_t i = 0, count = route == ROUTE_UP ? weights_count(&p->spec) : 0; i < count; i++)
+                squares += (double)values[i] * values[i];
             if (kept && is_first_matrix(p) && route == ROUTE_UP)
                 kept[p->link] = values;
             else
                 free(values);
         }
+    return squares;
 }
 
-static void backprop_step(Lane *lane) {
+void backprop_step(Lane *lane) {
     forward(lane);
     backpropagate(lane);
 }

@@ -12,9 +12,12 @@ static void list_metrics(const json_t *settings, const RunPlan *plan, Metrics *m
     probe_list(settings, plan, metrics);
     if (trains && setting_integer(settings, "patience") > 0)
         metrics_add(metrics, 0, SPLIT_VALIDATION, "best_epoch", 0, 0);
-    if (plan->validation_images > 0)
-        measure_list(settings, plan, SPLIT_VALIDATION, metrics);
-    measure_list(settings, plan, SPLIT_TEST, metrics);
+    for (Split split = plan->validation_images ? SPLIT_VALIDATION : SPLIT_TEST; split <= SPLIT_TEST;
+         split++) {
+        measure_list(settings, plan, split, metrics);
+        for (int l = 1; setting_integer(settings, "linear_probe") > 0 && l <= plan->layers; l++)
+            metrics_add(metrics, 0, split, "linear_accuracy", l, 0);
+    }
 }
 
 json_t *config_products(const json_t *settings, const RunPlan *plan) {

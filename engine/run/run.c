@@ -79,6 +79,10 @@ static void add_training_rows(Run *run) {
 static void conclude_epoch(Run *run) {
     const int epochs = run->learner.clock.epochs;
     run->epochs_done += epochs > 0;
+    if (epochs > 0 && inference_explodes(run)) {
+        run->outcome = OUTCOME_DIVERGED;
+        return;
+    }
     add_training_rows(run);
     const int first_measured = run->metrics.count;
     const bool patient = epochs > 0 && setting_integer(run->settings, "patience") > 0;
@@ -91,6 +95,8 @@ static void conclude_epoch(Run *run) {
         stopping_restore_best(run);
         outcome = measure_both(run, 0, &run->metrics);
     }
+    if (last && outcome != OUTCOME_DIVERGED)
+        linear_probe(run, SPLIT_VALIDATION, SPLIT_TEST, &run->metrics);
     if (last || outcome == OUTCOME_DIVERGED)
         run->outcome = outcome;
     run->earlier_batches += run->tally.batches_done;

@@ -81,6 +81,9 @@ bool run_inspect(Run *run, const Inspection *inspection, float *out, Error *erro
 /* VIEW_RECONSTRUCTION, from 0 to 255. */
 bool run_reconstruct(Run *run, const Inspection *inspection, uint8_t *pixels, Error *error);
 
+/* If the plan `generates`: an image from each of the first labels, to be freed. */
+uint8_t *run_generate(Run *run, int labels);
+
 void run_export_weights(const Run *run, ArrayFile *file);
 bool run_save_weights(const Run *run, const char *path, Error *error);
 

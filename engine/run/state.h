@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "learn/rule.h"
+#include "learn/settle.h"
 #include "run/run.h"
 #include "run/tasks.h"
 
@@ -41,7 +42,9 @@ typedef struct {
     uint8_t *pixels, *known; /* [sample, channel, y, x]; `known` is 0 where a pixel is hidden */
     float *values;           /* the same, for each layer */
     Scorer *scorer;
-    float *layer; /* any one layer */
+    float *layer;     /* any one layer */
+    Settler *settler; /* if images settle */
+    Settled *settled; /* [layer, sample]; layer 0 is for images from a label */
 } Buffers;
 
 struct Run {
@@ -82,7 +85,8 @@ typedef struct {
 bool subsets_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Dealt *dealt, Error *error);
 bool subsets_create(Run *run, Error *error);
 void subsets_destroy(Run *run);
-uint8_t *subset_mean(const Run *run, const Subset *subset, int label); /* of all for -1; to be freed */
+uint8_t *subset_mean(const Run *run, const Subset *subset,
+                     int label); /* of all for -1; to be freed; NULL if there are none */
 
 /* feed.c. `positions` are those of the whole job, and NULL stands for 0, 1, 2, ... */
 void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented);
@@ -104,11 +108,30 @@ Outcome measure(Run *run, Split split, long long preview, Metrics *metrics);
 void measure_list(const json_t *settings, const RunPlan *plan, Split split, Metrics *metrics);
 double measure_training_loss(Run *run);
 
-/* inspect.c: layer l's reconstruction of the image that the lane has read out. */
-const Tensor *reconstruction(const Run *run, Lane *lane, int l);
+/* inference.c */
+bool settles_images(const json_t *settings);
+bool inference_check(const Learner *learner, Error *error);
+void infer_holes(const Run *run, Lane *lane);
+const Tensor *infer_from_layer(const Run *run, Lane *lane, int l); /* after the readout */
+Settled *settled_at(const Run *run, const Lane *lane, int l);
+
+/* An image from each activity of layer L, or from each label if `codes` is NULL; to be freed. */
+uint8_t *generate_images(const Run *run, const float *codes, int count, Settled *settled);
+
+/* In slices as large as the tensors allow, for work that adds no gradient. */
+void for_images(const Run *run, int count, SliceFunction function, void *job);
+
+/* explosion.c */
+bool inference_explodes(Run *run);
+
+/* linear_probe.c */
+bool linear_probe_check(const Learner *learner, const RunPlan *plan, Error *error);
+void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metrics);
 
 /* probes.c */
 void probe(Run *run);
+void backprop_step(Lane *lane);
+double take_gradients(const Run *run, float **kept);
 void probe_list(const json_t *settings, const RunPlan *plan, Metrics *metrics);
 
 /* stopping.c */
@@ -159,7 +182,7 @@ static inline float *host_of(const Run *run, const Lane *lane) {
     return run->buffers[lane->slice.lane].layer;
 }
 
-/* In slices as large as the tensors allow, for work that adds no gradient. */
-static inline void for_images(const Run *run, int count, SliceFunction function, void *job) {
-    backend_for_slices(run_backend(run), count, backend_facts(run_backend(run))->capacity, function, job);
+/* The outputs that stand for classes. */
+static inline int label_count(const Run *run) {
+    return run->tasks.count ? run->tasks.outputs : run->data->classes;
 }

@@ -262,8 +262,8 @@ uint8_t *subset_mean(const Run *run, const Subset *subset, int label) {
             sums[i] += pixels[i];
         count++;
     }
-    uint8_t *mean = allocate(size, 1);
-    for (size_t i = 0; count > 0 && i < size; i++)
+    uint8_t *mean = count ? allocate(size, 1) : NULL;
+    for (size_t i = 0; mean && i < size; i++)
         mean[i] = (uint8_t)((sums[i] + count / 2) / count);
     free(sums);
     return mean;

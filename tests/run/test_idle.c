@@ -45,6 +45,13 @@ static const char *const VALUES[][3] = {
     {"threads", "1", "2"},
     {"missing", "0", "0.5"},
     {"fill", "zero", "mean"},
+    {"fill", "zero", "settle"},
+    {"fill_layer", "2", "3"},
+    {"reconstruct", "feedback", "settle"},
+    {"generate", "auto", "settle"},
+    {"settle_limit", "2", "3"},
+    {"settle_tolerance", "0", "0.5"},
+    {"linear_probe", "0", "10"},
     {"patience", "0", "1"},
     {"stop_on", "accuracy", "loss"},
     {"measure_every", "0", "2"},
@@ -78,7 +85,8 @@ static bool try_value(json_t *given, const char *key, const char *value) {
 static Run *train_drawn(int rule, Random *random) {
     const int convolutional =
         !tiny_rule(rule, false) || (tiny_rule(rule, true) && random_below(random, 4) == 0);
-    json_auto_t *given = tiny_settings(settings_from("%s; validation=4", tiny_rule(rule, convolutional)));
+    json_auto_t *given =
+        tiny_settings(settings_from("%s; validation=4; settle_limit=2", tiny_rule(rule, convolutional)));
     for (size_t i = 0; i < COUNT_OF(VALUES); i++)
         if (random_below(random, 5) > 0)
             try_value(given, VALUES[i][0], VALUES[i][1 + random_below(random, 2)]);
@@ -121,7 +129,7 @@ static void change(json_t *given, const char *key) {
 static void idle_settings_change_no_bit(void **state) {
     (void)state;
     RuleHelp help;
-    int rules = 0, changed = 0;
+    int rules = 1, changed = 0;
     while (config_rule_help(rules, &help))
         rules++;
     enum { TRIALS = 100 };
@@ -206,6 +214,9 @@ static void a_run_stores_what_was_foretold(void **state) {
     check_products("layers=fc9 fc10; iterations=70; probes=energy angle dead cost; validation=5; patience=3");
     check_products("layers=fc9 fc10; rule=pc; iterations=2; probes=energy; tasks=0-4 5-9; noise=0.1");
     check_products("layers=fc9 fc10; rule=backprop; missing=0.5; measure_every=1");
+    check_products(
+        "layers=fc9 fc10; rule=backprop; occlusion=0.5; fill=settle; reconstruct=settle; generate=settle;"
+        "settle_limit=3; linear_probe=9; validation=3");
 }
 
 int main(void) {

@@ -24,6 +24,40 @@ static void outcomes_are_recorded_and_kept(void **state) {
     assert_false(path_exists(scratch_path("diverged/weights.safetensors")));
 }
 
+static void explosions_that_stay_finite_diverge(void **state) {
+    (void)state;
+    const char *const exploding[] = {
+        "lr_y=5",
+        "lr_y=2.5",
+        "lr_y=5; iterations=8; sweep=false",
+        "lr_y=1; lambda_f=3",
+        "lr_y=1; lambda_b=2",
+        "lr_y=3; predictions=live; activation=tanh",
+        "rule=pc; lr_y=3; activation=tanh",
+        "rule=ipc; lr_y=4; activation=tanh",
+        "rule=pc1; lr_y=3; iterations=20",
+        "rule=pc2; lr_y=3",
+        "rule=bpc; lr_y=4; readout=forward",
+        "rule=backprop; lr_w=1e4",
+        "rule=backprop; lr_w=30; output=linear; activation=linear",
+    };
+    const char *const healthy[] = {
+        "lr_y=1.5",
+        "lr_y=0.001; lambda_b=1",
+        "lr_y=0.3; lambda_b=1; predictions=live",
+        "lr_y=1; iterations=2",
+        "rule=ipc; lr_y=0.5",
+        "lr_w=0.03; epochs=60; lambda_b=0.5",
+        "input_std=0.05; optimizer=adam_released",
+    };
+    for (size_t i = 0; i < COUNT_OF(exploding); i++)
+        if (outcome_of(exploding[i], NULL) != OUTCOME_DIVERGED)
+            fail_msg("%s passed as healthy", exploding[i]);
+    for (size_t i = 0; i < COUNT_OF(healthy); i++)
+        if (outcome_of(healthy[i], NULL) == OUTCOME_DIVERGED)
+            fail_msg("%s counts as diverged", healthy[i]);
+}
+
 static void assert_refused(const char *words, const char *folder, const char *cause) {
     Error error;
     assert_null(tiny_open(settings_from(SMALL "; %s", words), folder, &error));
@@ -111,6 +145,7 @@ static void rates_change_only_where_nothing_is_stored(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(outcomes_are_recorded_and_kept),
+        cmocka_unit_test(explosions_that_stay_finite_diverge),
         cmocka_unit_test(other_runs_and_damage_are_refused),
         cmocka_unit_test(starting_weights_must_fit),
         cmocka_unit_test(probes_measure_and_change_nothing),

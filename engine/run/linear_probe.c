@@ -1,0 +1,194 @@
+/* How well a linear classifier can read the class from each layer: ridge regression onto one-hot labels. */
+#include "run/state.h"
+
+#include "base/memory.h"
+
+#include <cblas.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* LAPACK's Cholesky solver, which is part of OpenBLAS. */
+void sposv_(const char *triangle, const int *size, const int *columns, float *matrix,
+            const int *matrix_stride, float *sides, const int *sides_stride, int *status,
+            size_t triangle_length);
+
+/* Feature maps are averaged over squares until they have at most MAP_FEATURES values. */
+enum { MAP_FEATURES = 2048, MOST_FEATURES = 8192, CHUNK = 512 };
+
+/* Times the features' mean variance, so that a layer's scale does not matter. */
+static const float RIDGE = 1e-2F;
+
+typedef struct {
+    Shape shape, pooled;
+    int side, size;
+    float *chunk;   /* [image, feature] */
+    float *centre;  /* the mean of the first chunk, taken off so that single precision will do */
+    float *squares; /* [feature, feature], with a constant as the last feature */
+    float *weights; /* [output, feature]: the right-hand sides, and then the solution */
+    int correct;
+} Reader;
+
+typedef struct {
+    Run *run;
+    Reader *readers; /* by layer */
+    Split split;
+    const int *positions;
+    int outputs;
+} Probing;
+
+static Reader plan_reader(Shape shape) {
+    Reader reader = {shape, shape, .side = 1};
+    while (shape_size(reader.pooled) > MAP_FEATURES && reader.pooled.height * reader.pooled.width > 1) {
+        reader.side++;
+        reader.pooled.height = (shape.height + reader.side - 1) / reader.side;
+        reader.pooled.width = (shape.width + reader.side - 1) / reader.side;
+    }
+    reader.size = (int)shape_size(reader.pooled) + 1;
+    return reader;
+}
+
+bool linear_probe_check(const Learner *learner, const RunPlan *plan, Error *error) {
+    if (setting_integer(learner->settings, "linear_probe") == 0)
+        return true;
+    if (plan->train_images == 0)
+        return bad_input(error, "linear_probe needs training images, and the data has none");
+    for (int l = 2; l <= plan->layers; l++)
+        if (plan_reader(learner->network.architecture.shapes[l]).size - 1 > MOST_FEATURES)
+            return bad_input(error, "linear_probe reads at most %d units of a layer, and layer %d has more",
+                             MOST_FEATURES, l);
+    return true;
+}
+
+static void pool(const Reader *reader, const float *values, float *features) {
+    const Shape shape = reader->shape, pooled = reader->pooled;
+    memset(features, 0, reader->size * sizeof(float));
+    for (int channel = 0; channel < shape.channels; channel++)
+        for (int y = 0; y < shape.height; y++) {
+            float *row = features + ((size_t)channel * pooled.height + y / reader->side) * pooled.width;
+            for (int x = 0; x < shape.width; row++)
+                for (int i = 0; i < reader->side && x < shape.width; i++, x++)
+                    *row += *values++;
+        }
+}
+
+static void gather_slice(void *context, const Slice *slice) {
+    const Probing *job = context;
+    const Run *run = job->run;
+    Lane *lane = learner_lane(&run->learner, slice);
+    float *values = host_of(run, lane);
+    feed_measured(run, lane, job->split, job->positions);
+    learner_readout(lane);
+    for (int l = 1; l <= run->plan.layers; l++) {
+        const Reader *reader = &job->readers[l];
+        tensor_read(slice, l == 1 ? lane->image : lane->y[l], values);
+        for (int n = 0; n < slice->samples; n++)
+            pool(reader, values + n * shape_size(reader->shape),
+                 reader->chunk + (size_t)(slice->first + n) * reader->size);
+    }
+}
+
+static void gather(Probing *job, int count, bool first) {
+    for_images(job->run, count, gather_slice, job);
+    for (Reader *reader = job->readers + 1; reader <= job->readers + job->run->plan.layers; reader++) {
+        const int size = reader->size;
+        for (int n = 0; first && n < count; n++)
+            cblas_saxpy(size, 1 / (float)count, reader->chunk + (size_t)n * size, 1, reader->centre, 1);
+        reader->centre[size - 1] = -1;
+        for (int n = 0; n < count; n++)
+            cblas_saxpy(size, -1, reader->centre, 1, reader->chunk + (size_t)n * size, 1);
+    }
+}
+
+static int label_at(const Probing *job, int n) {
+    return job->run->subsets[job->split].labels[job->positions[n]];
+}
+
+static void accumulate(const Probing *job, Reader *reader, int count) {
+    const int size = reader->size;
+    cblas_ssyrk(CblasColMajor, CblasLower, CblasNoTrans, size, count, 1, reader->chunk, size, 1,
+                reader->squares, size);
+    for (int n = 0; n < count; n++)
+        cblas_saxpy(size, 1, reader->chunk + (size_t)n * size, 1,
+                    reader->weights + (size_t)label_at(job, n) * size, 1);
+}
+
+/* If rounding defeats the solver, the weights become NaN and the layer gets no row. */
+static void solve(Reader *reader, int outputs) {
+    const int size = reader->size;
+    const float spread = cblas_sasum(size - 1, reader->squares, size + 1) / (float)(size - 1);
+    for (int i = 0; i < size - 1; i++)
+        reader->squares[(size_t)i * (size + 1)] += spread > 0 ? RIDGE * spread : 1;
+    int status;
+    sposv_("L", &size, &outputs, reader->squares, &size, reader->weights, &size, &status, 1);
+    if (status != 0)
+        reader->weights[0] = NAN;
+}
+
+static void score(const Probing *job, Reader *reader, int count) {
+    const int size = reader->size, outputs = job->outputs;
+    float *answers = allocate((size_t)count * outputs, sizeof(float));
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, outputs, size, 1, reader->chunk, size,
+                reader->weights, size, 0, answers, outputs);
+    for (int n = 0; n < count; n++) {
+        const float *own = answers + (size_t)n * outputs;
+        int best = 0;
+        for (int i = 1; i < outputs; i++)
+            best = own[i] > own[best] ? i : best;
+        reader->correct += best == label_at(job, n);
+    }
+    free(answers);
+}
+
+/* Fits on the training split, and scores on the others. */
+static void go_through(Probing *job, Split split, const int *positions, int count) {
+    job->split = split;
+    for (int first = 0; first < count; first += CHUNK) {
+        const int taken = count - first < CHUNK ? count - first : CHUNK;
+        job->positions = positions + first;
+        gather(job, taken, split == SPLIT_TRAIN && first == 0);
+        for (int l = 1; l <= job->run->plan.layers; l++)
+            (split == SPLIT_TRAIN ? accumulate : score)(job, &job->readers[l], taken);
+    }
+}
+
+static void add_rows(Probing *job, Split split, Metrics *metrics) {
+    const int count = run_images(job->run, split);
+    int *positions = allocate(count, sizeof(int));
+    for (int i = 0; i < count; i++)
+        positions[i] = i;
+    go_through(job, split, positions, count);
+    for (int l = 1; count > 0 && l <= job->run->plan.layers; l++) {
+        Reader *reader = &job->readers[l];
+        if (isfinite(reader->weights[0]))
+            metrics_add(metrics, job->run->epochs_done, split, "linear_accuracy", l,
+                        100.0 * reader->correct / count);
+        reader->correct = 0;
+    }
+    free(positions);
+}
+
+void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metrics) {
+    const long long asked = setting_integer(run->settings, "linear_probe");
+    const int L = run->plan.layers;
+    if (asked == 0 || run_images(run, last_split) == 0)
+        return;
+    Probing job = {run, allocate(L + 1, sizeof(Reader)), .outputs = label_count(run)};
+    Arena *arena = arena_create();
+    for (int l = 1; l <= L; l++) {
+        Reader *reader = &job.readers[l];
+        *reader = plan_reader(run_shape(run, l));
+        const size_t row = reader->size * sizeof(float);
+        reader->chunk = arena_allocate(arena, CHUNK * row);
+        reader->centre = arena_allocate(arena, row);
+        reader->squares = arena_allocate(arena, reader->size * row);
+        reader->weights = arena_allocate(arena, job.outputs * row);
+    }
+    go_through(&job, SPLIT_TRAIN, run->fixed_order,
+               asked < run->plan.train_images ? (int)asked : run->plan.train_images);
+    for (int l = 1; l <= L; l++)
+        solve(&job.readers[l], job.outputs);
+    for (Split split = first_split; split <= last_split; split++)
+        add_rows(&job, split, metrics);
+    arena_destroy(arena);
+    free(job.readers);
+}
