@@ -4,9 +4,11 @@
 #include "base/files.h"
 #include "base/memory.h"
 
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
-static const size_t LARGE_BYTES = (size_t)16 << 20;
+static const size_t LARGE_BYTES = (size_t)16 << 20, HUGE_PAGE = (size_t)2 << 20;
 
 Array *check_array(lua_State *lua, int index) {
     return luaL_checkudata(lua, index, "array");
@@ -139,6 +141,8 @@ Array *push_array(lua_State *lua, int rank, const size_t *sizes) {
     header.count = (size_t)bytes / sizeof(float);
     Array *array = lua_newuserdatauv(lua, sizeof header + (size_t)bytes, 0);
     *array = header;
+    if (bytes >= (double)LARGE_BYTES) /* faulting in small pages would take longer than the arithmetic */
+        madvise((char *)array + -(uintptr_t)array % HUGE_PAGE, (size_t)bytes - HUGE_PAGE, MADV_HUGEPAGE);
     if (luaL_newmetatable(lua, "array"))
         fill_metatable(lua);
     lua_setmetatable(lua, -2);

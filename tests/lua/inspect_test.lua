@@ -94,3 +94,10 @@ refused("has no axis 3", function() hidden:mean(3) end)
 refused("cannot multiply", function() hidden:dot(hidden) end)
 refused("not a matrix", function() image:t() end)
 refused("one value for each row", function() hidden:where(row) end)
+
+-- With the label clamped, the last layer's error is the label less the output.
+local taught = run:activities(4, { labelled = true })
+equal(taught:argmax(2), run:labels())
+equal(run:errors(4), taught - run:predictions(4, { labelled = true }))
+assert(run:errors(3):abs():max() > 0)
+refused("rule backprop", function() trained { rule = "backprop" }:errors(2) end)
