@@ -1,35 +1,37 @@
-# What all figures share. A report writes a figure's labels and sizes (in inches) as variables, then this
-# file, then a loop over the formats around the figure's own script. Numbers come from the CSV file Data.
-Formats = "png svg pdf"
+# What all figures share. Places are in inches from the top left corner, and type is in points.
 set encoding utf8
-set datafile separator comma
-
-# Without noenhanced, a_b would get a subscript.
+Formats = "png svg pdf"
 terminal(format) = "set terminal ".( \
-    format eq "png" ? sprintf("pngcairo size %d,%d fontscale 2.083 linewidth 2.6 pointscale 2.6", 200 * Width, 200 * Height) : \
-    format eq "svg" ? sprintf("svg size %d,%d fontscale 1.333 linewidth 1.3", 96 * Width, 96 * Height) : \
-                      sprintf("pdfcairo size %f,%f fontscale 0.75 linewidth 2 pointscale 0.9", Width, Height) \
-    )." noenhanced font 'Sans,10' background 'white'"
+    format eq "png" ? sprintf("pngcairo size %.0f,%.0f fontscale 3.125 linewidth 4.17 pointscale 4.17", 300. * Width, 300. * Height) : \
+    format eq "svg" ? sprintf("svg size %.0f,%.0f fontscale 1.333 linewidth 1.333", 96. * Width, 96. * Height) : \
+                      sprintf("pdfcairo size %f,%f fontscale 0.75 linewidth 2 pointscale 1", Width, Height) \
+    )." enhanced font '".Font.",8' background 'white'"
+X(inches) = inches / (1. * Width)
+Y(inches) = 1 - inches / (1. * Height)
 
-set lmargin at screen Left / Width
-set rmargin at screen Right / Width
-set bmargin at screen Bottom / Height
-set tmargin at screen Top / Height
-do for [i = 1:TitleLines] {
-    set label Title[i] at screen 0.5, 1 - (0.22 * i - 0.04) / Height center font "Sans,11"
+unset key
+set clip two
+Axes = "set border 3 linewidth 0.6; set tics nomirror out scale 0.55; ". \
+       "set grid ytics back linetype 1 linecolor rgb '#E8E8E8' linewidth 0.4"
+
+# Series have Okabe and Ito's colours for the colour-blind, and dashes and marks that tell them apart in grey.
+# Style 100 + i is the error bar of series i, and 200 + i the i-th line for reference.
+Colours = "#0072B2 #D55E00 #009E73 #CC79A7 #E69F00 #000000 #56B4E9"
+Marks = "7 5 9 13 11 15 6 4 8 12"
+set dashtype 2 (9, 5)
+set dashtype 3 (2, 4)
+set dashtype 4 (10, 4, 2, 4)
+set dashtype 5 (18, 5)
+do for [i = 1:16] {
+    colour = word(Colours, (i - 1) % 7 + 1)
+    mark = int(word(Marks, (i - 1) % 10 + 1))
+    set style line i linecolor rgb colour linewidth 1.1 dashtype 1 + (i - 1) % 5 pointtype mark \
+        pointsize (mark == 7 || mark == 5 || mark == 6 || mark == 4) ? 0.36 : 0.48
+    set style line 100 + i linecolor rgb colour linewidth 0.6 dashtype solid
+    set style line 200 + i linecolor rgb "#555555" linewidth 0.8 dashtype 2 + (i - 1) % 4
 }
-do for [i = 1:NoteLines] {
-    set label Notes[i] at screen 0.1 / Width, (NoteLine * (NoteLines - i) + 0.12) / Height left \
-        font "Sans,7.5" textcolor rgb "#333333"
-}
 
-set border 3 linewidth 0.7
-set tics nomirror out scale 0.6
-set key at screen (Right + 0.1) / Width, Top / Height left top Left reverse samplen 3 spacing 1.1
-
-# Okabe and Ito's colours for the colour-blind. Dashes and marks tell the series apart in grey.
-Colours = "#0072B2 #D55E00 #009E73 #CC79A7 #000000 #E69F00 #56B4E9"
-Marks = "7 5 9 13 11 6 4 8 12 10"
-colour(i) = word(Colours, (i - 1) % 7 + 1)
-mark(i) = int(word(Marks, (i - 1) % 10 + 1))
-dash(i) = (i - 1) % 5 + 1
+# Both change steadily in lightness. Viridis is for any metric, and the blues for shares that are mostly zero.
+Viridis = 'defined (0 "#440154", 1 "#3B528B", 2 "#21918C", 3 "#5EC962", 4 "#FDE725")'
+Blues = 'defined (0 "#FFFFFF", 0.01 "#E4EFF9", 0.1 "#B0D2E8", 0.4 "#5BA3D0", 1 "#08306B")'
+unset colorbox

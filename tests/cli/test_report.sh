@@ -75,12 +75,12 @@ write_study seeds 'seeds = 2, arms = { { name = "split" }, { name = "whole", lr_
 dbpc run seeds.lua
 for seed in 1 2; do
   has results/seeds/psnr.svg "split, seed $seed"
-  equal "$(cell results/seeds/psnr.csv y series=$seed x=2)" \
+  equal "$(cell results/seeds/psnr.csv y "series=split, seed $seed" x=2)" \
     "$(cell results/seeds/runs.csv value arm=split seed=$seed split=test metric=psnr layer=2)"
 done
-equal "$(cell results/seeds/psnr.csv y series=3 x=2)" \
+equal "$(cell results/seeds/psnr.csv y series=whole x=2)" \
   "$(cell results/seeds/summary.csv mean arm=whole split=test metric=psnr layer=2)"
-has results/seeds/accuracy-by-epoch.svg "Wholly outside the range shown: split; whole."
+has results/seeds/index.html "Wholly outside the range shown: split; whole."
 grep -q Wholly results/seeds/psnr.svg && fail "a visible curve was called hidden"
 sed -i 's/apart = "split"/apart = "splat"/' seeds.lua
 refuses "'apart' matches no arm" report seeds.lua
@@ -92,9 +92,9 @@ return study {
 }
 LUA
 dbpc run generative.lua
-has out correlation
+has out Correlation
 has out Core-seconds
-has results/generative/latent-base.svg "class 9"
+has results/generative/latent-base.svg "Class 9"
 has results/generative/generated-base.svg "straight line"
 
 # Without gnuplot the tables are still written, and the command says what it lacks.

@@ -1,5 +1,6 @@
 -- Text survives the languages that it is written into.
 local csv = require "csv"
+local latex_text = require "report.latex_text"
 local processes = require "native.processes"
 local text = require "text"
 
@@ -27,6 +28,6 @@ for at, record in ipairs(csv.records(csv.parse(csv.format({ "name", "value" }, r
 end
 assert(csv.format({ "a" }, { { a = "=1+1" }, { a = "-x" }, { a = "@y" } }) == "a\n'=1+1\n'-x\n'@y\n")
 
-assert(text.for_latex "[a_b] 5% -- λ~" == "{[}a\\_b{]} 5\\% -{}-{} $\\lambda$\\textasciitilde{}")
+assert(latex_text.of "[a_b] 5% -- λ~" == "{[}a\\_b{]} 5\\% -{}-{} $\\lambda$\\textasciitilde{}")
 assert(text.grouped(999) == "999" and text.grouped(1225000) == "1,225,000" and text.grouped(424848) == "424,848")
 assert(not text.is_label "a\nb" and not text.is_label "\xFF" and not text.is_label " ")

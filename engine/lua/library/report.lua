@@ -2,15 +2,19 @@
 local check = require "check"
 local fields = require "report.fields"
 local files = require "native.files"
+local html = require "report.html"
 local keeping = require "report.keeping"
+local labels = require "report.labels"
+local looks = require "report.looks"
+local notes = require "report.notes"
 local Page = require "report.page"
+local records = require "report.records"
 local results = require "report.results"
 local tables = require "tables"
 local text = require "text"
 local tuning_table = require "report.tuning_table"
-local write_records = require "report.records"
 
-local report = { verbs = {} }
+local report = { verbs = { subscript = text.subscript } }
 
 ---@class Item what a report verb returns: its fields as the script gave them, and these
 ---@field kind Kind
@@ -20,7 +24,7 @@ local report = { verbs = {} }
 
 ---@class Kind
 ---@field fields table<string, string> its own, as `check.fields` takes them
----@field check fun(item: Item, arms: Arm[], study: Study)? before any training
+---@field check fun(item: Item, arms: Arm[], study: Study) before any training
 ---@field make fun(page: Page, item: Item, arms: Measured[])
 
 ---@type table<string, Kind>
@@ -32,59 +36,82 @@ local kinds = {
   lines = require "report.items.lines",
   heatmap = require "report.items.heatmap",
   tradeoff = require "report.items.tradeoff",
+  confusion = require "report.items.confusion",
+  filters = require "report.items.filters",
   reconstructions = require "report.items.reconstructions",
   generated = require "report.items.generated",
   latent = require "report.items.latent",
 }
 
 local COMMON_FIELDS = {
-  name = "string?", title = "string?", where = "string|table?", each = "string?", split = "string?",
+  name = "string?", title = "string?", where = fields.SELECTOR .. "?", each = "string?", split = "string?",
 }
 local SPLITS = { train = true, validation = true, test = true }
 
 for verb, kind in pairs(kinds) do
   report.verbs[verb] = function(given)
     check.fields(verb, given, tables.merge(COMMON_FIELDS, kind.fields))
-    if given.title and not text.is_label(given.title) then check.reject("title must be %s", text.LABEL_RULE) end
+    looks.check(given)
     if given.split and not SPLITS[given.split] then check.reject "split is train, validation or test" end
     return tables.merge(given, { kind = kind, verb = verb, place = check.caller() or "report" })
   end
 end
 
----@param items any[]? a study's `report`
+function report.verbs.style(given)
+  looks.check(check.fields("style", given, looks.STYLE))
+  return tables.merge(given, { verb = "style" })
+end
+
+---@param given any[]? a study's `report`
 ---@return Item[]
-function report.check_items(items)
-  for _, item in ipairs(items or {}) do
-    if type(item) ~= "table" or not kinds[item.verb] then
-      check.reject("each item of report is one of these, with braces: %s", table.concat(tables.keys(kinds), ", "))
+function report.check_items(given)
+  local items, style = {}, {}
+  for _, item in ipairs(given or {}) do
+    if type(item) ~= "table" or not (kinds[item.verb] or item.verb == "style") then
+      check.reject("each item of report is one of these, with braces: %s, style",
+        table.concat(tables.keys(kinds), ", "))
+    end
+    if item.kind then
+      items[#items + 1] = item
+    else
+      style = tables.merge(style, item, { labels = tables.merge(style.labels, item.labels) })
     end
   end
-  return items or { report.verbs.summary {}, report.verbs.curves {} }
+  if not given or style.verb and not items[1] then items = { report.verbs.summary {}, report.verbs.curves {} } end
+  return tables.map(items, function(item) return looks.styled(item, style) end)
 end
 
--- Calls `action` for each table or figure that the item stands for.
-local function for_each_part(item, arms, action)
-  for _, group in ipairs(fields.group(fields.select(arms, item.where), item.each)) do
-    local part = tables.merge(item)
-    if item.each then
-      part.suffix = group.key
-      part.title = item.title and item.title .. ": " .. group.key or group.key
-    end
-    check.within(item.place .. ": " .. item.verb, action, part, group)
-  end
+local function within(item, action, ...)
+  return check.within(item.place .. ": " .. item.verb, action, ...)
 end
 
----Checks the names in a report against the arms, before any of them trains.
+---Checks that all that a report names can exist, before any arm trains.
 ---@param study Study
 function report.check_fields(study)
   for _, item in ipairs(study.declaration.report) do
-    check.within(item.place .. ": " .. item.verb, function()
-      fields.check(study.arms, item.each)
+    within(item, function()
       fields.check_selector(study, study.arms, "where", item.where)
+      local arms = fields.select(study.arms, item.where)
+      fields.check(arms, tables.append({ item.each }, { item.panels }))
+      item.kind.check(item, arms, study)
     end)
-    if item.kind.check then
-      for_each_part(item, study.arms, function(part, arms) item.kind.check(part, arms, study) end)
+  end
+end
+
+-- Makes each table or figure that the item stands for.
+local function make(page, item)
+  local parts = fields.parts(fields.select(page.arms, item.where), item.each)
+  if not parts[1] and page.arms[1] then
+    page:remark(("Left out: the %s at %s, for which there is no arm."):format(item.verb, item.place))
+  end
+  for _, arms in ipairs(parts) do
+    local part = tables.merge(item)
+    if item.each then
+      local label = labels.describe(item, arms.example, item.each)
+      part.title = item.title and item.title .. ": " .. label or label
     end
+    part.file = function(standard) return (item.name or standard) .. (item.each and "-" .. arms.key or "") end
+    item.kind.make(page, part, arms)
   end
 end
 
@@ -109,19 +136,19 @@ function report.write(study, arms, options)
   -- Locked before reading, so that of two reports the later one is also the more complete.
   local _ <close> = files.lock(study.folder)
   results.read(study, arms)
-  local page = Page.new(study, arms, options.redraw)
-  write_records(page)
+  local page = Page.new(study, arms)
+  records.write(page)
   if study.contest then tuning_table(page, study.contest) end
-  for _, item in ipairs(study.declaration.report) do
-    for_each_part(item, arms, function(part, chosen)
-      part.file = function(standard) return (part.name or standard) .. (part.suffix and "-" .. part.suffix or "") end
-      item.kind.make(page, part, chosen)
-    end)
+  for _, item in ipairs(study.declaration.report) do within(item, make, page, item) end
+  local figures, failure = page:draw(options.redraw)
+  page:write("index.html", html(page))
+  if not tables.filter(page.parts, function(part) return part.layout end)[1] then
+    for _, note in ipairs(notes.on_effect(arms)) do print(note) end
   end
   say_what_is_missing(arms)
   local replaced = keeping.put(page)
-  if page.failure then error(page.failure, 0) end
-  return replaced and page.figures or nil
+  if failure then error(failure, 0) end
+  return replaced and figures or nil
 end
 
 return report

@@ -36,9 +36,10 @@ end
 ---The first few names, and how many more there are.
 ---@param names string[]
 ---@param most integer
+---@param between string?
 ---@return string
-function text.some(names, most)
-  local shown = table.concat(names, ", ", 1, math.min(#names, most))
+function text.some(names, most, between)
+  local shown = table.concat(names, between or ", ", 1, math.min(#names, most))
   return #names > most and ("%s and %s more"):format(shown, text.grouped(#names - most)) or shown
 end
 
@@ -48,16 +49,80 @@ function text.width(line)
   return utf8.len(line) or #line
 end
 
+-- Two characters for private use stand around a subscript, so no ordinary text is taken for markup.
+local SUBSCRIPT = "\u{F8F0}(.-)\u{F8F1}"
+
+---@param letters string
+---@return string # to join to a label
+function text.subscript(letters)
+  return "\u{F8F0}" .. letters .. "\u{F8F1}"
+end
+
+---A label in a language of markup.
+---@param label string
+---@param escape fun(plain: string): string
+---@param before string what starts a subscript there
+---@param after string
+---@return string
+function text.render(label, escape, before, after)
+  local pieces, rest = {}, 1
+  for first, letters, next_piece in label:gmatch("()" .. SUBSCRIPT .. "()") do
+    pieces[#pieces + 1] = escape(label:sub(rest, first - 1)) .. before .. escape(letters) .. after
+    rest = next_piece
+  end
+  return table.concat(pieces) .. escape(label:sub(rest))
+end
+
+---@param label string
+---@return string # with _ before a subscript
+function text.plain(label)
+  return (label:gsub(SUBSCRIPT, "_%1"))
+end
+
+---Any bytes as one line of UTF-8.
+---@param value string
+---@return string
+function text.printable(value)
+  return ((utf8.len(value) and value or value:gsub("[\128-\255]", "?")):gsub("%c", " "))
+end
+
+---A function that gives a label's width in ems.
+---@param widths table<integer, string> the ASCII characters of each width, in hundredths of an em
+---@param usual integer the width of other letters
+---@return fun(label: string): number
+function text.measurer(widths, usual)
+  local width_of = { [0xF8F0] = 0, [0xF8F1] = 0 }
+  for width, characters in pairs(widths) do
+    for _, code in utf8.codes(characters) do width_of[code] = width end
+  end
+  return function(label)
+    local total = 0
+    for _, code in utf8.codes(label) do total = total + (width_of[code] or code < 0x2200 and usual or 100) end
+    return total / 100
+  end
+end
+
+-- The pieces between which a line may break: words, or else the parts of a path or a list, or else characters.
+local function pieces_of(word, width, measure)
+  local pieces = {}
+  for part in word:gmatch(measure(word) <= width and ".+" or "[^/,=_-]*[/,=_-]*") do
+    for piece in part:gmatch(measure(part) <= width and ".+" or utf8.charpattern) do pieces[#pieces + 1] = piece end
+  end
+  return pieces
+end
+
+---Lines that together have all of the paragraph.
 ---@param paragraph string
----@param width integer
+---@param width number
+---@param measure (fun(line: string): number)? in characters, if not given
 ---@return string[]
-function text.wrap(paragraph, width)
+function text.wrap(paragraph, width, measure)
   local lines = {}
+  measure = measure or text.width
   for word in paragraph:gmatch "%S+" do
-    if lines[1] and text.width(lines[#lines]) + text.width(word) < width then
-      lines[#lines] = lines[#lines] .. " " .. word
-    else
-      lines[#lines + 1] = word
+    for at, piece in ipairs(pieces_of(word, width, measure)) do
+      local longer = lines[1] and lines[#lines] .. (at == 1 and " " or "") .. piece
+      if longer and measure(longer) <= width then lines[#lines] = longer else lines[#lines + 1] = piece end
     end
   end
   return lines
@@ -83,29 +148,18 @@ function text.for_gnuplot(value)
   return '"' .. value:gsub('[\\"`@\r\n]', escapes) .. '"'
 end
 
----@param value string
+---@param label string
 ---@return string
-function text.for_markdown(value)
-  return (value:gsub("[\\`*_%[%]<>|&~$]", "\\%0"))
+function text.for_markdown(label)
+  return text.render(label, function(plain) return (plain:gsub("[\\`*_%[%]<>|&~$]", "\\%0")) end, "<sub>", "</sub>")
 end
 
-local latex = {
-  ["\\"] = "\\textbackslash{}", ["~"] = "\\textasciitilde{}", ["^"] = "\\textasciicircum{}", ["<"] = "\\textless{}",
-  [">"] = "\\textgreater{}", ["|"] = "\\textbar{}", ["`"] = "\\textasciigrave{}", ["'"] = "\\textquotesingle{}",
-  ["["] = "{[}", ["]"] = "{]}", ["*"] = "{*}", ["±"] = "$\\pm$",
-}
-for special in ("#$%&_{}"):gmatch "." do latex[special] = "\\" .. special end
--- pdfLaTeX has Greek letters only in mathematics.
-for letter, name in ([[α alpha β beta γ gamma δ delta ε varepsilon ζ zeta η eta θ theta ι iota κ kappa
-  λ lambda μ mu ν nu ξ xi π pi ρ rho σ sigma τ tau υ upsilon φ varphi χ chi ψ psi ω omega Γ Gamma Δ Delta
-  Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Φ Phi Ψ Psi Ω Omega]]):gmatch "(%S+)%s+(%S+)" do
-  latex[letter] = "$\\" .. name .. "$"
-end
+local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
 
----@param value string
+---@param label string
 ---@return string
-function text.for_latex(value)
-  return (value:gsub(utf8.charpattern, latex):gsub("%-%-+", function(dashes) return dashes:gsub("%-", "-{}") end))
+function text.for_html(label)
+  return text.render(label, function(plain) return (plain:gsub('[&<>"]', ENTITIES)) end, "<sub>", "</sub>")
 end
 
 return text

@@ -82,15 +82,14 @@ function folder.replace(path, contents)
     local index = HEADING .. checksum_lines(new) .. ((contents[folder.INDEX] or ""):match "##.*\n" or "")
     new[free_name(path, old, folder.INDEX, index)] = index
   end
-  local draft <close> = folder.draft(path)
-  local changed = {}
+  local changed, gone = {}, tables.filter(tables.keys(old), function(name) return not new[name] end)
   for name, bytes in pairs(new) do changed[name] = old[name] ~= bytes and bytes or nil end
+  if not next(changed) and not gone[1] then return end
+  local draft <close> = folder.draft(path)
   for name, bytes in pairs(changed) do files.write(draft.path .. "/" .. name, bytes) end
   files.write(path .. "/" .. JOURNAL, checksum_lines(old) .. checksum_lines(new))
   for name in pairs(changed) do files.rename(draft.path .. "/" .. name, path .. "/" .. name) end
-  for name in pairs(old) do
-    if not new[name] then os.remove(path .. "/" .. name) end
-  end
+  for _, name in ipairs(gone) do os.remove(path .. "/" .. name) end
   if not next(new) then os.remove(path .. "/" .. JOURNAL) end
 end
 

@@ -1,105 +1,91 @@
--- What the figures of single runs share: a run's picture files, and grids of their images.
-local chart = require "report.chart"
+-- The files that single runs leave for figures: finding them, and keeping a copy of those that are shown.
 local check = require "check"
 local csv = require "csv"
+local fields = require "report.fields"
 local files = require "native.files"
-local notes = require "report.notes"
+local labels = require "report.labels"
+local plan = require "study.plan"
 local store = require "study.store"
 local tables = require "tables"
 
 local pictures = {}
 
-local MOST_FIGURES, GAP, WHITE, IMAGE_INCHES = 24, 2, 0xFFFFFF, 0.5
-local DOWN, CHANNELS, HEIGHT, WIDTH, FIRST_PIXEL = 3, 4, 5, 6, 7 -- the columns of a file of images
+local MOST_ARMS = 24
+local NEEDS = {
+  reconstructions = "a rule that reconstructs", generated = "a rule that generates",
+  filters = "a first layer that looks like images",
+  latent = "a rule whose last layer is latent", confusion = "a rule that classifies",
+}
 
--- The study's folder keeps its own copy of the few that it shows, so the store can be shared without any.
-local function read(page, run, name)
-  local copy = ("run-%s-%s.csv"):format(store.short(run.id), name)
-  local path = ("%s/%s.csv"):format(store.folder(page.study, run), name)
-  if not files.exists(path) then path = page.study.folder .. "/" .. copy end
-  if not files.exists(path) then path = (page.study.home or page.study.folder) .. "/" .. copy end
-  if not files.exists(path) then return nil end
-  local rows = csv.read(path)
+-- These show the weights alone, which no test-time condition changes.
+local OF_THE_WEIGHTS = { filters = true, latent = true }
+
+local function able(arms, kind)
+  local drawing = tables.filter(arms, function(arm) return plan.draws(arm)[kind] end)
+  return tables.map(tables.group(drawing, function(arm)
+    return OF_THE_WEIGHTS[kind] and arm.runs[1].id or arm
+  end), function(group) return group[1] end)
+end
+
+---Before training: a figure that none of the arms can give is a slip.
+---@param item Item
+---@param arms Arm[]
+---@param study Study
+function pictures.check(item, arms, study)
+  if arms[1] and not able(arms, item.verb)[1] and not fields.are_altered(study) then
+    check.bad_input("no arm here can give this figure: it needs %s", NEEDS[item.verb])
+  end
+end
+
+---The rows of one of a run's files. The report keeps a copy, so that a store can be shared without any.
+---@param page Page
+---@param run Result
+---@param kind string
+---@param trim (fun(rows: number[][], header: string[], copy: string?): string)? gives a copy of only what is shown
+---@return number[][]?, string[]? header
+function pictures.read(page, run, kind, trim)
+  local study, test_id = page.study, not OF_THE_WEIGHTS[kind] and run.test_id
+  local name = (test_id and "test-" .. store.short(test_id) .. "." or "") .. kind .. ".csv"
+  local copy = ("run-%s-%s"):format(store.short(run.id), name)
+  local places = {
+    store.folder(study, run) .. "/" .. name, study.folder .. "/" .. copy, (study.home or study.folder) .. "/" .. copy,
+  }
+  local path = run.values and tables.filter(places, files.exists)[1]
+  if not path then return nil end
+  local rows, header = csv.read(path)
   for _, row in ipairs(rows) do
     for at, cell in ipairs(row) do row[at] = tonumber(cell) or check.bad_input("%s is damaged", path) end
   end
-  page:write(copy, files.read(path))
-  return rows
+  if not rows[1] then return nil end
+  page:write(copy, trim and trim(rows, header, page.files[copy]) or files.read(path))
+  return rows, header
 end
 
----Calls `draw` with a file of each arm's first seed: never of the best-looking one.
+---Calls `draw` for each arm that can give the item's figure, with a name for its files and a title.
 ---@param page Page
+---@param item Item
 ---@param arms Measured[]
----@param name "reconstructions"|"generated"|"latent"
----@param draw fun(run: Result, rows: number[][])
-function pictures.for_each(page, arms, name, draw)
-  local ended = tables.filter(arms, function(arm) return arm.runs[1].values and not arm.runs[1].test_id end)
-  for _, arm in ipairs(table.move(ended, 1, MOST_FIGURES, 1, {})) do
-    local run = arm.runs[1]
-    local rows, folder = read(page, run, name), store.folder(page.study, run)
-    if rows and rows[1] then
-      draw(run, rows)
-    elseif not files.exists(folder .. "/weights.safetensors") then
-      print(("%s has no %s.csv. If its rule makes one, remove %s to train it again."):format(arm.name, name, folder))
+---@param draw fun(arm: Measured, name: string, label: string?): boolean? whether its runs have the file
+function pictures.for_each(page, item, arms, draw)
+  local shown = able(arms, item.verb)
+  if not shown[1] then page:remark(("Left out: %s, which needs %s."):format(item.file(item.verb), NEEDS[item.verb])) end
+  if #shown > MOST_ARMS then
+    page:remark(("Only the first %d arms get a figure of %s."):format(MOST_ARMS, item.verb))
+  end
+  local name_of = labels.namer(item, shown, { item.each })
+  for _, arm in ipairs(table.move(shown, 1, MOST_ARMS, 1, {})) do
+    local name = item.file(item.verb) .. (item.panels and "" or "-" .. arm.name)
+    if not draw(arm, name, name_of(arm) ~= "" and name_of(arm) or nil) and arm.runs[1].values then
+      page:lack(name, ("%s has no %s.csv"):format(store.folder(page.study, arm.runs[1]), item.verb))
     end
   end
-  if #ended > MOST_FIGURES then print(("Only the first %d arms get a figure of %s.csv."):format(MOST_FIGURES, name)) end
-end
-
-local function paste(canvas, image, left, top)
-  local plane = image[CHANNELS] >= 3 and image[HEIGHT] * image[WIDTH] or 0
-  for y = 0, image[HEIGHT] - 1 do
-    for x = 0, image[WIDTH] - 1 do
-      local at = FIRST_PIXEL + y * image[WIDTH] + x
-      canvas[top + y + 1][left + x + 1] = image[at] << 16 | image[at + plane] << 8 | image[at + 2 * plane]
-    end
-  end
-end
-
--- One matrix of packed colours, and the names of its columns.
-local function canvas_of(strips)
-  local height, width = strips[1][1][HEIGHT] + GAP, strips[1][1][WIDTH] + GAP
-  local canvas, columns = {}, {}
-  for x = 1, #strips[1] * width do columns[x] = x end
-  for y = 1, #strips * height do canvas[y] = tables.map(columns, function() return WHITE end) end
-  for down, strip in ipairs(strips) do
-    for across, image in ipairs(strip) do
-      paste(canvas, image, (across - 1) * width + GAP // 2, (down - 1) * height + GAP // 2)
-    end
-  end
-  return canvas, columns
 end
 
 ---@param item Item
----@param arm Arm
----@return string
-function pictures.title(item, arm)
-  return item.title and item.title .. ": " .. arm.name or arm.name
-end
-
----Draws a file of images, one row of the figure for each value of its third column.
----@param page Page
----@param item Item
----@param run Result
----@param images number[][]
----@param wording { label_of: (fun(row: integer): string), note: string }
-function pictures.draw_grid(page, item, run, images, wording)
-  local strips = tables.group(images, function(image) return image[DOWN] end)
-  table.sort(strips, function(a, b) return a.key < b.key end)
-  local canvas, columns = canvas_of(strips)
-  local labels = tables.map(strips, function(strip) return wording.label_of(strip.key) end)
-  local width, left = IMAGE_INCHES * #strips[1], 0.25 + chart.room_for(labels)
-  local box = {
-    width = width, height = width * #canvas / #columns, left = left, right = math.max(0.15, 4 - left - width),
-    bottom = 0.04,
-  }
-  local remarks = tables.append({ wording.note }, notes.on(page.study, { run.arm }))
-  page:figure(item.file(item.verb) .. "-" .. run.arm.name, {
-    kind = "images", columns = columns, rows = canvas,
-    variables = tables.merge(chart.frame(box, pictures.title(item, run.arm), remarks), {
-      Labels = labels, Columns = #columns, Rows = #canvas,
-    }),
-  })
+---@param label string?
+---@return string?
+function pictures.title(item, label)
+  return item.title and label and item.title .. ": " .. label or item.title or label
 end
 
 return pictures

@@ -1,4 +1,4 @@
--- The quoted figures of results/published.csv.
+-- The quoted figures of results/published.csv, and the full-scale ones that this program carries.
 local check = require "check"
 local csv = require "csv"
 local embedded = require "native.embedded"
@@ -40,6 +40,20 @@ function published.value(found, metric, layer)
       return tonumber(quote.value), quote.source
     end
   end
+end
+
+---The summary.csv of a study in results/full, as a function from an arm's name and a measure to its row.
+---@param study string
+---@return fun(arm: string, metric: string, layer: integer?): table<string, string>?
+function published.stored(study)
+  local path, rows = ("results/full/%s/summary.csv"):format(study), {}
+  if not embedded[path] then check.bad_input("this program carries no full-scale results of a study '%s'", study) end
+  for _, row in ipairs(csv.records(csv.parse(embedded[path], path))) do
+    if row.split == "test" and row.mean then
+      rows[table.concat({ row.arm, row.metric, row.layer or "" }, "\n")] = row
+    end
+  end
+  return function(arm, metric, layer) return rows[table.concat({ csv.inert(arm), metric, layer or "" }, "\n")] end
 end
 
 return published

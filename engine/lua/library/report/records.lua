@@ -1,9 +1,11 @@
--- summary.csv and runs.csv, which every report writes: the final epoch of every arm and of every run.
+-- The files that every report writes for other programs: every arm and every run at its end, and every epoch.
 local csv = require "csv"
 local plan = require "study.plan"
 local results = require "report.results"
 local store = require "study.store"
 local tables = require "tables"
+
+local records = {}
 
 local SUMMARY_COLUMNS = {
   "arm", "split", "metric", "layer", "seeds", "epochs", "mean", "sd", "ci_low", "ci_high",
@@ -14,43 +16,88 @@ local RUN_COLUMNS = { "arm", "seed", "run", "outcome", "epochs", "split", "metri
 -- An arm or a run without results still gets a row, so that nobody overlooks it.
 local NOTHING = { store.measure("test", "accuracy") }
 
-local function summary_of(arms)
-  local columns, rows = tables.merge(SUMMARY_COLUMNS), {}
-  for _, arm in ipairs(arms) do tables.append(columns, arm.axes) end
-  columns = tables.unique(columns)
-  for _, arm in ipairs(arms) do
-    local shared = { arm = arm.name, epochs = arm.epochs, parameters = arm.parameters, reduced = arm.reduction }
-    for at = #SUMMARY_COLUMNS + 1, #columns do shared[columns[at]] = plan.field(arm, columns[at]) end
-    for outcome, count in pairs(arm.counts) do shared[outcome] = count end
-    for _, measure in ipairs(arm.measures[1] and arm.measures or NOTHING) do
-      local estimate = results.estimate(arm, measure)
-      rows[#rows + 1] = setmetatable({
-        split = measure.split, metric = measure.metric, layer = measure.layer, seeds = estimate.count,
-        mean = estimate.mean, sd = estimate.sd, ci_low = estimate.low, ci_high = estimate.high,
-      }, { __index = shared })
-    end
-  end
-  return csv.format(columns, rows)
+-- A column of this name holds the setting already.
+local SAME_MEANING = { epochs = true, seed = true }
+
+---A column for each axis of the arms. One whose name is taken becomes NAME_axis.
+---@param arms Arm[]
+---@param taken string[]
+---@return { key: string, field: string }[]
+function records.axes(arms, taken)
+  local axes, is_taken = {}, {}
+  for _, arm in ipairs(arms) do tables.append(axes, arm.axes) end
+  for _, key in ipairs(taken) do is_taken[key] = true end
+  return tables.map(tables.unique(axes), function(field)
+    if is_taken[field] and SAME_MEANING[field] then return nil end
+    return { field = field, key = is_taken[field] and field .. "_axis" or field }
+  end)
 end
 
-local function runs_of(arms)
-  local rows = {}
+-- `add_lines` gives the cells of `columns`, and the axes follow them.
+local function file_of(arms, columns, add_lines)
+  local axes = records.axes(arms, columns)
+  local lines = {
+    csv.format(tables.append(tables.merge(columns), tables.map(axes, function(axis) return axis.key end)), {}),
+  }
   for _, arm in ipairs(arms) do
-    for _, run in ipairs(arm.runs) do
-      for _, measure in ipairs(run.values and arm.measures or NOTHING) do
-        rows[#rows + 1] = {
-          arm = arm.name, seed = run.seed, run = store.FOLDER .. "/" .. store.short(run.id), outcome = run.outcome,
-          epochs = run.epochs_done, split = measure.split, metric = measure.metric, layer = measure.layer,
-          value = results.value(run, measure),
-        }
-      end
+    local ending = table.concat(tables.map(axes,
+      function(axis) return "," .. csv.cell(plan.field(arm, axis.field)) end)) .. "\n"
+    add_lines(arm, function(...) lines[#lines + 1] = table.concat({ ... }, ",") .. ending end)
+  end
+  return table.concat(lines)
+end
+
+local function cells(...)
+  local row = table.pack(...)
+  for at = 1, row.n do row[at] = csv.cell(row[at]) end
+  return table.concat(row, ",")
+end
+
+local spelt = setmetatable({}, { __index = function(known, measure)
+  known[measure] = cells(measure.split, measure.metric, measure.layer)
+  return known[measure]
+end })
+
+local function add_summary(arm, add)
+  local name, counts = csv.cell(arm.name), arm.counts
+  local rest = cells(counts.diverged, counts.collapsed, counts.missing, arm.parameters, arm.reduction)
+  for _, measure in ipairs(arm.measures[1] and arm.measures or NOTHING) do
+    local estimate = results.estimate(arm, measure)
+    add(name, spelt[measure],
+      cells(estimate.count, arm.epochs, estimate.mean, estimate.sd, estimate.low, estimate.high), rest)
+  end
+end
+
+local function add_runs(arm, add)
+  for _, run in ipairs(arm.runs) do
+    local start = cells(arm.name, run.seed, store.path(run), run.outcome, run.epochs_done)
+    for _, measure in ipairs(run.values and arm.measures or NOTHING) do
+      add(start, spelt[measure], csv.cell(results.value(run, measure)))
     end
   end
-  return csv.format(RUN_COLUMNS, rows)
+end
+
+local function history_of(arms, step, source)
+  return file_of(arms, { "arm", "seed", step, "split", "metric", "layer", "value" }, function(arm, add)
+    for _, run in ipairs(arm.runs) do
+      local start = cells(arm.name, run.seed)
+      for _, measure in ipairs(arm.measures) do
+        for at, value in tables.sorted(results.history(run[source], measure)) do
+          add(start, at, spelt[measure], csv.cell(value))
+        end
+      end
+    end
+  end)
 end
 
 ---@param page Page
-return function(page)
-  page:write("summary.csv", summary_of(page.arms))
-  page:write("runs.csv", runs_of(page.arms))
+function records.write(page)
+  page:write("summary.csv", file_of(page.arms, SUMMARY_COLUMNS, add_summary))
+  page:write("runs.csv", file_of(page.arms, RUN_COLUMNS, add_runs))
+  page:write("epochs.csv", history_of(page.arms, "epoch", "values"))
+  if tables.filter(page.arms, function(arm) return arm.runs[1].batches end)[1] then
+    page:write("batches.csv", history_of(page.arms, "batch", "batches"))
+  end
 end
+
+return records

@@ -11,12 +11,15 @@ local results = {}
 ---@field epochs_done integer
 ---@field core_seconds number? of training: wall time by threads
 ---@field values Values? only if the run reached its end
+---@field batches Values? by batch, if it measured every so many
 
 ---@class Measured: Arm
 ---@field runs Result[]
 ---@field counts table<string, integer> of runs, by outcome
 ---@field measures Measure[]
+---@field seed integer? if it stands for one run of an arm
 
+local NO_RUNS = { done = 0, collapsed = 0, diverged = 0, missing = 0 }
 local SPLIT_ORDER = { test = 1, validation = 2, train = 3 }
 
 local function measure_before(a, b)
@@ -31,7 +34,7 @@ end
 function results.read(study, arms)
   for _, arm in ipairs(arms) do
     local seen = {}
-    arm.counts, arm.measures = { done = 0, collapsed = 0, diverged = 0, missing = 0 }, {}
+    arm.counts, arm.measures = tables.merge(NO_RUNS), {}
     for _, run in ipairs(arm.runs) do
       local has, record = store.has(study, run)
       run.outcome, run.epochs_done = has and record.outcome or "missing", record.epochs_done
@@ -39,6 +42,7 @@ function results.read(study, arms)
       if has and record.outcome ~= "diverged" then
         run.values = store.values(study, run, record.epochs_done, run.test_id ~= nil)
         if not run.values then run.outcome = "diverged" end -- inference at test time can diverge too
+        run.batches = run.values and not run.test_id and store.batch_values(study, run) or nil
       end
       arm.counts[run.outcome] = arm.counts[run.outcome] + 1
       for measure in pairs(run.values or {}) do
@@ -49,13 +53,51 @@ function results.read(study, arms)
   end
 end
 
+---A measure by epoch or by batch. The error is what the accuracy leaves.
+---@param values Values?
+---@param measure Measure?
+---@return table<integer, number>
+function results.history(values, measure)
+  if not (values and measure) or values[measure] or measure.metric ~= "error" then
+    return values and values[measure] or {}
+  end
+  local errors = {}
+  for at, accuracy in pairs(values[store.measure(measure.split, "accuracy", measure.layer)] or {}) do
+    errors[at] = 100 - accuracy
+  end
+  return errors
+end
+
 ---@param run Result
 ---@param measure Measure?
 ---@param epoch integer? the last, if not given
 ---@return number?
 function results.value(run, measure, epoch)
-  local by_epoch = run.values and run.values[measure]
-  return by_epoch and by_epoch[epoch or run.epochs_done]
+  return results.history(run.values, measure)[epoch or run.epochs_done]
+end
+
+---The paired differences of two arms, over the seeds that both have.
+---@param arm Measured
+---@param reference Measured
+---@param measure Measure
+---@return Estimate
+function results.difference(arm, reference, measure)
+  local by_seed = {}
+  for _, run in ipairs(reference.runs) do by_seed[run.seed] = results.value(run, measure) end
+  return statistics.estimate(tables.map(arm.runs, function(run)
+    local value = results.value(run, measure)
+    return value and by_seed[run.seed] and value - by_seed[run.seed]
+  end))
+end
+
+---An arm for each of its seeds.
+---@param arm Measured
+---@return Measured[]
+function results.apart(arm)
+  return tables.map(arm.runs, function(run)
+    local counts = tables.merge(NO_RUNS, { [run.outcome] = 1 })
+    return setmetatable({ runs = { run }, seed = run.seed, counts = counts }, { __index = arm })
+  end)
 end
 
 ---@param arm Measured
@@ -73,9 +115,10 @@ function results.seeds(arm)
 end
 
 ---@param arm Measured
+---@param outcomes string[]? those to mention, if not all
 ---@return string? # such as "1 of 3 runs diverged"
-function results.trouble(arm)
-  local notes = tables.map({ "diverged", "collapsed", "missing" }, function(outcome)
+function results.trouble(arm, outcomes)
+  local notes = tables.map(outcomes or { "diverged", "collapsed", "missing" }, function(outcome)
     local count = arm.counts[outcome]
     return count > 0 and ("%d of %s %s"):format(count, text.count(#arm.runs, "run"), outcome) or nil
   end)

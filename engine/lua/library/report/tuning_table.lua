@@ -25,7 +25,7 @@ return function(page, contest)
   columns[#columns + 1] = { key = "note", title = "Note" }
   local remarks = notes.on_protocol(page.study, contest.candidates)
   table.insert(remarks, 1, ("Trials ran with %s."):format(
-    tables.show_record(tables.merge(rules.trial, { validation = rules.validation }))))
+    tables.show_record(contest.trial)))
   if contest.waiting[1] then
     remarks[#remarks + 1] = ("Unfinished: %s missing a rung."):format(text.count(#contest.waiting, "candidate"))
   elseif not contest.winners[1] then

@@ -2,6 +2,9 @@
 -- measured arms beside the published figures of their method.
 local check = require "check"
 local columns = require "report.columns"
+local fields = require "report.fields"
+local labels = require "report.labels"
+local looks = require "report.looks"
 local metrics = require "report.metrics"
 local notes = require "report.notes"
 local plan = require "study.plan"
@@ -10,14 +13,25 @@ local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
 
+local METHOD_FIELDS = { data = "string?", quoted = "boolean?", rule = "boolean?", note = "string?", label = "string?" }
+
 local function quotes_of(item, method)
   return method.quoted ~= false and published.of(method[1], method.data or item.data or "mnist") or {}
 end
 
-local function arms_of(method, arms)
-  return tables.map({ table.unpack(method, 2) }, function(name)
-    return tables.filter(arms, function(arm) return arm.name == name end)[1]
+-- Each as { name, label =, note = }, with the arm itself if this scale has it.
+local function entries_of(method, arms)
+  return tables.map({ table.unpack(method, 2) }, function(given)
+    local entry = type(given) == "table" and tables.merge(given) or { given }
+    entry.arm = tables.filter(arms, function(arm) return arm.name == entry[1] end)[1]
+    return entry
   end)
+end
+
+local function check_named_fields(what, given, types)
+  for key, value in tables.sorted(given) do
+    if type(key) == "string" and key ~= "arm" then check.fields(what, { [key] = value }, types) end
+  end
 end
 
 local function check_item(item, arms, study)
@@ -26,13 +40,21 @@ local function check_item(item, arms, study)
     if type(method) ~= "table" or not text.is_label(method[1]) then
       check.bad_input 'write each method as { "its name", "an arm", ... }'
     end
+    check_named_fields("a method", method, METHOD_FIELDS)
     quotes_of(item, method)
-    for _, name in ipairs(not study.lacks_arms and { table.unpack(method, 2) } or {}) do
-      if not arms_of({ "", name }, arms)[1] then
-        check.bad_input("there is no arm '%s'%s", name, check.suggest(name, names))
+    for _, entry in ipairs(entries_of(method, arms)) do
+      check_named_fields("a method's arm", entry, { label = "string?", note = "string?" })
+      if not entry.arm and not study.lacks_arms then
+        check.bad_input("there is no arm '%s'%s", tables.show(entry[1]), check.suggest(entry[1], names))
       end
     end
   end
+  for _, name in ipairs(item.metrics or { "accuracy" }) do
+    if select(2, metrics.parse(name)) then check.bad_input("'%s': a comparison has a row for every layer", name) end
+    metrics.check(study, arms, name, "test")
+  end
+  fields.check(arms, item.settings)
+  if item.stored then published.stored(item.stored) end
 end
 
 -- The layers that are quoted or, for a method without any, those that were measured. 0 stands for none.
@@ -47,13 +69,25 @@ local function layers_of(names, quotes, arms)
   return tables.keys(next(quoted) and quoted or next(measured) and measured or { [0] = true })
 end
 
-local function row_of(item, method, arm, layer, quote)
-  local row = arm and columns.protocol_of(arm) or { note = method[2] and "run at full scale only" or "not run here" }
-  row.method, row.layer = method[1], layer
+local function put_stored(row, name, stored)
+  if not stored then return end
+  row[name .. "_stored"], row.stored_seeds = tonumber(stored.mean), tonumber(stored.seeds)
+  row[name .. "_stored_ci95"] = stored.ci_high and stored.ci_high - stored.mean
+  row.footnotes[name .. "_stored"] = stored.reduced and ("Reduced at full scale too: %s."):format(stored.reduced)
+end
+
+local function row_of(item, method, entry, layer, figures)
+  local arm = entry.arm
+  local row = arm and columns.protocol_of(arm)
+    or { arm = entry[1], note = entry[1] and "run at full scale only" or "not run here", shown = {}, bold = {} }
+  row.method, row.layer, row.footnotes = method[1], layer, { method = method.note, arm = entry.note }
   row.data = not item.data and method.data or nil
-  row.parameters_quoted = not layer and quote "parameters" or nil
+  row.shown.method, row.shown.arm = method.label, entry.label or entry[1] and labels.given(item, entry[1])
+  row.shown.data = row.data and labels.of_value(item, "data", row.data)
+  row.parameters_quoted = not layer and figures.quote "parameters" or nil
   for _, name in ipairs(item.metrics) do
-    row[name .. "_quoted"] = quote(name, layer)
+    row[name .. "_quoted"] = figures.quote(name, layer)
+    put_stored(row, name, entry[1] and figures.stored and figures.stored(entry[1], name, layer))
     if arm then columns.put(row, name, arm, store.measure("test", name, layer)) end
   end
   if arm and row.seeds > 0 and not row[item.metrics[1]] then
@@ -63,61 +97,100 @@ local function row_of(item, method, arm, layer, quote)
   return row
 end
 
-local function columns_of(item)
+local function columns_of(item, has_stored)
   local shown = {
-    { key = "method", title = "Method" },
-    { key = "data", title = "Data", optional = true },
-    { key = "layer", title = "Layer", format = "%d", optional = true },
-    { key = "arm", title = "Arm" },
+    { key = "method", title = "Method", names_row = true },
+    { key = "data", title = "Data", optional = true, names_row = true },
+    { key = "layer", title = "Layer", format = "%d", optional = true, names_row = true },
+    { key = "arm", title = labels.heading(item, "arm"), names_row = true, optional = true },
   }
-  for _, key in ipairs(item.settings or {}) do shown[#shown + 1] = { key = key, title = key } end
+  for _, key in ipairs(item.settings or {}) do shown[#shown + 1] = { key = key, title = labels.heading(item, key) } end
   for _, name in ipairs(item.metrics) do
-    shown[#shown + 1] = { key = name .. "_quoted", title = "Quoted", format = metrics.format(name), optional = true }
-    local title = name == "accuracy" and "Accuracy (%)" or name
-    tables.append(shown, columns.of_measure(name, title, store.measure("test", name)))
+    local measure = store.measure("test", name)
+    local group, format = metrics.heading(item, measure), metrics.format(name)
+    local own = { { key = name .. "_quoted", title = "Quoted", optional = true } }
+    own[#own + 1] = has_stored and { key = name .. "_stored", title = "Full scale", margin = true, optional = true }
+      or nil
+    own[#own + 1] = { key = name, title = has_stored and "This run" or "Measured", margin = true }
+    own[#own + 1] = columns.floor(item, name, measure)
+    for _, column in ipairs(own) do
+      shown[#shown + 1] = tables.update(column, { group = group, format = format, flat = column.title })
+    end
+    own[has_stored and 3 or 2].flat = has_stored and "This run: " .. group or group
   end
-  shown[#shown + 1] = { key = "parameters_quoted", title = "Quoted", format = text.grouped, optional = true }
-  return tables.append(shown, columns.PROTOCOL)
+  local counted = tables.merge(columns.PROTOCOL[1], { title = "Counted", group = "Parameters", flat = "Parameters" })
+  counted.shared, counted.optional = nil, true
+  tables.append(shown, {
+    {
+      key = "parameters_quoted", title = "Quoted", group = "Parameters", flat = "Quoted", format = text.grouped,
+      optional = true,
+    },
+    counted,
+  })
+  return tables.append(shown, { table.unpack(columns.PROTOCOL, 2) })
+end
+
+-- For reading, a method and its data are named once.
+local function name_once(rows, first)
+  for at = first + 1, #rows do
+    rows[at].shown.method, rows[at].shown.data, rows[at].footnotes.method = "", "", nil
+  end
+end
+
+local function note_on_stored(item, rows)
+  local counts = {}
+  for _, row in ipairs(rows) do counts[row.stored_seeds or 0] = true end
+  counts[0] = nil
+  counts = tables.keys(counts)
+  return counts[1] and ("Full scale: our stored result (results/full/%s), over %s; it was not trained now."):format(
+    item.stored,
+    (counts[2] and counts[1] .. " to " or "") .. text.count(counts[#counts], "seed"))
 end
 
 local function make(page, item, arms)
   item.metrics = item.metrics or { "accuracy" }
-  local rows, sources, shown = {}, {}, {}
+  local rows, sources, shown, cells = {}, {}, {}, {}
+  local stored = item.stored and page.study.scale == "quick" and published.stored(item.stored)
   for _, method in ipairs(item.methods) do
-    local quotes, own = quotes_of(item, method), arms_of(method, arms)
-    local function quote(metric, layer)
+    local quotes, entries, first = quotes_of(item, method), entries_of(method, arms), #rows + 1
+    local own = tables.map(entries, function(entry) return entry.arm end)
+    local figures = { stored = stored, quote = function(metric, layer)
       local value, source = published.value(quotes, metric, layer)
       sources[#sources + 1] = source
       return value
-    end
-    local first = #rows + 1
-    for _, layer in ipairs((own[1] or quotes[1]) and layers_of(item.metrics, quotes, own) or {}) do
-      for _, arm in ipairs(own[1] and own or { false }) do
-        rows[#rows + 1] = row_of(item, method, arm, layer > 0 and layer or nil, quote)
+    end }
+    entries = tables.filter(entries, function(entry) return entry.arm or stored or not own[1] end)
+    for _, layer in ipairs((entries[1] or quotes[1]) and layers_of(item.metrics, quotes, own) or {}) do
+      for _, entry in ipairs(entries[1] and entries or { {} }) do
+        rows[#rows + 1] = row_of(item, method, entry, layer > 0 and layer or nil, figures)
+        cells[#cells + 1] = entry.arm and layer == 0 and { row = rows[#rows], arm = entry.arm } or nil
       end
     end
-    if rows[first] then rows[first].rule = method.rule end
+    if rows[first] then rows[first].starts_section = method.rule end
+    name_once(rows, first)
     tables.append(shown, own)
   end
-  local remarks = notes.on_intervals(shown, "± is")
-  if sources[1] then
-    remarks[#remarks + 1] = "Quoted: the published figure for the column to its right, not measured here. From "
-      .. table.concat(tables.unique(sources), "; ") .. "."
+  local has_bold = false
+  for _, name in ipairs(page.study.scale == "full" and item.metrics or {}) do
+    has_bold = columns.embolden(item, cells, name, store.measure("test", name)) or has_bold
   end
-  for _, name in ipairs(item.metrics) do
-    if metrics.floor(store.measure("test", name)) then remarks[#remarks + 1] = columns.FLOOR_NOTE end
-  end
-  remarks = tables.append(tables.unique(remarks), item.notes or {})
+  shown = tables.unique(shown)
+  local remarks = columns.notes(shown, has_bold)
+  remarks[#remarks + 1] = sources[1] and ("Quoted: the published figure, not measured here. From %s."):format(
+    table.concat(tables.unique(sources), "; "))
+  remarks[#remarks + 1] = note_on_stored(item, rows)
   page:table(item.file "comparison", {
     title = item.title or page.study.declaration.title or page.study.name,
-    columns = columns_of(item),
-    rows = rows,
-    notes = tables.append(remarks, notes.on(page.study, tables.unique(shown))),
-  })
+    columns = columns_of(item, stored), rows = rows,
+    notes = tables.append(tables.append(remarks, item.notes or {}), notes.on(page.study, shown, item)),
+  }, item.width)
 end
 
 return {
-  fields = { methods = "list", data = "string?", metrics = "list?", settings = "list?", notes = "list?" },
+  fields = tables.merge(looks.TABLE, {
+    methods = "list", data = "string?", metrics = "list?", settings = "list?", notes = "list?", stored = "string?",
+    best = "string|boolean?",
+  }),
   check = check_item,
   make = make,
 }

@@ -1,74 +1,128 @@
 -- contrast { against = ... }: each arm's difference from a reference arm, paired by seed.
+local check = require "check"
+local columns = require "report.columns"
 local fields = require "report.fields"
+local labels = require "report.labels"
+local looks = require "report.looks"
 local metrics = require "report.metrics"
 local notes = require "report.notes"
+local plan = require "study.plan"
 local results = require "report.results"
 local statistics = require "report.statistics"
 local tables = require "tables"
 
+local function agree(arm, reference, axes)
+  for _, axis in ipairs(axes) do
+    local same = tables.show(plan.field(arm, axis)) == tables.show(plan.field(reference, axis))
+    if not (same or plan.lacks(arm, axis) or plan.lacks(reference, axis)) then return false end
+  end
+  return true
+end
+
 -- Where `against` matches several arms, each arm gets the one that agrees with it on the axes that tell
 -- those apart: its own network, say.
 local function pairs_of(item, arms)
-  local references = fields.select(arms, item.against)
+  local references = fields.select(arms, item.against, true)
   local axes, is_reference, found = fields.varying(references), {}, {}
   for _, reference in ipairs(references) do is_reference[reference] = true end
-  for _, group in ipairs(fields.group(arms, axes)) do
-    local reference = tables.filter(group, function(arm) return is_reference[arm] end)[1]
+  for _, group in ipairs(references[1] and fields.group(arms, axes) or {}) do
+    local own = tables.filter(group, function(arm) return is_reference[arm] end)[1]
+    local alike = own and { own }
+      or tables.filter(references, function(reference) return agree(group[1], reference, axes) end)
     for _, arm in ipairs(group) do
-      if not is_reference[arm] then found[#found + 1] = { arm = arm, reference = reference } end
+      for at = 1, is_reference[arm] and 0 or math.max(1, #alike) do
+        found[#found + 1] = { arm = arm, reference = alike[at] }
+      end
     end
   end
-  return found, references[1] ~= nil
+  return found, axes
+end
+
+local function check_images(item, pair)
+  local arm, reference = pair.arm, pair.reference
+  if not reference or item.split == "train" then return end
+  local held_out = item.split == "validation"
+  if arm.test_set ~= reference.test_set
+    or held_out and plan.field(arm, "validation") ~= plan.field(reference, "validation") then
+    check.bad_input("'%s' and '%s' are measured on different %s images, so their difference would mean nothing; "
+      .. "part them with each or where", arm.name, reference.name, held_out and "validation" or "test")
+  end
 end
 
 local function check_item(item, arms, study)
   fields.check_selector(study, arms, "against", item.against)
-end
-
-local function row_of(pair, measure)
-  if not pair.reference then return { arm = pair.arm.name, pairs = 0, note = "no reference arm is like it" } end
-  local by_seed = {}
-  for _, run in ipairs(pair.reference.runs) do by_seed[run.seed] = results.value(run, measure) end
-  local difference = statistics.estimate(tables.map(pair.arm.runs, function(run)
-    local value = results.value(run, measure)
-    return value and by_seed[run.seed] and value - by_seed[run.seed]
-  end))
-  return {
-    arm = pair.arm.name, against = pair.reference.name, pairs = difference.count, difference = difference.mean,
-    ci_low = difference.low, ci_high = difference.high, p = statistics.p_value(difference),
-    note = notes.brief(pair.arm),
-  }
-end
-
-local function make(page, item, arms)
-  local measure = metrics.require(page, arms, item.metric or "accuracy", item.split)[1]
-  local found, has_reference = pairs_of(item, arms)
-  if not (measure and has_reference) then
-    return print(measure and "No contrast: 'against' matches no arm.\n" or "No contrast: no run has ended.\n")
+  metrics.check(study, arms, item.metric or "accuracy", item.split)
+  for _, part in ipairs(not study.contest and fields.parts(arms, item.each) or {}) do
+    for _, pair in ipairs((pairs_of(item, part))) do check_images(item, pair) end
   end
-  local rows = tables.map(found, function(pair) return row_of(pair, measure) end)
-  local tested = tables.filter(rows, function(row) return row.p end)
-  for at, p in ipairs(statistics.holm(tables.map(tested, function(row) return row.p end))) do tested[at].p_holm = p end
-  local signed = metrics.format(measure.metric):gsub("%%", "%%+")
-  page:table(item.file "contrast", {
-    title = (item.title and item.title .. ". " or "") .. metrics.label(measure, true) .. ": differences paired by seed",
-    columns = {
-      { key = "arm", title = "Arm" },
-      { key = "against", title = "Against" },
-      { key = "pairs", title = "Pairs", format = "%d" },
-      { key = "difference", title = "Difference", format = signed },
-      { key = "ci_low", title = "95% from", format = signed },
-      { key = "ci_high", title = "to", format = signed },
-      { key = "p", title = "p", format = "%.3g" },
-      { key = "p_holm", title = "p (Holm)", format = "%.3g" },
-      { key = "note", title = "Note", optional = true },
-    },
-    rows = rows,
-    notes = tables.append({
-      ("Two-sided paired t-tests, with Holm's correction over the %d in this table; the intervals are not corrected. "
-        .. "One pair, or differences that do not vary, give no test."):format(#tested),
-    }, notes.on(page.study, arms)),
+end
+
+local function row_of(pair, measure, signed)
+  local arm, reference = pair.arm, pair.reference
+  local row = { arm = arm.name, pairs = 0, note = "no reference arm is like it", shown = {} }
+  if not reference then return row end
+  row.against, row.note = reference.name,
+    results.trouble(arm) or results.trouble(reference) and "against: " .. results.trouble(reference)
+  if (arm.same_as or arm) == (reference.same_as or reference) then return tables.update(row, { note = "no effect" }) end
+  local difference = results.difference(arm, reference, measure)
+  row.shown.ci_low = difference.low
+    and ("[" .. signed .. ", " .. signed .. "]"):format(difference.low, difference.high):gsub("([[ ])%-", "%1−")
+  return tables.update(row, {
+    pairs = difference.count, difference = difference.mean, ci_low = difference.low, ci_high = difference.high,
+    p = statistics.p_value(difference),
   })
 end
 
-return { fields = { against = "string|table", metric = "string?" }, check = check_item, make = make }
+local function chance(p)
+  return p < 0.001 and "< 0.001" or ("%.3f"):format(p)
+end
+
+local function make(page, item, arms)
+  local measure = metrics.wanted(page, arms, item.metric or "accuracy", item.split)[1]
+  local found, axes = pairs_of(item, arms)
+  if not (measure and found[1]) then
+    return page:remark(measure and "No contrast: 'against' matches no arm, or all."
+      or "No contrast: no run has that metric.")
+  end
+  local signed = metrics.format(measure.metric):gsub("%%", "%%+")
+  local rows = tables.map(found, function(pair)
+    check_images(item, pair)
+    return row_of(pair, measure, signed)
+  end)
+  local tested = tables.filter(rows, function(row) return row.p end)
+  for at, p in ipairs(statistics.holm(tables.map(tested, function(row) return row.p end))) do tested[at].p_holm = p end
+  local telling = fields.outermost_first(arms, labels.telling(arms, { item.each }))
+  local own = labels.telling(arms, tables.append({ item.each }, axes))
+  for at, pair in ipairs(found) do
+    local alike = pair.reference and own[1]
+      and not tables.filter(axes, function(axis) return plan.lacks(pair.arm, axis) end)[1]
+    rows[at].shown.against = pair.reference and labels.arm(item, pair.reference, alike and own or telling)
+  end
+  local shown = columns.of_fields(item, rows, tables.map(found, function(pair) return pair.arm end), telling, {})
+  page:table(item.file "contrast", {
+    title = (item.title and item.title .. ". " or "") .. metrics.label(item, measure, true)
+      .. ": differences paired by seed",
+    columns = tables.append(tables.append({ { key = "arm" } }, shown), {
+      { key = "against", title = "Against", shared = function(name) return "against " .. name end },
+      { key = "pairs", title = "Pairs", format = "%d", shared = function(count) return count .. " pairs" end },
+      { key = "difference", title = "Difference", format = signed },
+      { key = "ci_low", title = "95% interval", format = signed, optional = true },
+      { key = "ci_high" },
+      { key = "p", title = "p", format = chance, optional = true },
+      { key = "p_holm", title = "p (Holm)", format = chance, optional = true },
+      { key = "note", title = "Note", optional = true },
+    }),
+    rows = rows,
+    notes = tables.append({
+      axes[1] and ("Each arm is set against the one with the same %s."):format(table.concat(axes, " and ")) or "",
+      ("Two-sided paired t-tests, with Holm's correction over the %d in this table; "
+        .. "the intervals are not corrected."):format(#tested),
+      #tested < #rows and "One pair, or differences that do not vary, give no test." or nil,
+    }, notes.on(page.study, arms, item)),
+  }, item.width)
+end
+
+return {
+  fields = tables.merge(looks.TABLE, { against = fields.SELECTOR, metric = "string?" }), check = check_item,
+  make = make,
+}

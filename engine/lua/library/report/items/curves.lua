@@ -1,38 +1,59 @@
--- curves { y = "accuracy" }: a metric after each epoch, with a band for its interval.
+-- curves { y = "accuracy" }: a metric after each epoch, or every so many batches, with a band for its interval.
 local chart = require "report.chart"
+local check = require "check"
 local fields = require "report.fields"
+local labels = require "report.labels"
+local looks = require "report.looks"
 local metrics = require "report.metrics"
 local plan = require "study.plan"
+local plotting = require "report.plotting"
 local published = require "report.published"
 local results = require "report.results"
+local statistics = require "report.statistics"
 local tables = require "tables"
 local text = require "text"
 
-local function series_of(arm, measure, name)
-  local series, last = { name = name }, 0
-  for _, run in ipairs(arm.runs) do last = math.max(last, run.epochs_done) end
-  for epoch = 1, last do series[#series + 1] = chart.point(epoch, results.estimate(arm, measure, epoch)) end
-  return series
-end
+local MOST_WITH_BARS = 5 -- longer curves get a band
+local STEPS = { epoch = { "Epoch", "values" }, batch = { "Batches", "batches" } }
 
--- An arm that `apart` matches becomes one arm for each of its seeds.
-local function with_seeds_apart(arms, apart)
-  local is_apart, drawn = {}, {}
-  for _, arm in ipairs(apart and fields.select(arms, apart) or {}) do is_apart[arm] = #arm.runs > 1 end
-  for _, arm in ipairs(arms) do
-    tables.append(drawn, not is_apart[arm] and { arm } or tables.map(arm.runs, function(run)
-      return { name = ("%s, seed %d"):format(arm.name, run.seed), runs = { run } }
-    end))
+local function check_item(item, arms, study)
+  plotting.check_ranges(item)
+  fields.check_selector(study, study.arms, "apart", item.apart)
+  if item.y then metrics.check(study, arms, item.y, item.split) end
+  if item.split and not item.y then metrics.check_foremost(study, arms, item.split) end
+  for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
+  if not STEPS[item.x or "epoch"] then check.bad_input 'x is "epoch" or "batch"; for a setting, use lines' end
+  if item.x == "batch" and arms[1] and not tables.filter(arms, function(arm) return plan.draws(arm).batches end)[1] then
+    check.bad_input 'x = "batch" needs the setting measure_every'
   end
-  return drawn
 end
 
-local function epoch_axis(arms)
-  local last, ticks = 1, {}
-  for _, arm in ipairs(arms) do last = math.max(last, arm.epochs) end
-  -- gnuplot would put ticks between the epochs of a short run.
-  for epoch = 1, last <= 10 and last or 0 do ticks[epoch] = { at = epoch, label = tostring(epoch) } end
-  return { label = "Epoch", ticks = ticks }
+-- A mean is drawn only as far as all its seeds went.
+local function curve_of(item, arm, measure, name)
+  local histories = tables.map(arm.runs, function(run)
+    local history = results.history(run[STEPS[item.x or "epoch"][2]], measure)
+    return next(history) and history or nil
+  end)
+  local curve = { name = name, form = "curve" }
+  for step in tables.sorted(histories[1] or {}) do
+    local sample = tables.map(histories, function(history) return history[step] end)
+    local point = #sample == #histories and plotting.point(arm, step, statistics.estimate(sample))
+    curve[#curve + 1] = point and tables.update(point, { seed = arm.seed }) or nil
+  end
+  if #curve <= MOST_WITH_BARS then curve.form = "joined" end
+  return curve
+end
+
+local function quoted_lines(item, measure)
+  return tables.map(item.quoted or {}, function(method)
+    local is_error = measure.metric == "error"
+    local value = published.value(published.of(method, item.data or "mnist"), is_error and "accuracy" or measure.metric,
+      measure.layer)
+    return value and {
+      { y = is_error and 100 - value or value }, name = (labels.given(item, method) or method) .. ", quoted",
+      form = "level", grey = true,
+    }
+  end)
 end
 
 local function preview_note(arm)
@@ -41,40 +62,39 @@ local function preview_note(arm)
   return ("Epochs before the last score only the first %s images."):format(text.grouped(preview))
 end
 
-local function check_item(item, _, study)
-  chart.check_range(item)
-  fields.check_selector(study, study.arms, "apart", item.apart)
-  for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
-end
-
 local function make(page, item, arms)
-  local measures = metrics.require(page, arms, item.y or metrics.foremost(arms), item.split)
+  local measures = metrics.wanted(page, arms, item.y or metrics.foremost(arms), item.split)
   if not measures[1] then return end
-  local series, drawn = {}, with_seeds_apart(arms, item.apart)
-  for _, arm in ipairs(drawn) do
-    for _, measure in ipairs(measures) do
-      local name = #measures == 1 and arm.name or (#drawn > 1 and arm.name .. ", " or "") .. "layer " .. measure.layer
-      series[#series + 1] = series_of(arm, measure, name)
-    end
+  local name_of, is_apart = labels.namer(item, arms, plotting.known(item)), {}
+  for _, arm in ipairs(item.apart and fields.select(arms, item.apart, true) or {}) do
+    is_apart[arm] = #arm.runs > 1 or nil
   end
-  local references = tables.map(item.quoted or {}, function(method)
-    local value = published.value(published.of(method, item.data or "mnist"), measures[1].metric, measures[1].layer)
-    return value and { name = ("%s, quoted: %s"):format(method, tables.show(value)), y = value }
+  local panels = plotting.panels(item, arms, function(part)
+    local curves = {}
+    for _, arm in ipairs(part) do
+      for _, drawn in ipairs(is_apart[arm] and results.apart(arm) or { arm }) do
+        tables.append(curves, tables.map(measures, function(measure)
+          return curve_of(item, drawn, measure, plotting.name(
+            name_of(arm), drawn.seed and "seed " .. drawn.seed, measures[2] and "layer " .. measure.layer))
+        end))
+      end
+    end
+    return tables.append(tables.append(curves, quoted_lines(item, measures[1])),
+      plotting.floors(part, measures[1], "y"))
   end)
-  local remarks = { #drawn > #arms and "A curve that names a seed is that run alone." or nil }
-  remarks[#remarks + 1] = measures[1].layer and measures[1].split ~= "train" and preview_note(arms[1]) or nil
-  chart.draw(page, item.file((item.y or measures[1].metric) .. "-by-epoch"), {
-    kind = "curves", title = item.title, arms = arms, series = series,
-    x = epoch_axis(arms), y = chart.axis_of(measures[1], #measures == 1, item),
-    notes = remarks,
-    references = tables.append(references, chart.floors(arms, measures[1], "y")),
+  local remarks = { next(is_apart) and "A curve that names a seed is that run alone." }
+  remarks[#remarks + 1] = metrics.find(arms, "psnr")[1] and measures[1].layer and measures[1].split ~= "train"
+    and preview_note(arms[1]) or nil
+  chart.draw(page, item, item.file((item.y or measures[1].metric) .. "-by-" .. (item.x or "epoch")), {
+    arms = arms, panels = panels, notes = remarks, y = plotting.axis_of(item, measures[1], #measures == 1, item.log_y),
+    x = { label = STEPS[item.x or "epoch"][1], whole = true, scale = item.log_x and "log" or nil },
   })
 end
 
 return {
-  fields = {
-    y = "string?", log_y = "boolean?", y_range = "list?", quoted = "list?", data = "string?", apart = "string|table?",
-  },
+  fields = tables.merge(looks.PANELLED_CHART, {
+    x = "string?", y = "string?", quoted = "list?", data = "string?", apart = fields.SELECTOR .. "|boolean?",
+  }),
   check = check_item,
   make = make,
 }

@@ -1,19 +1,26 @@
 -- heatmap { x = "iterations", y = "lambda_b", value = "accuracy" }: a cell for each arm.
-local chart = require "report.chart"
+local Canvas = require "report.canvas"
+local cells = require "report.cells"
 local check = require "check"
 local fields = require "report.fields"
+local labels = require "report.labels"
+local looks = require "report.looks"
 local metrics = require "report.metrics"
 local notes = require "report.notes"
 local plan = require "study.plan"
+local plotting = require "report.plotting"
 local results = require "report.results"
 local tables = require "tables"
 
-local MOST_CELLS_ALONG, MOST_NUMBERED = 200, 12
+local MOST_CELLS_ALONG = 200
 
-local function check_item(item, arms)
+local function check_item(item, arms, study)
   fields.check(arms, { item.x, item.y })
-  local other = fields.varying(arms, { item.x, item.y })[1]
-  if other then check.bad_input("arms in one cell differ in '%s'; part them with each, or with where", other) end
+  metrics.check(study, arms, item.value or "accuracy", item.split)
+  for _, part in ipairs(fields.parts(arms, item.each)) do
+    local other = fields.varying(part, { item.x, item.y })[1]
+    if other then check.bad_input("arms in one cell differ in '%s'; part them with each, or with where", other) end
+  end
   for _, field in ipairs { item.x, item.y } do
     if #fields.group(arms, field) > MOST_CELLS_ALONG then
       check.bad_input("'%s' has more than %d values", field, MOST_CELLS_ALONG)
@@ -21,56 +28,49 @@ local function check_item(item, arms)
   end
 end
 
--- The labels along one side, and each one's place.
-local function side_of(arms, field)
-  local values = tables.map(fields.group(arms, field), function(group) return { plan.field(group[1], field) } end)
-  if #tables.filter(values, function(value) return type(value[1]) ~= "number" end) == 0 then
-    table.sort(values, function(a, b) return a[1] < b[1] end)
-  end
-  local place, step = {}, (#values + 2 * MOST_NUMBERED - 1) // (2 * MOST_NUMBERED)
-  local labels = tables.map(values, function(value, at)
-    place[tables.show(value[1])] = at
-    return (at - 1) % step == 0 and chart.shorten(tables.show(value[1])) or ""
-  end)
-  return labels, function(arm) return place[tables.show(plan.field(arm, field))] end
-end
-
-local function as_formats(labels)
-  return tables.map(labels, function(label) return (label:gsub("%%", "%%%%")) end)
-end
-
 local function make(page, item, arms)
-  local measure = metrics.require(page, arms, item.value or "accuracy", item.split)[1]
+  local measure = metrics.wanted(page, arms, item.value or "accuracy", item.split)[1]
   if not measure then return end
-  local across, column_of = side_of(arms, item.x)
-  local up, row_of = side_of(arms, item.y)
-  local low, high = math.huge, -math.huge
-  local cells = tables.map(arms, function(arm)
-    local mean = results.estimate(arm, measure).mean
-    if mean then low, high = math.min(low, mean), math.max(high, mean) end
-    return mean and { x = column_of(arm), y = row_of(arm), value = mean }
-  end)
-  if not cells[1] then return end
-  local width = math.min(7, math.max(2.4, 0.7 * #across))
-  local slanted = (chart.room_for(across) + 0.05) * math.min(#across, 2 * MOST_NUMBERED) > width
-  local box = {
-    width = width, height = math.min(6, math.max(2.6, 0.45 * #up)), right = 1.25,
-    left = math.max(0.55 + chart.room_for(up), slanted and 0.75 * chart.room_for(across) or 0),
-    bottom = 0.58 + (slanted and 0.6 * chart.room_for(across) or 0),
+  local across, up = fields.sorted_parts(arms, item.x), fields.sorted_parts(arms, item.y)
+  local grid = {
+    across = tables.map(across, function(part) return labels.value(item, part.example, item.x) end),
+    down = tables.map(up, function(_, at) return labels.value(item, up[#up + 1 - at].example, item.y) end),
+    x_label = labels.field(item, item.x), y_label = labels.field(item, item.y),
+    value_label = metrics.label(item, measure, true),
+    cells = {}, low = math.huge, high = -math.huge, palette = "Viridis",
   }
-  local remarks = { "Each cell is a mean over seeds; summary.csv has the intervals. An empty cell has no result." }
-  for _, floor in ipairs(chart.floors(arms, measure, "y")) do
-    remarks[#remarks + 1] = ("An all-black image scores %.2f."):format(floor.y)
+  local rows_of = {}
+  for at, part in ipairs(up) do
+    for _, arm in ipairs(part) do rows_of[arm] = tables.append(rows_of[arm] or {}, { at }) end
   end
-  page:figure(item.file((item.value or "accuracy") .. "-map"), {
-    kind = "heatmap", columns = { "x", "y", "value" }, rows = cells,
-    variables = tables.merge(chart.frame(box, item.title, tables.append(remarks, notes.on(page.study, arms))), {
-      XLabel = item.x, YLabel = item.y, Across = as_formats(across), Up = as_formats(up), Slanted = slanted,
-      ValueLabel = metrics.label(measure, true), ValueFormat = metrics.format(measure.metric),
-      Low = low == high and low - 0.5 or low, High = low == high and high + 0.5 or high,
-      Numbered = #across <= MOST_NUMBERED and #up <= 2 * MOST_NUMBERED,
-    }),
+  for column, part in ipairs(across) do
+    for _, arm in ipairs(part) do
+      local mean = results.estimate(arm, measure).mean
+      for _, at in ipairs(mean and rows_of[arm] or {}) do
+        grid.low, grid.high = math.min(grid.low, mean), math.max(grid.high, mean)
+        table.insert(grid.cells, {
+          column = column, row = #up + 1 - at, value = mean, shown = metrics.format(measure.metric):format(mean),
+          x = plan.field(part.example, item.x), y = plan.field(up[at].example, item.y), arm = arm.name,
+        })
+      end
+    end
+  end
+  if grid.high - grid.low <= 1e-6 * math.abs(grid.high) then grid.low, grid.high = grid.low - 0.5, grid.high + 0.5 end
+  local remarks = {
+    "Each cell is a mean over seeds; summary.csv has the intervals.",
+    #grid.cells < #across * #up and "An empty cell has no result." or nil,
+  }
+  for _, floor in ipairs(plotting.floors(arms, measure, "y")) do
+    remarks[#remarks + 1] = ("An all-black image scores %.2f."):format(floor[1].y)
+  end
+  local canvas = Canvas.new(item, {
+    width = Canvas.COLUMN, title = item.title, mark = notes.mark(page.study, arms),
+    notes = tables.append(remarks, notes.on(page.study, arms, item)),
   })
+  cells.draw(canvas, grid)
+  page:figure(item.file((item.value or "accuracy") .. "-map"), canvas, { "x", "y", "value", "arm" }, grid.cells)
 end
 
-return { fields = { x = "string", y = "string", value = "string?" }, check = check_item, make = make }
+return {
+  fields = tables.merge(looks.AXES, { x = "string", y = "string", value = "string?" }), check = check_item, make = make,
+}

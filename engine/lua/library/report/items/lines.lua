@@ -1,138 +1,160 @@
 -- lines { x = "iterations", y = "accuracy", by = "lambda_b" }: a final metric against a field of the arms,
 -- against "layer", or, for the energy probe, against "step" of inference.
 local chart = require "report.chart"
+local check = require "check"
 local fields = require "report.fields"
+local labels = require "report.labels"
+local looks = require "report.looks"
 local metrics = require "report.metrics"
 local plan = require "study.plan"
+local plotting = require "report.plotting"
 local results = require "report.results"
 local store = require "study.store"
 local tables = require "tables"
 
 local WITHIN_A_RUN = { layer = "Layer", step = "Step of inference" }
-local MOST_TICKS, DODGE = 14, 0.5
+local MOST_MARKS = 14
 
 -- Layers always get lines of their own, so `by` may name them but need not.
 local function by_of(item)
   return tables.filter(fields.list(item.by), function(field) return field ~= "layer" end)
 end
 
-local function check_item(item, arms)
-  chart.check_range(item)
+-- The energy probe has a metric for each step, and this is the first.
+local function spec_of(item)
+  if item.x ~= "step" then return item.y or "accuracy" end
+  local name, layer = metrics.parse(item.y or "energy_up")
+  return name .. "_0" .. (layer and ":" .. layer or "")
+end
+
+local function check_item(item, arms, study)
+  plotting.check_ranges(item)
   if not WITHIN_A_RUN[item.x] then fields.check(arms, item.x) end
   fields.check(arms, by_of(item))
+  fields.check_selector(study, arms, "apart", item.apart)
+  metrics.check(study, arms, spec_of(item), item.split)
+  for _, arm in ipairs(item.log_x and not WITHIN_A_RUN[item.x] and arms or {}) do
+    local x = plan.field(arm, item.x)
+    if x ~= nil and (type(x) ~= "number" or x < 0) then
+      check.bad_input("log_x cannot show %s = %s", item.x, tables.show(x))
+    end
+  end
 end
 
 -- Arms that `by` does not tell apart get lines of their own too: averaging them would hide an axis.
-local function groups_of(item, arms)
+local function telling_of(item, arms)
   local by = by_of(item)
-  local known = tables.append(tables.merge(by), { not WITHIN_A_RUN[item.x] and item.x or nil })
-  local groups = fields.group(arms, tables.append(by, fields.varying(arms, known)))
-  -- Where each line is one arm, its name is the better label.
-  for _, group in ipairs(groups) do
-    if item.by or #fields.group(group, "name") > 1 then return groups end
-  end
-  return #fields.group(arms, "name") == #groups and fields.group(arms, "name") or groups
+  local known = tables.append(tables.append(plotting.known(item), by), { not WITHIN_A_RUN[item.x] and item.x or nil })
+  local lacking = tables.filter(arms, function(arm)
+    return not WITHIN_A_RUN[item.x] and plan.field(arm, item.x) == nil
+  end)
+  -- A line for reference needs a name, although its lack of an x already sets it apart.
+  local by_rule = lacking[1] and #fields.group(arms, "rule") > 1 and { "rule" } or {}
+  local further = fields.varying(arms, tables.append(known, by_rule))
+  return tables.unique(tables.append(tables.append(tables.merge(by), by_rule), further))
 end
 
----@return { x: any, arm: Measured, measure: Measure }[] # where one arm's points on a line come from
+---@return { x: any, measure: Measure }[] # where one arm's points on a line come from
 local function samples_of(item, arm, measure, measures)
   if item.x == "layer" then
-    return tables.map(measures, function(each) return { x = each.layer or 0, arm = arm, measure = each } end)
+    return tables.map(measures, function(each) return { x = each.layer or 0, measure = each } end)
   elseif item.x == "step" then
     return tables.map(arm.measures, function(each)
       local name, step = each.metric:match "^(.*)_(%d+)$"
-      if name ~= measure.metric or each.layer ~= measure.layer then return nil end
-      return { x = tonumber(step), arm = arm, measure = each }
+      return name == measure.metric and each.layer == measure.layer and { x = tonumber(step), measure = each } or nil
     end)
   end
-  local x = plan.field(arm, item.x)
-  return x ~= nil and { { x = x, arm = arm, measure = measure } } or {}
+  return { { x = plan.field(arm, item.x), measure = measure } }
 end
 
-local function lines_of(item, group, measures)
-  local drawn = item.x == "layer" and { measures[1] } or measures
-  return tables.map(drawn, function(measure)
-    local line = { name = group.key }
-    if #drawn > 1 then line.name = (group.key == "" and "" or group.key .. ", ") .. "layer " .. measure.layer end
-    for _, arm in ipairs(group) do tables.append(line, samples_of(item, arm, measure, measures)) end
-    return line
-  end)
+-- Whether most of these rising values crowd at the low end, as rates a factor apart do.
+local function is_geometric(values)
+  return #values > 2 and values[1] >= 0 and values[2] - values[1] < (values[#values] - values[1]) / (2 * #values)
+    or #values > 2 and values[1] > 0 and values[#values] >= 8 * values[1]
+      and values[#values] - values[#values - 1] > 2 * (values[2] - values[1])
 end
 
-local function values_of(lines)
-  local values, seen, numeric = {}, {}, true
-  for _, line in ipairs(lines) do
-    for _, sample in ipairs(line) do
-      local label = tables.show(sample.x)
-      if not seen[label] then seen[label], values[#values + 1] = true, sample.x end
-      numeric = numeric and type(sample.x) == "number"
+-- Numbers keep their places, on a log scale if that sets them apart better. Other values stand in a row.
+local function x_axis(item, points)
+  local groups = tables.group(points, function(point) return tables.show(point.x) end)
+  local label = WITHIN_A_RUN[item.x] or labels.field(item, item.x)
+  if tables.filter(groups, function(group) return type(group[1].x) ~= "number" end)[1] then
+    return { label = label, names = tables.map(groups, function(group, at)
+      local name = labels.of_value(item, item.x, group[1].x)
+      for _, point in ipairs(group) do point.x, point.x_name = at, group.key end
+      return name
+    end) }
+  end
+  local values = tables.map(groups, function(group) return group[1].x end)
+  table.sort(values)
+  local log = item.log_x or item.log_x == nil and not WITHIN_A_RUN[item.x] and is_geometric(values)
+  return {
+    label = label, scale = log and "log" or nil, marks = #values <= MOST_MARKS and values or nil,
+    whole = not tables.filter(values, function(value) return value % 1 ~= 0 end)[1],
+  }
+end
+
+local function line_of(item, group, measure, measures, is_apart)
+  local line, level = { form = "joined" }, { form = "level" }
+  for _, whole in ipairs(group) do
+    for _, arm in ipairs(is_apart[whole] and results.apart(whole) or { whole }) do
+      for _, sample in ipairs(samples_of(item, arm, measure, measures)) do
+        local point = plotting.point(arm, sample.x, results.estimate(arm, sample.measure))
+        if point then table.insert(sample.x == nil and level or line, tables.update(point, { seed = arm.seed })) end
+        if arm.seed then line.form = "points" end
+      end
     end
   end
-  if numeric then table.sort(values) end
-  return values, numeric
-end
-
--- Whether ticks at these rising values would run into each other.
-local function is_crowded(values, log)
-  local places = log and tables.map(values, function(value) return math.log(value) end) or values
-  for at = 2, #places do
-    if places[at] - places[at - 1] < (places[#places] - places[1]) / MOST_TICKS then return true end
-  end
-  return false
-end
-
--- Numbers keep their places, on a log scale if that sets them apart better. Other values, and a few numbers
--- that bunch up beside zero, are spaced evenly.
-local function axis_of(item, values, numeric)
-  local bunched = numeric and #values > 2 and values[2] - values[1] < (values[#values] - values[1]) / (2 * #values)
-    and is_crowded(values) and item.log_x == nil
-  local log = numeric and #values > 0 and values[1] > 0 and (item.log_x or bunched)
-  local even = not numeric or (bunched and not log and #values <= MOST_TICKS)
-  local place = {}
-  local ticks = tables.map(values, function(value, at)
-    place[tables.show(value)] = even and at or value
-    return { at = even and at or value, label = tables.show(value) }
-  end)
-  return {
-    label = WITHIN_A_RUN[item.x] or item.x .. (numeric and even and " (not to scale)" or ""),
-    log = log, padding = even and 0.5 or nil, ticks = (even or not is_crowded(values, log)) and ticks or nil,
-  }, place
-end
-
-local function measures_of(page, item, arms)
-  if item.x ~= "step" then return metrics.require(page, arms, item.y or "accuracy", item.split) end
-  local name, layer = metrics.parse(item.y or "energy_up")
-  local first_step = metrics.require(page, arms, name .. "_1" .. (layer and ":" .. layer or ""), item.split)
-  return tables.map(first_step, function(measure) return store.measure(measure.split, name, measure.layer) end)
+  return line, level
 end
 
 local function make(page, item, arms)
-  local measures, lines = measures_of(page, item, arms), {}
+  local measures = metrics.wanted(page, arms, spec_of(item), item.split)
   if not measures[1] then return end
-  for _, group in ipairs(groups_of(item, arms)) do tables.append(lines, lines_of(item, group, measures)) end
-  local values, numeric = values_of(lines)
-  local x, place = axis_of(item, values, numeric)
-  local series = tables.map(lines, function(line, number)
-    -- Points of one category stand side by side, or their bars would hide each other.
-    local shift = numeric and 0 or DODGE * (number - (#lines + 1) / 2) / math.max(#lines, 3)
-    local points = tables.map(line, function(sample)
-      return chart.point(place[tables.show(sample.x)] + shift, results.estimate(sample.arm, sample.measure))
+  if item.x == "step" then
+    measures = tables.map(measures, function(first)
+      return store.measure(first.split, first.metric:sub(1, -3), first.layer)
     end)
-    table.sort(points, function(a, b) return a.x < b.x end)
-    points.name = line.name
-    return points
+  end
+  local telling, is_apart, points, lines = telling_of(item, arms), {}, {}, {}
+  for _, arm in ipairs(item.apart and fields.select(arms, item.apart, true) or {}) do is_apart[arm] = true end
+  local drawn = item.x == "layer" and { measures[1] } or measures
+  local panels = plotting.panels(item, arms, function(part)
+    local all = {}
+    for _, group in ipairs(fields.group(part, telling)) do
+      -- Where each line is one named arm, its name is the better label.
+      local by_name = not item.by and telling[1] and #fields.group(group, "name") == 1 and labels.is_named(group[1])
+      for _, measure in ipairs(drawn) do
+        local line, levels = line_of(item, group, measure, measures, is_apart)
+        local layer = drawn[2] and "layer " .. measure.layer
+        line.name = plotting.name(labels.arm(item, group[1], by_name and { "name" } or telling), layer)
+        all[#all + 1], lines[#lines + 1] = line, line
+        tables.append(points, line)
+        tables.append(all, tables.map(levels, function(point)
+          return {
+            point, form = "level", name = (line[1] or line.name == "") and plotting.name(point.arm, layer) or line.name,
+          }
+        end))
+      end
+    end
+    return tables.append(all, plotting.floors(part, measures[1], "y"))
   end)
-  chart.draw(page, item.file((item.y or measures[1].metric) .. "-by-" .. item.x), {
-    kind = "points", title = item.title, arms = arms, series = series, joined = numeric,
-    x = x, y = chart.axis_of(measures[1], item.x ~= "layer" and #measures == 1, item),
-    references = chart.floors(arms, measures[1], "y"),
+  local x = x_axis(item, points)
+  for _, line in ipairs(lines) do
+    if x.names then line.form = "points" end
+    if line.form == "joined" then table.sort(line, function(a, b) return a.x < b.x end) end
+  end
+  chart.draw(page, item, item.file((item.y or measures[1].metric) .. "-by-" .. item.x), {
+    arms = arms, panels = panels, x = x, single_runs = item.apart == true,
+    y = plotting.axis_of(item, measures[1], item.x ~= "layer" and #measures == 1, item.log_y),
+    notes = { next(is_apart) and "A point without a bar is one seed." },
   })
 end
 
 return {
-  fields = {
-    x = "string", y = "string?", by = "string|list?", log_x = "boolean?", log_y = "boolean?", y_range = "list?",
-  },
+  fields = tables.merge(looks.PANELLED_CHART, {
+    x = "string", y = "string?", by = "string|list?", apart = fields.SELECTOR .. "|boolean?",
+  }),
   check = check_item,
   make = make,
 }

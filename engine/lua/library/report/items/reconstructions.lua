@@ -1,23 +1,31 @@
--- reconstructions {}: for each arm that reconstructs, test images above what each layer makes of them.
-local metrics = require "report.metrics"
+-- reconstructions {}: for each arm and test-time condition, test images above what each layer makes of them.
+local images = require "report.images"
+local looks = require "report.looks"
 local pictures = require "report.pictures"
 local results = require "report.results"
 local store = require "study.store"
 local tables = require "tables"
 
-local function make(page, item, arms)
-  local able = tables.filter(arms, function(arm) return metrics.find({ arm }, "psnr")[1] end)
-  pictures.for_each(page, able, "reconstructions", function(run, images)
-    local floor = results.value(run, metrics.floor(store.measure("test", "psnr")))
-    pictures.draw_grid(page, item, run, images, {
-      note = ("The first test image of each class, seed %d. PSNR is the mean over the test images; all black "
-        .. "scores %.1f dB."):format(run.seed, floor),
-      label_of = function(layer)
-        if layer == 1 then return "Original" end
-        return ("Layer %d: %.1f dB"):format(layer, results.value(run, store.measure("test", "psnr", layer)))
-      end,
-    })
-  end)
+local ORIGINAL, WITH_HOLES, SEEN = -1, 0, 1
+
+local function arrange(run, rows)
+  local strips, has = images.strips(rows), {}
+  for _, strip in ipairs(strips) do has[strip.key] = true end
+  local names = {
+    [ORIGINAL] = "Original", [WITH_HOLES] = "Input",
+    [SEEN] = has[WITH_HOLES] and "Filled in" or has[ORIGINAL] and "Input" or "Original",
+  }
+  for _, strip in ipairs(strips) do
+    local psnr = strip.key >= SEEN and results.value(run, store.measure("test", "psnr", strip.key))
+    strip.label, strip.score = names[strip.key] or "Layer " .. strip.key, psnr and ("%.1f dB"):format(psnr) or nil
+  end
+  local floor = results.value(run, store.measure("test", "psnr_black"))
+  return strips, ("The first test image of each class, seed %d."):format(run.seed)
+    .. (floor and (" PSNR is the mean over the test images; all black scores %.1f dB."):format(floor) or "")
 end
 
-return { fields = {}, make = make }
+local function make(page, item, arms)
+  images.make(page, item, arms, arrange)
+end
+
+return { fields = tables.merge(looks.FIGURE, looks.PANELS), check = pictures.check, make = make }
