@@ -18,6 +18,7 @@ dependencies:
   - libpng
   - libjpeg-turbo
   - libarchive
-  - libcurl
+  - libexif
+  - curl
   - cmocka
   - gnuplot

@@ -23,3 +23,6 @@ __attribute__((format(printf, 2, 3))) void error_place(Error *error, const char 
 static inline bool error_false(void) {
     return false;
 }
+
+/* Is `succeeded`; on failure, also puts the place before the message. */
+#define placed(succeeded, error, ...) ((succeeded) || (error_place(error, __VA_ARGS__), error_false()))

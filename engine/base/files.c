@@ -153,9 +153,8 @@ bool atomic_open(AtomicFile *file, const char *path, Error *error) {
     return file->stream || failure(error, "cannot write %s: %s", path, strerror(errno));
 }
 
-/* Makes a rename outlast a power cut. Some file systems cannot, and the file is whole either way. */
-static void sync_folder_of(Path path) {
-    const int folder = open(dirname(path.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+void folder_sync(const char *path) {
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         fsync(folder);
         close(folder);
@@ -170,7 +169,8 @@ bool atomic_commit(AtomicFile *file, Error *error) {
         unlink(file->temporary.text);
         return false;
     }
-    sync_folder_of(file->path);
+    Path folder = file->path;
+    folder_sync(dirname(folder.text));
     return true;
 }
 

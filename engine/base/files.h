@@ -18,6 +18,10 @@ bool path_is_folder(const char *path);
 bool folder_create(const char *path, Error *error); /* with its parents */
 bool folder_remove(const char *path, Error *error); /* with its contents */
 
+/* Makes the renames in a folder outlast a power cut, where the file system can. Files are whole either way.
+ */
+void folder_sync(const char *path);
+
 /* The whole file with a zero byte after it, to be freed. Refuses one of more than `limit` bytes. */
 char *file_read(const char *path, size_t limit, size_t *size, Error *error);
 

@@ -7,18 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LISTED_CLASSES = 100, SHEET_ROWS = 20, SHEET_COLUMNS = 16 };
-
-static int *count_classes(const Images *images, int classes) {
-    int *counts = allocate(classes, sizeof *counts);
-    for (int i = 0; images->labels && i < images->count; i++)
-        counts[images->labels[i]]++;
-    return counts;
-}
+enum { LISTED_CLASSES = 100, LISTED_FILES = 10, SHEET_ROWS = 20, SHEET_COLUMNS = 16 };
 
 static void print_classes(const Dataset *data) {
-    int *train = count_classes(&data->train, data->classes),
-        *test = count_classes(&data->test, data->classes);
+    int *train = images_by_class(&data->train, data->classes),
+        *test = images_by_class(&data->test, data->classes);
     printf("\n%5s %9s %9s%s\n", "label", "train", "test", data->class_names ? "  name" : "");
     for (int label = 0, listed = 0; label < data->classes && listed <= LISTED_CLASSES; label++) {
         const char *name = json_string_value(json_array_get(data->class_names, label));
@@ -33,9 +26,16 @@ static void print_classes(const Dataset *data) {
     free(test);
 }
 
+static void print_files(const char *heading, const json_t *paths) {
+    for (size_t i = 0; i < json_array_size(paths) && i < LISTED_FILES; i++)
+        printf("%-8s %s\n", heading, json_string_value(json_array_get(paths, i)));
+    if (json_array_size(paths) > LISTED_FILES)
+        printf("%-8s and %zu more\n", heading, json_array_size(paths) - LISTED_FILES);
+}
+
 static void print_description(const Dataset *data) {
-    for (size_t i = 0; i < json_array_size(data->files); i++)
-        printf("file     %s\n", json_string_value(json_array_get(data->files, i)));
+    print_files("file", data->files);
+    print_files("left out", data->left_out);
     printf("shape    %dx%d, %s\n", data->shape.height, data->shape.width,
            data->shape.channels == 1 ? "grey" : "colour");
     if (data->train.labels) {
@@ -56,8 +56,8 @@ static void print_description(const Dataset *data) {
 static bool write_sheet(const Dataset *data, const char *path, Error *error) {
     const Images *images = &data->train;
     const uint8_t *cells[SHEET_ROWS * SHEET_COLUMNS] = {0};
-    int rows = 0, *counts = count_classes(images, data->classes);
-    for (int label = 0; label < data->classes && rows<SHEET_ROWS; rows += counts[label++]> 0)
+    int rows = 0, *counts = images_by_class(images, data->classes);
+    for (int label = 0; label < data->classes && rows != SHEET_ROWS; rows += counts[label++] != 0)
         for (int i = 0, column = 0; column < counts[label] && column < SHEET_COLUMNS; i++)
             if (images->labels[i] == label)
                 cells[rows * SHEET_COLUMNS + column++] = images->pixels + i * shape_size(data->shape);
@@ -83,7 +83,8 @@ static bool show_data(const Arguments *arguments, Error *error) {
     if (!settings || !dataset_read(settings, NULL, &data, error))
         return false;
     const char *sheet = argument_option(arguments, "sheet");
-    bool shown = !data.train.labels || dataset_complete(settings, &data, error);
+    /* Two splits are meant for training, so there it is a fault to have no labels. */
+    bool shown = (!data.train.labels && data.test.count == 0) || dataset_complete(settings, &data, error);
     if (shown)
         print_description(&data);
     if (shown && !argument_option(arguments, "no-sheet"))

@@ -2,7 +2,6 @@
 #include "cli/eval.h"
 
 #include "base/memory.h"
-#include "data/limits.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,30 +28,66 @@ static int index_of(const json_t *names, const json_t *name) {
     return -1;
 }
 
-/* A folder of only dogs has dog as class 0, whatever the network calls it. */
+/* A folder of only dogs has dog as class 0, whatever the network calls it. Numbered classes keep their
+ * numbers, unless the network knows them all as names. */
 static bool match_classes(Dataset *data, const json_t *network_names) {
-    const int count = (int)json_array_size(data->class_names);
-    int *labels = allocate(count, sizeof *labels), matched = 0;
-    while (matched < count &&
-           (labels[matched] = index_of(network_names, json_array_get(data->class_names, matched))) >= 0)
-        matched++;
-    if (matched < count)
-        fprintf(stderr, "The network has no class named '%s', so accuracy is not measured.\n",
-                json_string_value(json_array_get(data->class_names, matched)));
-    for (int i = 0; matched == count && i < data->test.count; i++)
+    int *labels = allocate(data->classes, sizeof *labels),
+        *counts = images_by_class(&data->test, data->classes);
+    int unknown = -1;
+    for (int label = 0; label < data->classes; label++) {
+        json_auto_t *number = json_sprintf("%d", label);
+        labels[label] =
+            index_of(network_names, data->class_names ? json_array_get(data->class_names, label) : number);
+        unknown = counts[label] && labels[label] < 0 ? label : unknown;
+    }
+    for (int i = 0; unknown < 0 && i < data->test.count; i++)
         data->test.labels[i] = labels[data->test.labels[i]];
     free(labels);
-    return matched == count;
+    free(counts);
+    if (unknown < 0 || !data->class_names)
+        return true;
+    fprintf(stderr, "The network has no class named '%s', so accuracy is not measured.\n",
+            json_string_value(json_array_get(data->class_names, unknown)));
+    return false;
 }
 
-static bool has_light_background(const Dataset *data) {
-    double total = 0;
-    for (int i = 0; i < data->test.count; i++)
-        total += data->test.pixels[i * shape_size(data->shape)];
-    return total > 170.0 * data->test.count;
+/* The run's own ways of reading, where the user gives no other. A known set has one way to be stored. */
+static json_t *inherited_settings(const json_t *trained, const json_t *overrides) {
+    static const char *const keys[] = {"data_invert", "data_transpose", "data_background", "data_size",
+                                       "data_range",  "data_layout",    "data_label"};
+    const size_t count = dataset_is_known(setting_text(overrides, "data")) ? 2 : COUNT_OF(keys);
+    Error unused;
+    json_auto_t *none = json_object();
+    json_auto_t *standard =
+        settings_resolve((const Setting *const[]){data_settings, NULL}, none, NULL, &unused);
+    json_t *inherited = json_object();
+    for (size_t i = 0; i < count; i++) {
+        json_t *value = json_object_get(trained, keys[i]);
+        if (!json_object_get(overrides, keys[i]) && !json_equal(value, json_object_get(standard, keys[i])))
+            json_object_set(inherited, keys[i], value);
+    }
+    return inherited;
 }
 
-static bool read_other_data(Evaluation *evaluation, const json_t *record, Error *error) {
+/* New data need not have the run's label column, or any. */
+static bool read_as_trained(json_t *settings, json_t *inherited, Shape shape, Dataset *data, Error *error) {
+    json_object_update(settings, inherited);
+    bool read = dataset_read(settings, &shape, data, error);
+    if (!read && json_object_del(inherited, "data_label") == 0) {
+        json_object_set_new(settings, "data_label", json_string(""));
+        read = dataset_read(settings, &shape, data, &(Error){0});
+    }
+    json_object_del(inherited, "data_size"); /* the notice speaks of scaling */
+    const char *key;
+    json_t *value;
+    json_object_foreach(inherited, key, value) {
+        fprintf(stderr, "The images are read with %s=%s, as the run's were.\n", key,
+                json_is_string(value) ? json_string_value(value) : "true");
+    }
+    return read;
+}
+
+static bool use_other_data(Evaluation *evaluation, const json_t *record, json_t *inherited, Error *error) {
     Dataset *data = &evaluation->data;
     Shape shape;
     if (json_unpack((json_t *)record, "{s[iii]}", "shape", &shape.channels, &shape.height, &shape.width) !=
@@ -60,15 +95,14 @@ static bool read_other_data(Evaluation *evaluation, const json_t *record, Error 
         shape.channels < 1 || shape.channels > 3 || shape.height < 1 || shape.height > LONGEST_SIDE ||
         shape.width < 1 || shape.width > LONGEST_SIDE)
         return bad_input(error, "run.json is damaged: it gives no valid shape for the images");
-    if (!dataset_read(evaluation->settings, &shape, data, error))
+    if (!read_as_trained(evaluation->settings, inherited, shape, data, error))
         return false;
     if (data->test.count == 0) {
         data->test = data->train;
         data->train = (Images){0};
     }
     evaluation->class_names = json_incref(json_object_get(record, "class_names"));
-    evaluation->labelled =
-        data->test.labels && (!data->class_names || match_classes(data, evaluation->class_names));
+    evaluation->labelled = data->test.labels && match_classes(data, evaluation->class_names);
     if (!evaluation->labelled) {
         free(data->test.labels);
         data->test.labels = allocate(data->test.count, sizeof(int));
@@ -78,18 +112,6 @@ static bool read_other_data(Evaluation *evaluation, const json_t *record, Error 
         if (data->test.labels[i] >= data->classes)
             data->classes = data->test.labels[i] + 1;
     return true;
-}
-
-static bool use_other_data(Evaluation *evaluation, const json_t *trained, const json_t *record,
-                           Error *error) {
-    const bool read = read_other_data(evaluation, record, error);
-    const bool trained_on_dark =
-        dataset_is_known(setting_text(trained, "data")) && !setting_flag(trained, "data_invert");
-    if (read && trained_on_dark && has_light_background(&evaluation->data))
-        fputs(
-            "These images have a light background, and the network learnt on a dark one; see data_invert.\n",
-            stderr);
-    return read;
 }
 
 static bool use_training_data(Evaluation *evaluation, const json_t *record, Error *error) {
@@ -115,8 +137,9 @@ bool evaluation_prepare(const char *folder, const json_t *overrides, const json_
     const bool other = named && !is_same_data(named, setting_text(trained, "data"));
     if (!other)
         json_object_del(changes, "data");
+    json_auto_t *inherited = other ? inherited_settings(trained, overrides) : NULL;
     evaluation->settings = run_stored_settings(folder, changes, places, error);
-    if (!evaluation->settings || !(other ? use_other_data(evaluation, trained, record, error)
+    if (!evaluation->settings || !(other ? use_other_data(evaluation, record, inherited, error)
                                          : use_training_data(evaluation, record, error)))
         return false;
     if (evaluation->data.notice[0])

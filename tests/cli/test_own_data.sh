@@ -65,6 +65,20 @@ dbpc eval run noise=1 --out noisy
 right=$(awk -F, 'NR > 1 && $2 == $3 { right++ } END { print 5 * right }' noisy/predictions.csv)
 [[ $(metric noisy accuracy) == "$right" && $right -lt 100 ]]
 
+# New data is read as the run read its own, as far as its form allows.
+awk -F, -v OFS=, 'NR == 1 { $1 = "kind" } NR > 1 { for (i = 2; i <= NF; i++) $i *= 4 } 1' bars.csv >wide.csv
+head -21 wide.csv >more.csv
+cut -d, -f2- more.csv >unlabelled.csv
+dbpc train "${network[@]}" layers="fc12 fc2" data=wide.csv data_label=kind data_range=0,1020 data_invert=true \
+    data_transpose=yes data_size=2x2 --out turned
+dbpc eval turned more.csv --out more
+[[ $(metric more accuracy) == 100 ]]
+grep -q 'data_transpose=yes' err
+dbpc eval turned more.csv data_transpose=no --out more
+[[ $(metric more accuracy) == 0 ]]
+dbpc eval turned unlabelled.csv
+dbpc eval turned tops/reconstructions.png
+
 refused 'layers 2 to 3' eval run --out deep --layer 4
 refused 'holds a run' eval run --out run
 [[ $(cat run/* | cksum) == "$before" ]]

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "data/names.h"
+#include "data/core/names.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -235,6 +235,15 @@ Dataset sample_load(const char *data, const char *options) {
     Dataset dataset;
     Error error;
     if (!sample_try(data, options, &dataset, &error))
+        fail_msg("%s", error.message);
+    return dataset;
+}
+
+Dataset sample_read(const char *data, const char *options) {
+    json_auto_t *settings = sample_settings(data, options);
+    Dataset dataset;
+    Error error;
+    if (!dataset_read(settings, NULL, &dataset, &error))
         fail_msg("%s", error.message);
     return dataset;
 }

@@ -41,6 +41,7 @@ const char *sample_idx_folder(const char *folder, const Dataset *dataset);
 json_t *sample_settings(const char *data, const char *options);
 bool sample_try(const char *data, const char *options, Dataset *dataset, Error *error);
 Dataset sample_load(const char *data, const char *options);
+Dataset sample_read(const char *data, const char *options); /* with no need of labels or a test split */
 
 void assert_loads_as(const char *data, const char *options, const Dataset *expected);
 void assert_refused(const char *data, const char *options, const char *file, const char *cause);

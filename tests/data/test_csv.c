@@ -85,7 +85,7 @@ static void any_style_comes_back(void **state) {
 }
 
 static void assert_reads_as_plain(const char *text, const char *options) {
-    Dataset plain = sample_load(sample_text("plain.csv", "1,0,90,200,0\n0,255,7,8,9\n2,5,5,5,0\n"), "");
+    Dataset plain = sample_load(sample_text("plain.csv", "1,0,90,200,0\n0,255,7,8,9\n2,5,55,5,0\n"), "");
     assert_loads_as(sample_text("other.csv", text), options, &plain);
     dataset_free(&plain);
 }
@@ -93,23 +93,50 @@ static void assert_reads_as_plain(const char *text, const char *options) {
 static void columns_are_found(void **state) {
     (void)state;
     assert_reads_as_plain(
-        "sep=;\n1; 0; 90; 200; 0;\n0;255;7;8;9;\n# checked\n2;5;5;5;0;\nTotal;260;102;213;9\nEnd", "");
-    assert_reads_as_plain("1.0e+00 0 9e1 200 0\n0 255 7 8 9\n2 5 5 5 0", "");
-    assert_reads_as_plain(",,y,a,b,c,d\n,,1,0,90,200,0\n,,0,255,7,8,9\n,,y,a,b,c,d\n,,2,5,5,5,0\n", "");
-    assert_reads_as_plain("id,p1,p10,p2,p3,class,note\n7,0,0,90,200,1,x\n8,255,9,7,8,0,\n9,5,0,5,5,2,\n", "");
-    assert_reads_as_plain("label,p1,p2,p3,p4\ndog,0,90,200,0\ncat,255,7,8,9\nemu,5,5,5,0\n", "");
-    assert_reads_as_plain("p1,p2,kind,p3,p4\n0,90,1,200,0\n255,7,0,8,9\n5,5,2,5,0\n", "data_label=kind");
-    assert_reads_as_plain("0,90,200,0,1\n255,7,8,9,0\n5,5,5,0,2\n", "data_label=last");
+        "sep=;\n1; 0; 90; 200; 0;\n0;255;7;8;9;\n# checked\n2;5;55;5;0;\nTotal;260;102;213;9\nEnd", "");
+    assert_reads_as_plain("1.0e+00 0 9e1 200 0\n0 255 7 8 9\n2 5 55 5 0", "");
+    assert_reads_as_plain(",,y,a,b,c,d\n,,1,0,90,200,0\n,,0,255,7,8,9\n,,y,a,b,c,d\n,,2,5,55,5,0\n", "");
+    assert_reads_as_plain("id,p1,p10,p2,p3,class,note\n7,0,0,90,200,1,x\n8,255,9,7,8,0,\n9,5,0,55,5,2,\n",
+                          "");
+    assert_reads_as_plain("label,p1,p2,p3,p4\ndog,0,90,200,0\ncat,255,7,8,9\nemu,5,55,5,0\n", "");
+    assert_reads_as_plain("p1,p2,kind,p3,p4\n0,90,1,200,0\n255,7,0,8,9\n5,55,2,5,0\n", "data_label=kind");
+    assert_reads_as_plain("0,90,200,0,1\n255,7,8,9,0\n5,55,5,0,2\n", "data_label=last");
+}
+
+static void labels_may_be_one_hot_columns(void **state) {
+    (void)state;
+    assert_reads_as_plain("0 90 200 0 0 1 0 \n255 7 8 9 1 0 0 \n5 55 5 0 0 0 1 \n", "");
+    assert_reads_as_plain("0,1,0,0,90,200,0\n1,0,0,255,7,8,9\n0,0,1,5,55,5,0\n", "");
+    assert_reads_as_plain("y2,y1,y0,x0,x1,x2,x3\n0,1,0,0,90,200,0\n0,0,1,255,7,8,9\n1,0,0,5,55,5,0\n", "");
+    assert_reads_as_plain(",p0,p1,p2,p3,label_cat,label_dog,label_emu\n0,0,90,200,0,False,True,False\n"
+                          "1,255,7,8,9,True,False,False\n2,5,55,5,0,False,False,True\n",
+                          "");
+    assert_reads_as_plain("p0,p1,p2,p3,emu,cat,dog\n0,90,200,0,0,0,1\n255,7,8,9,0,1,0\n5,55,5,0,1,0,0\n", "");
+    assert_refused(sample_text("two.csv", "0,90,200,0,0,1,0\n255,7,8,9,1,0,1\n"), "", "line 2",
+                   "not one-hot");
+}
+
+static void tables_are_known_by_content(void **state) {
+    (void)state;
+    Random random = sample_stream(1);
+    Dataset dataset = sample_dataset(&random, (Shape){1, 4, 4});
+    write_table(sample_path("endings/digits.tra"), (Style){' ', "\n"}, 16, &dataset.train);
+    write_table(sample_path("endings/digits.test"), (Style){',', "\n", "pixel"}, 16, &dataset.test);
+    sample_text("endings/train.log", "epoch 1 loss 0.5 accuracy 80\n");
+    assert_loads_as(scratch_path("endings"), "", &dataset);
+    dataset_free(&dataset);
 }
 
 static void labels_spelt_two_ways_are_pointed_out(void **state) {
     (void)state;
-    Dataset dataset =
-        sample_load(sample_text("typed.csv", "cat,0,90,200,0\nCat.,255,7,8,9\ndog,5,5,5,0\n"), "");
-    assert_non_null(strstr(dataset.notice, "'Cat.' and 'cat' are two classes"));
+    assert_refused(sample_text("typed.csv", "cat,0,90,200,0\nCat.,255,7,8,9\n"), "", "line 2",
+                   "'Cat.', and an earlier one is 'cat'");
+    Dataset dataset = sample_load(sample_text("letters.csv", "a,0,90,200,0\nA,255,7,8,9\n"), "");
+    assert_int_equal(dataset.classes, 2);
     dataset_free(&dataset);
     dataset = sample_load(
-        sample_text("slip.csv", "cat,0,90,200,0\ncta,0,9,8,7\ncat,5,5,5,0\ncat,5,5,5,0\ncat,5,5,5,0\n"), "");
+        sample_text("slip.csv", "cat,0,90,200,0\ncta,0,9,8,7\ncat,5,55,5,0\ncat,5,55,5,0\ncat,5,55,5,0\n"),
+        "");
     assert_non_null(strstr(dataset.notice, "'cta' has only one image"));
     dataset_free(&dataset);
 }
@@ -163,7 +190,6 @@ static void a_missing_test_split_is_seeded_and_announced(void **state) {
     }
     sample_text("kaggle/test.csv", "pixel0,pixel1,pixel2,pixel3\n0,0,0,200\n");
     sample_text("kaggle/sample_submission.csv", "ImageId,Label\n1,0\n");
-    sample_text("kaggle/train-run/metrics.csv", "epoch,split,metric,layer,value\n");
     assert_loads_as(scratch_path("kaggle"), "", &dataset);
     dataset_free(&dataset);
     dataset_free(&reseeded);
@@ -173,6 +199,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_style_comes_back),
         cmocka_unit_test(columns_are_found),
+        cmocka_unit_test(labels_may_be_one_hot_columns),
+        cmocka_unit_test(tables_are_known_by_content),
         cmocka_unit_test(labels_spelt_two_ways_are_pointed_out),
         cmocka_unit_test(ambiguity_names_the_setting),
         cmocka_unit_test(faults_name_the_line),

@@ -78,6 +78,12 @@ static void qmnist_has_the_class_in_its_first_column(void **state) {
     sample_write(sample_path("q/qmnist-test-labels-idx2-int"), file, 12 + 32 * (size_t)digits.test.count);
     sample_text("q/qmnist-test-labels.tsv", "1\t2\t3\n");
     assert_loads_as(folder, "", &digits);
+
+    memset(file + 12, 0, sizeof file - 12); /* one-hot rows of the same type and size */
+    for (int i = 0; i < digits.test.count; i++)
+        file[12 + 32 * i + 4 * digits.test.labels[i] + 3] = 1;
+    sample_write(sample_path("q/qmnist-test-labels-idx2-int"), file, 12 + 32 * (size_t)digits.test.count);
+    assert_loads_as(folder, "", &digits);
 }
 
 static void faults_name_the_file_and_the_cause(void **state) {

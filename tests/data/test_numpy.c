@@ -83,14 +83,16 @@ static void intensities_are_scaled_or_refused(void **state) {
     (void)state;
     assert_pixels(two_images("|b1", "\0\1\1\0\0\1\1\0", 8), "", "\0\xff\xff\0");
     assert_pixels(two_images("|u1", "\0\4\x08\x10\0\4\x08\x10", 8), "data_range=0,16", "\0\x40\x80\xff");
+    assert_refused(scratch_path("two"), "", "nearly black", "data_range");
     assert_pixels(two_images("<f2", (uint16_t[]){0, 0x3400, 0x3800, 0x3c00, 0, 0x3400, 0x3800, 0x3c00}, 16),
                   "", "\0\x40\x80\xff");
+    assert_refused(scratch_path("two"), "data_range=0,255", "images.npy", "nearly black");
     const char *centred = two_images("<f4", (float[]){-1, 0, 1, 1, -1, 0, 1, 1}, 32);
     assert_refused(centred, "", "images.npy", "data_range");
     assert_pixels(centred, "data_range=-1,1", "\0\x80\xff\xff");
     assert_pixels(centred, "data_range=-1,1 data_invert=true", "\xff\x7f\0\0");
     assert_refused(centred, "data_range=1,-1", "data_range", "lower first");
-    assert_refused(two_images("<f4", (float[8]){0.5F, 2.8F}, 32), "", "images.npy", "neither 1 nor 255");
+    assert_refused(two_images("<f4", (float[8]){0.5F, 2.8F}, 32), "", "images.npy", "nearly black");
     assert_refused(two_images("<f4", (float[8]){0, NAN}, 32), "", "images.npy", "NaN");
     assert_refused(two_images("<u2", (uint16_t[8]){0, 256}, 16), "", "images.npy", "256, outside 0 to 255");
     assert_refused(two_images("|O", "pickled", 7), "", "images.npy", "Python objects");
@@ -103,8 +105,12 @@ static void labels_may_be_one_hot_and_must_be_in_range(void **state) {
     Dataset dataset = sample_load(folder, "");
     assert_int_equal(dataset.train.labels[0], 2);
     dataset_free(&dataset);
+    sample_npy_raw(labels, ">i2", "2, 8", (uint8_t[32]){[11] = 1, [27] = 1}, 32); /* QMNIST's shape */
+    dataset = sample_load(folder, "");
+    assert_int_equal(dataset.train.labels[0], 5);
+    dataset_free(&dataset);
     sample_npy_raw(labels, "<f4", "2, 3", (float[]){0, 0, 1, 1, 0, 1}, 24);
-    assert_refused(folder, "", labels, "row 2 of the labels");
+    assert_refused(folder, "", labels, "image 2: its label is neither");
     sample_npy_raw(labels, "<i4", "2,", (int[]){1, -1}, 8);
     assert_refused(folder, "", labels, "image 2: the label -1 is out of range");
     sample_npy_raw(labels, "<f4", "2,", (float[]){1.5F, 0}, 8);

@@ -1,7 +1,7 @@
 #include "data/samples.h"
 
-#include "data/convert.h"
 #include "data/picture.h"
+#include "data/transforms/transforms.h"
 
 #include <jpeglib.h>
 #include <png.h>
@@ -73,50 +73,95 @@ static void scaling_weighs_by_area(void **state) {
     assert_memory_equal(out, ((uint8_t[]){0, 50, 100}), 3);
 }
 
-static void assert_grey_png(png_uint_32 format, const void *stored, const char *expected) {
+static void assert_grey_png(png_uint_32 format, const void *stored, const char *options,
+                            const char *expected) {
     png_image png = {.version = PNG_IMAGE_VERSION, .width = 2, .height = 1, .format = format};
     assert_true(png_image_write_to_file(&png, scratch_path("kind.png"), 0, stored, 0, NULL));
-    Picture picture;
-    Error error;
-    assert_true(picture_read(scratch_path("kind.png"), &picture, &error));
-    assert_int_equal(picture.shape.channels, 1);
-    assert_memory_equal(picture.pixels, expected, 2);
-    free(picture.pixels);
+    Dataset dataset = sample_read(scratch_path("kind.png"), options);
+    assert_int_equal(dataset.shape.channels, 1);
+    assert_memory_equal(dataset.train.pixels, expected, 2);
+    dataset_free(&dataset);
 }
 
 static void depth_and_transparency_are_undone(void **state) {
     (void)state;
-    assert_grey_png(PNG_FORMAT_LINEAR_Y, (uint16_t[]){0x4040, 0xffff}, "\x40\xff");
-    assert_grey_png(PNG_FORMAT_RGBA, (uint8_t[]){9, 9, 9, 255, 0, 0, 0, 0}, "\x09\xff");
+    assert_grey_png(PNG_FORMAT_LINEAR_Y, (uint16_t[]){0x4040, 0xffff}, "", "\x40\xff");
+    assert_grey_png(PNG_FORMAT_RGBA, (uint8_t[]){9, 9, 9, 255, 0, 0, 0, 0}, "", "\x09\xff");
 }
 
-static void a_jpeg_is_read_whole_or_refused(void **state) {
+static void blank_and_dark_pictures_name_their_setting(void **state) {
     (void)state;
-    const char *path = scratch_path("photo.JPG");
+    const char *path = scratch_path("kind.png");
+    assert_grey_png(PNG_FORMAT_LINEAR_Y, (uint16_t[]){341, 1023}, "data_range=0,1023", "\x55\xff");
+    assert_refused(path, "", "nearly black", "data_range");
+    assert_refused(path, "data_range=0,1000", "kind.png", "1023, outside data_range");
+    assert_grey_png(PNG_FORMAT_LINEAR_Y, (uint16_t[]){0, 16383}, "data_range=0,16383", "\0\xff");
+    assert_refused(path, "", "nearly black", "data_range");
+    assert_grey_png(PNG_FORMAT_GRAY, (uint8_t[]){0, 1}, "data_range=0,1", "\0\xff");
+    assert_refused(path, "", "nearly black", "data_range");
+    assert_grey_png(PNG_FORMAT_GA, (uint8_t[]){255, 255, 255, 0}, "data_background=black", "\xff\0");
+    assert_refused(path, "", "blank", "data_background=black");
+}
+
+/* 16x24, in flat blocks of 8x8 that run 20, 60, 100 above 140, 180, 220. Returns the file's size. */
+static long write_jpeg(const char *path, J_COLOR_SPACE space, uint8_t orientation) {
     FILE *file = fopen(path, "wb");
     struct jpeg_error_mgr handlers;
     struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&handlers)};
     jpeg_create_compress(&jpeg);
     jpeg_stdio_dest(&jpeg, file);
-    jpeg.image_width = 1, jpeg.image_height = 40, jpeg.input_components = 3, jpeg.in_color_space = JCS_RGB;
+    const int samples = space == JCS_CMYK ? 4 : space == JCS_RGB ? 3 : 1;
+    jpeg.image_width = 24, jpeg.image_height = 16, jpeg.input_components = samples,
+    jpeg.in_color_space = space;
     jpeg_set_defaults(&jpeg);
+    jpeg_set_quality(&jpeg, 100, TRUE);
     jpeg_start_compress(&jpeg, TRUE);
-    for (int row = 0; row < 40; row++)
-        jpeg_write_scanlines(&jpeg, &(JSAMPROW){(JSAMPLE[]){200, 100, 30}}, 1);
+    uint8_t exif[32] = "Exif\0\0II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0";
+    exif[24] = orientation;
+    jpeg_write_marker(&jpeg, JPEG_APP0 + 1, exif, sizeof exif);
+    for (int row = 0; row < 16; row++) {
+        JSAMPLE line[24 * 4];
+        for (int i = 0; i < 24 * samples; i++)
+            line[i] = i % samples == 3 ? 255 : 20 + 120 * (row / 8) + 40 * (i / samples / 8);
+        jpeg_write_scanlines(&jpeg, &(JSAMPROW){line}, 1);
+    }
     jpeg_finish_compress(&jpeg);
     jpeg_destroy_compress(&jpeg);
     const long size = ftell(file);
     fclose(file);
+    return size;
+}
 
-    Picture picture;
-    Error error;
-    assert_true(picture_read(path, &picture, &error));
-    assert_close(picture.pixels[0], 200, 3);
-    assert_close(picture.pixels[80], 30, 3);
-    free(picture.pixels);
-    assert_int_equal(truncate(path, size - 6), 0);
-    assert_false(picture_read(path, &picture, &error));
-    assert_bad_input(&error, "photo.JPG: a cut");
+static void assert_blocks(const char *path, const char *size, const char *blocks) {
+    Dataset dataset = sample_read(path, size);
+    for (int i = 0; i < 6; i++)
+        assert_int_equal(dataset.train.pixels[i], 20 + 40 * (blocks[i] - 'a'));
+    dataset_free(&dataset);
+}
+
+static void every_orientation_is_turned_upright(void **state) {
+    (void)state;
+    const char *seen[] = {"abcdef", "abcdef", "cbafed", "fedcba", "defabc",
+                          "adbecf", "daebfc", "fcebda", "cfbead", "abcdef"};
+    for (int orientation = 0; orientation <= 9; orientation++) {
+        write_jpeg(scratch_path("phone.jpg"), orientation % 2 ? JCS_RGB : JCS_GRAYSCALE, orientation);
+        assert_blocks(scratch_path("phone.jpg"),
+                      orientation >= 5 && orientation <= 8 ? "data_size=3x2" : "data_size=2x3",
+                      seen[orientation]);
+    }
+}
+
+static void a_jpeg_is_read_unless_pixels_are_missing(void **state) {
+    (void)state;
+    const char *path = scratch_path("photo.jfif");
+    write_jpeg(path, JCS_CMYK, 1);
+    assert_blocks(path, "data_size=2x3", "abcdef");
+    const long size = write_jpeg(path, JCS_RGB, 1);
+    assert_survives_damage(path, path, false);
+    assert_int_equal(truncate(path, size - 2), 0); /* only the closing mark */
+    assert_blocks(path, "data_size=2x3", "abcdef");
+    assert_int_equal(truncate(path, size - 12), 0);
+    assert_refused(path, "", "photo.jfif", "a cut");
 }
 
 static void a_loop_of_links_ends(void **state) {
@@ -131,7 +176,9 @@ int main(void) {
         cmocka_unit_test(mixed_sizes_need_a_size),
         cmocka_unit_test(scaling_weighs_by_area),
         cmocka_unit_test(depth_and_transparency_are_undone),
-        cmocka_unit_test(a_jpeg_is_read_whole_or_refused),
+        cmocka_unit_test(blank_and_dark_pictures_name_their_setting),
+        cmocka_unit_test(every_orientation_is_turned_upright),
+        cmocka_unit_test(a_jpeg_is_read_unless_pixels_are_missing),
         cmocka_unit_test(a_loop_of_links_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,94 @@
+#include "data/core/reading.h"
+
+#include "base/machine.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static const char LAYOUTS[] = "auto channels_first channels_last", TRANSPOSES[] = "auto yes no",
+                  COLOURS[] = "auto grey colour";
+
+#define CONTENT .role = ROLE_CONTENT
+
+const Setting data_settings[] = {
+    {"data", SETTING_TEXT, "mnist", KNOWN_SETS ", or a file or folder", CONTENT},
+    {"data_seed", SETTING_INTEGER, "1", "seed of the shapes and of a held-out split", 0, UINT32_MAX, CONTENT},
+    {"data_holdout", SETTING_REAL, "0.2", "share held out if there is no test split", 0.001, 0.999, CONTENT},
+    {"data_select", SETTING_TEXT, "", "among several sets, a word in the paths to read", CONTENT},
+    {"data_label", SETTING_TEXT, "", "the label's column or folder: a name, first, last or none", CONTENT},
+    {"data_size", SETTING_TEXT, "", "HEIGHTxWIDTH: how flat rows fold, or the size to scale to", CONTENT},
+    {"data_colour", SETTING_CHOICE, "auto", "convert images to grey or colour", .choices = COLOURS, CONTENT},
+    {"data_layout", SETTING_CHOICE, "auto", "where arrays have their colours", .choices = LAYOUTS, CONTENT},
+    {"data_range", SETTING_TEXT, "", "BLACK,WHITE: their stored values, if not 0,1 or 0,255", CONTENT},
+    {"data_transpose", SETTING_CHOICE, "auto", "swap rows and columns", .choices = TRANSPOSES, CONTENT},
+    {"data_background", SETTING_CHOICE, "white", "behind transparency", .choices = "white black", CONTENT},
+    {"data_invert", SETTING_FLAG, "false", "swap black and white, for dark ink on paper", CONTENT},
+    {0},
+};
+
+/* Splits first, since strtod would read 0x5 as one number. */
+static bool parse_pair(const char *text, const char *separator, double *first, double *second) {
+    char copy[64], *rest = copy, more;
+    snprintf(copy, sizeof copy, "%s", text);
+    strsep(&rest, separator);
+    return rest && sscanf(copy, "%lf%c", first, &more) == 1 && sscanf(rest, "%lf%c", second, &more) == 1 &&
+           isfinite(*second - *first);
+}
+
+static bool is_side(double side) {
+    return side >= 1 && side <= LONGEST_SIDE && side == floor(side);
+}
+
+bool reading_start(Reading *reading, const json_t *settings, Dataset *dataset, Error *error) {
+    const char *size = setting_text(settings, "data_size"), *range = setting_text(settings, "data_range");
+    const int channels[] = {0, 1, 3};
+    *reading = (Reading){
+        .select = setting_text(settings, "data_select"),
+        .label = setting_text(settings, "data_label"),
+        .wanted.channels = channels[setting_choice(settings, "data_colour", COLOURS)],
+        .layout = (Layout)setting_choice(settings, "data_layout", LAYOUTS),
+        .transpose = (Transpose)setting_choice(settings, "data_transpose", TRANSPOSES),
+        .invert = setting_flag(settings, "data_invert"),
+        .has_range = range[0],
+        .black_background = setting_is(settings, "data_background", "black"),
+        .notice = dataset->notice,
+    };
+    reading->room = reading->memory = machine_memory() / MEMORY_SHARE;
+    double height = 0, width = 0;
+    if (size[0] && !(parse_pair(size, "xX", &height, &width) && is_side(height) && is_side(width)))
+        return bad_input(error, "data_size must be HEIGHTxWIDTH, such as 28x28, up to %d; not '%.100s'",
+                         LONGEST_SIDE, size);
+    reading->wanted.height = reading->row_height = (int)height;
+    reading->wanted.width = reading->row_width = (int)width;
+    if (range[0] &&
+        !(parse_pair(range, ",", &reading->black, &reading->white) && reading->black < reading->white))
+        return bad_input(error, "data_range must be BLACK,WHITE with the lower first; not '%.100s'", range);
+    reading->class_ids = json_object();
+    reading->spellings = json_object();
+    return true;
+}
+
+void reading_end(Reading *reading) {
+    json_decref(reading->class_ids);
+    json_decref(reading->spellings);
+}
+
+void notice_add(char *notice, const char *format, ...) {
+    char sentence[DATASET_NOTICE_SIZE / 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    const size_t length = strlen(notice);
+    if (!strstr(notice, sentence))
+        snprintf(notice + length, DATASET_NOTICE_SIZE - length, length ? " %s" : "%s", sentence);
+}
+
+bool reading_reserve(Reading *reading, double bytes, Error *error) {
+    if (bytes > (double)reading->room)
+        return bad_input(error, "the images pass the limit of a third of the memory, %zu MB; see data_size",
+                         reading->memory / 1000000);
+    reading->room -= (size_t)bytes;
+    return true;
+}

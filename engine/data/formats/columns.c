@@ -1,0 +1,206 @@
+/* Which columns of a table are the label, and which are the pixels. */
+#include "data/formats/rows.h"
+
+#include "data/core/names.h"
+#include "data/formats/pixels.h"
+
+static const char DIGITS[] = "0123456789";
+static const char LABEL_NAMES[] = "label labels class classes target targets category digit character y";
+
+void columns_name(Columns *columns, const Row *header) {
+    json_decref(columns->header);
+    columns->header = header ? json_array() : NULL;
+    for (size_t i = 0; header && i < header->count; i++)
+        json_array_append_new(columns->header, json_string_nocheck(header->cells[i].text));
+}
+
+const char *column_name(const Columns *columns, size_t column) {
+    const char *name = json_string_value(json_array_get(columns->header, column));
+    return name ? name : "";
+}
+
+void columns_free(Columns *columns) {
+    json_decref(columns->header);
+    free(columns->pixels.at);
+    free(columns->labels.at);
+}
+
+/* What follows the first word in label_cat or y3; NULL if that word is not one for labels. */
+static const char *after_label_word(const char *name) {
+    char word[16] = "";
+    sscanf(name, "%15[a-zA-Z]", word);
+    name += strlen(word);
+    return name_has_any(word, LABEL_NAMES) ? name + strspn(name, "_-=.: ") : NULL;
+}
+
+/* pixel7, 3x4, 12; and y7 only if that is what the middle column is like. */
+static bool is_pixel(const Columns *columns, size_t column) {
+    const char *name = column_name(columns, column);
+    return strpbrk(name, DIGITS) && strncasecmp(name, "unnamed", 7) != 0 &&
+           (!after_label_word(name) ||
+            (columns->has_pixels && after_label_word(column_name(columns, columns->count / 2))));
+}
+
+/* "Unnamed: 0" is what pandas calls an index that was saved and read again. */
+static bool is_index(const char *name) {
+    return !name[0] || name_has_any(name, "id index unnamed file filename path split subset");
+}
+
+/* The column that holds the only 1 among zeros, or -1. */
+static long hot_column(const Row *row, ColumnList list) {
+    long hot = -1;
+    for (size_t i = 0; i < list.count; i++) {
+        const Cell *cell = row_cell(row, list.at[i]);
+        const bool one = cell->is_number ? cell->number == 1 : strcasecmp(cell->text, "true") == 0;
+        const bool zero = cell->is_number ? cell->number == 0 : strcasecmp(cell->text, "false") == 0;
+        if (!zero && (!one || hot >= 0))
+            return -1;
+        hot = one ? (long)i : hot;
+    }
+    return hot;
+}
+
+bool columns_label(const Columns *columns, const Row *row, Cell *label, Error *error) {
+    const ColumnList list = columns->labels;
+    *label = *row_cell(row, list.at[0]);
+    if (list.count > 1) {
+        const long hot = hot_column(row, list);
+        if (hot < 0)
+            return bad_input(error, "its %zu columns of labels are not one-hot", list.count);
+        const char *name = column_name(columns, list.at[hot]), *rest = after_label_word(name);
+        name = rest && *rest ? rest : name;
+        *label = (Cell){name, !name[strspn(name, DIGITS)], atof(name)};
+        if (columns->label_assumed)
+            *label = (Cell){"one-hot", true, (double)hot};
+    }
+    const bool absent = !label->is_number && strlen(label->text) <= 4 && name_has_any(label->text, "na null");
+    return (label->text[0] && !absent) || bad_input(error, "the label is missing");
+}
+
+/* Lists the columns that data_label or their names make labels. */
+static bool find_named_labels(const Reading *reading, const Row *first, Columns *columns, Error *error) {
+    const size_t named = json_array_size(columns->header);
+    columns->count = named > first->count ? named : first->count;
+    ColumnList *labels = &columns->labels;
+    labels->at = allocate(columns->count, sizeof(size_t));
+    for (size_t column = 0; column < named; column++) {
+        const char *name = column_name(columns, column);
+        if (reading->label[0]
+                ? strcasecmp(name, reading->label) == 0
+                : !is_pixel(columns, column) && (name_has_any(name, LABEL_NAMES) || after_label_word(name)))
+            labels->at[labels->count++] = column;
+    }
+    return labels->count < 2 || hot_column(first, *labels) >= 0 ||
+           bad_input(error, "'%.50s' and '%.50s' could both be the label; say data_label=NAME",
+                     column_name(columns, labels->at[0]), column_name(columns, labels->at[1]));
+}
+
+bool columns_of_list(const Reading *reading, const Row *first, size_t file_column, Columns *columns,
+                     Error *error) {
+    if (!find_named_labels(reading, first, columns, error))
+        return false;
+    ColumnList *labels = &columns->labels;
+    if (labels->count > 0 || reading->label[0])
+        return true;
+    for (size_t column = 0; column < columns->count; column++)
+        if (column != file_column && !(columns->header && is_index(column_name(columns, column))))
+            labels->at[labels->count++] = column;
+    columns->label_assumed = labels->count == 1 || !columns->header;
+    return labels->count < 2 || hot_column(first, *labels) >= 0 ||
+           bad_input(error, "no column is called label; choose one with data_label=NAME");
+}
+
+/* Makes labels of the first or the last `count` pixels. */
+static void take_end(Columns *columns, size_t count, bool last) {
+    ColumnList *pixels = &columns->pixels;
+    columns->labels.count = count;
+    columns->label_assumed = true;
+    pixels->count -= count;
+    memcpy(columns->labels.at, pixels->at + (last ? pixels->count : 0), count * sizeof(size_t));
+    memmove(pixels->at, pixels->at + (last ? 0 : count), pixels->count * sizeof(size_t));
+}
+
+/* With no names to go by, the labels are what is left over from a whole image. */
+static void find_labels_by_count(const Reading *reading, const Row *first, Columns *columns) {
+    enum { MOST_ONE_HOT = 1000 };
+    const ColumnList all = columns->pixels;
+    for (Fit fit = FIT_ASKED; fit > FIT_NONE; fit--) {
+        const bool whole = folding_fit(reading, all.count) == fit;
+        if (folding_fit(reading, all.count - 1) == fit && !(whole && columns->header))
+            return take_end(columns, 1, false);
+        if (whole)
+            return;
+        for (size_t count = 2; 2 * count <= all.count && count <= MOST_ONE_HOT; count++)
+            for (int last = 1; last >= 0 && folding_fit(reading, all.count - count) == fit; last--)
+                if (hot_column(first, (ColumnList){all.at + (last ? all.count - count : 0), count}) >= 0)
+                    return take_end(columns, count, last);
+    }
+}
+
+static int by_name(const void *left, const void *right, void *columns) {
+    return strverscmp(column_name(columns, *(const size_t *)left),
+                      column_name(columns, *(const size_t *)right));
+}
+
+/* Columns that were sorted as text, pixel1, pixel10, pixel2, go back to the order of their numbers. */
+static void order_by_number(Columns *columns) {
+    const char *first = column_name(columns, columns->pixels.at[0]);
+    const size_t prefix = strcspn(first, DIGITS);
+    for (size_t i = 0; i < columns->pixels.count; i++) {
+        const char *name = column_name(columns, columns->pixels.at[i]);
+        if (strncmp(name, first, prefix) != 0 || !name[prefix] ||
+            name[prefix + strspn(name + prefix, DIGITS)])
+            return;
+    }
+    qsort_r(columns->pixels.at, columns->pixels.count, sizeof(size_t), by_name, columns);
+}
+
+/* Where the header numbers its pixels, the other columns are not pixels. Lists those that are no index. */
+static void find_pixels(Columns *columns, size_t margin, ColumnList *others) {
+    size_t numbered = 0;
+    for (size_t column = margin; column < columns->count; column++)
+        numbered += is_pixel(columns, column);
+    const bool named = 2 * numbered > columns->count - margin - columns->labels.count;
+    for (size_t column = margin, label = 0; column < columns->count; column++)
+        if (label < columns->labels.count && columns->labels.at[label] == column)
+            label++;
+        else if (!named || is_pixel(columns, column))
+            columns->pixels.at[columns->pixels.count++] = column;
+        else if (!is_index(column_name(columns, column)))
+            others->at[others->count++] = column;
+}
+
+bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Error *error) {
+    columns->has_pixels = true;
+    if (!find_named_labels(reading, first, columns, error))
+        return false;
+    const char *wanted = reading->label;
+    const bool labelled = columns->labels.count > 0, last = strcmp(wanted, "last") == 0;
+    size_t margin = 0; /* a sheet's table need not start in column A */
+    while (!first->cells[margin].text[0] && !column_name(columns, margin)[0])
+        margin++;
+    if (!labelled && (last || strcmp(wanted, "first") == 0))
+        columns->labels.at[columns->labels.count++] = last ? columns->count - 1 : margin;
+    else if (!labelled && wanted[0] && strcmp(wanted, "none") != 0)
+        return bad_input(error, "no column is named '%.50s' (data_label: a name, first, last or none)",
+                         wanted);
+    auto_free size_t *room = allocate(columns->count, sizeof(size_t));
+    ColumnList others = {room};
+    columns->pixels.at = allocate(columns->count, sizeof(size_t));
+    find_pixels(columns, margin, &others);
+    const char *other = others.count ? column_name(columns, others.at[0]) : NULL;
+    const bool open = !labelled && !wanted[0],
+               one_hot = open && others.count > 1 && hot_column(first, others) >= 0;
+    if (one_hot)
+        memcpy(columns->labels.at, others.at, (columns->labels.count = others.count) * sizeof(size_t));
+    if (open && other && !one_hot)
+        return bad_input(error, "no column is called label; say data_label='%.50s', or data_label=none",
+                         other);
+    if (other && !one_hot)
+        notice_add(reading->notice, "Columns such as '%.50s' are neither label nor pixel, and are left out.",
+                   other);
+    if (open && !other)
+        find_labels_by_count(reading, first, columns);
+    order_by_number(columns);
+    return true;
+}

@@ -1,0 +1,178 @@
+/* Folders of pictures: each layout is read exactly, or refused. */
+#include "data/samples.h"
+
+#include "base/memory.h"
+#include "data/picture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char root[16];
+
+/* Starts a new set, with two pictures in each of the folders, numbered from 0 across the set. */
+static void lay_out(const char *folders) {
+    static int sets;
+    snprintf(root, sizeof root, "set%d", sets++);
+    char folder[64];
+    for (int length = 0, serial = 0; sscanf(folders, "%63s%n", folder, &length) == 1; folders += length)
+        for (int i = 0; i < 2; i++) {
+            Error error;
+            const char *path = sample_path("%s/%s/%d.png", root, folder, serial++);
+            assert_true(picture_write_png(path, &(Picture){{1, 1, 2}, (uint8_t[]){0, 200}}, &error));
+        }
+}
+
+static void add(const char *name, const char *text) {
+    sample_write(sample_path("%s/%s", root, name), text, strlen(text));
+}
+
+/* `expected` has NAME:TRAIN,TEST for each class, then the test images with no label and the files left out.
+ */
+static void assert_read(const char *options, const char *expected) {
+    Dataset dataset = sample_read(scratch_path(root), options);
+    int *train = images_by_class(&dataset.train, dataset.classes),
+        *test = images_by_class(&dataset.test, dataset.classes);
+    char found[256] = "", *end = found;
+    for (int label = 0; label < dataset.classes; label++) {
+        const char *name = json_string_value(json_array_get(dataset.class_names, label));
+        end += snprintf(end, 64, "%s:%d,%d ", name ? name : "", train[label], test[label]);
+    }
+    snprintf(end, 64, "?%d -%zu", dataset.test.labels ? 0 : dataset.test.count,
+             json_array_size(dataset.left_out));
+    assert_string_equal(found, expected);
+    free(train);
+    free(test);
+    dataset_free(&dataset);
+}
+
+static void folders_give_classes_and_splits(void **state) {
+    (void)state;
+    const char *cases[][2] = {
+        {"zip/zip/elm zip/zip/oak zip/zip/oak/more", "elm:2,0 oak:4,0 ?0 -0"},
+        {"train/elm train/oak test/elm test/oak val/elm extra", "elm:2,2 oak:2,2 ?0 -4"},
+        {"seg_train/seg_train/elm seg_train/seg_train/oak Test2/images/elm Test2/images/oak",
+         "elm:2,2 oak:2,2 ?0 -0"},
+        {"elm/train elm/test oak/Training oak/testing/images oak/val", "elm:2,2 oak:2,2 ?0 -2"},
+        {"bus/train bus/val train/train train/val", "bus:2,2 train:2,2 ?0 -0"},
+        {"goods_train/train goods_train/test steam_train/train", "goods_train:2,2 steam_train:2,0 ?0 -0"},
+        {"train/bus train/train test/bus test/train", "bus:2,2 train:2,2 ?0 -0"},
+        {"bus train", "bus:2,0 train:2,0 ?0 -0"},
+        {"goods_train steam_train", "goods_train:2,0 steam_train:2,0 ?0 -0"},
+        {"invalid valid", "invalid:2,0 valid:2,0 ?0 -0"},
+        {"train/elm train/oak val/elm val/oak test", "elm:2,2 oak:2,2 ?0 -2"},
+        {"train/elm train/oak valid/elm valid/oak test/unknown", "elm:2,2 oak:2,2 ?0 -2"},
+        {"train/elm train/oak test/test", "elm:2,0 oak:2,0 ?2 -0"},
+        {"train/elm train/oak test/oak", "elm:2,0 oak:2,2 ?0 -0"},
+        {"train/elm/images train/oak/images test/images", "elm:2,0 oak:2,0 ?2 -0"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        lay_out(cases[i][0]);
+        assert_read("", cases[i][1]);
+    }
+}
+
+static void other_layouts_are_refused(void **state) {
+    (void)state;
+    const char *cases[][2] = {
+        {"train test1", "no labels"},
+        {"train2017 val2017 extra", "named like a split"},
+        {"images", "no labels"},
+        {"elm_train elm_test oak_train oak_test", "named like a split"},
+        {"elm oak test", "named like a split"},
+        {"train1 train2", "named like a split"},
+        {"elm/train elm/test oak", "CLASS/SPLIT"},
+        {"a/train/elm a/train/oak b/train/elm", "CLASS/SPLIT"},
+        {"train/elm train/oak holdout/elm holdout/oak", "name the splits train and test"},
+        {"a_train/elm a_train/oak b_train/elm", "data_select"},
+        {"train/elm train/oak test/Elm test/oak", "only the test split has the class 'Elm'"},
+        {"elm oak .", "in no class's folder"},
+        {"colour/elm colour/oak grey/elm grey/oak", "data_label=last"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        lay_out(cases[i][0]);
+        assert_refused(scratch_path(root), "", "", cases[i][1]);
+    }
+    assert_read("data_label=last", "elm:4,0 oak:4,0 ?0 -0");
+    assert_read("data_label=first", "colour:4,0 grey:4,0 ?0 -0");
+    assert_read("data_select=grey", "elm:2,0 oak:2,0 ?0 -4");
+}
+
+static void a_table_gives_the_labels(void **state) {
+    (void)state;
+    const char *tables[] = {
+        "file,label\n0.png,elm\n1.png,oak\n2.png,oak\n3.png,oak\n",
+        "Trees\n\nspecies;path\nelm;./images/0.png\noak;images/1.png\noak;C:\\me\\images\\2.png\noak;3.PNG\n",
+        ",image_id,width,class\n3,0,2,elm\n2,1,2,oak\n1,2,2,oak\n0,3,2,oak\n",
+        "0.png elm\n1.png oak\n2.png oak\n3.png oak\n",
+        "filename, oak, elm\n0.png, 0, 1\n1.png, 1, 0\n2.png, 1, 0\n3.png, 1, 0\n",
+    };
+    lay_out("images images");
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        add("index.csv", tables[i]);
+        assert_read("", "elm:1,0 oak:3,0 ?0 -0");
+    }
+    add("index.csv", "file,label,split\n0.png,1,train\n1.png,0,train\n2.png,1.0,test\n");
+    assert_read("", ":1,0 :1,1 ?0 -1");
+    add("index.csv", "file,kind,site\n0.png,elm,a\n1.png,oak,a\n");
+    assert_refused(scratch_path(root), "", "index.csv", "data_label=NAME");
+    assert_refused(scratch_path(root), "data_label=knid", "knid", "data_label");
+    assert_read("data_label=kind", "elm:1,0 oak:1,0 ?0 -2");
+    add("index.csv", "file,label\n0.png,elm\n7.png,oak\n");
+    assert_refused(scratch_path(root), "", "index.csv: line 3", "no picture '7.png'");
+    add("index.csv", "file,label\n0.png,elm\n0.png,oak\n");
+    assert_refused(scratch_path(root), "", "index.csv: line 3", "listed twice");
+}
+
+static void tables_and_folders_work_together(void **state) {
+    (void)state;
+    lay_out("train_images test_images"); /* a competition */
+    add("train.csv", "id,label\n0,elm\n1,oak\n");
+    add("test.csv", "id\n2\n3\n");
+    add("sample_submission.csv", "id,label\n2,elm\n3,elm\n");
+    assert_read("", "elm:1,0 oak:1,0 ?2 -2");
+    lay_out(".");
+    add("train.csv", "file,label\n0.png,elm\n");
+    add("test.csv", "file,label\n1.png,elm\n");
+    assert_read("", "elm:1,1 ?0 -0");
+    lay_out("train/elm train/oak val/images");
+    add("val/annotations.txt", "4.png\toak\n5.png\toak\n");
+    add("sizes.csv", "file,width\n0.png,1\n1.png,2\n");
+    assert_read("", "elm:2,0 oak:2,2 ?0 -1");
+    lay_out("part_1 part_2");
+    add("labels.csv", "file,label\n0.png,elm\n1.png,oak\n2.png,oak\n3.png,oak\n");
+    assert_read("", "elm:1,0 oak:3,0 ?0 -0");
+    lay_out("north south");
+    add("labels.csv", "file,label\n0.png,elm\n1.png,oak\n2.png,oak\n3.png,oak\n");
+    assert_refused(scratch_path(root), "", "labels.csv", "data_label=first");
+    assert_read("data_label=label", "elm:1,0 oak:3,0 ?0 -0");
+    assert_read("data_label=first", "north:2,0 south:2,0 ?0 -1");
+}
+
+static void files_are_known_by_content_and_none_is_lost(void **state) {
+    (void)state;
+    lay_out("elm oak");
+    assert_int_equal(rename(sample_path("%s/oak/2.png", root), sample_path("%s/oak/2", root)), 0);
+    assert_int_equal(rename(sample_path("%s/oak/3.png", root), sample_path("%s/oak/3.jpg", root)), 0);
+    add("oak/metrics.csv", "height,girth\n20,3\n");
+    add("oak/.DS_Store", "litter");
+    add("logo.gif", "GIF89a");
+    assert_read("", "elm:2,0 oak:2,0 ?0 -3");
+    add("yew/1.webp", "RIFF....WEBP");
+    assert_refused(scratch_path(root), "", "yew/1.webp", "WebP");
+    add("yew/0.jpg", "GIF89a");
+    assert_refused(scratch_path(root), "", "yew/0.jpg", "GIF");
+    lay_out("");
+    add("set.tar.bz2", "BZh9");
+    assert_refused(scratch_path(root), "", "set.tar.bz2", "unpack it");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(folders_give_classes_and_splits),
+        cmocka_unit_test(other_layouts_are_refused),
+        cmocka_unit_test(a_table_gives_the_labels),
+        cmocka_unit_test(tables_and_folders_work_together),
+        cmocka_unit_test(files_are_known_by_content_and_none_is_lost),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
