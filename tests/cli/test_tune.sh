@@ -52,3 +52,21 @@ record=$(echo partly/runs-v1/*/run.json)
 sed -i 's/"epochs_done": 2/"epochs_done": 1/' "$record"
 dbpc run search.lua --results partly
 same first.csv partly/search/tuning.csv
+
+# The note says what the trials really ran with, and a score that cannot exist costs no training.
+dbpc run search.lua validation=6 epochs=1 --results typed
+has typed/search/tuning.md "Trials ran with validation=6."
+sed 's/score = .*/score = "acuracy",/' search.lua >slip.lua
+refuses "did you mean 'accuracy'" run slip.lua --dry-run
+
+# Contests may differ in their images and in the share that goes on.
+cat >apart.lua <<'LUA'
+return tune {
+  base = include "tiny.lua", seeds = 0, rungs = { 1 }, by = { "stage", "batch" }, report = {},
+  arms = grid { lr_w = { 0.01, 0.02 }, stage = { { name = "a", validation = 4 }, { name = "b", validation = 8 } } },
+  keep = function(s) return s.stage == "a" and 1 or 0.5 end,
+}
+LUA
+dbpc run apart.lua
+equal "$(cell results/apart/tuning.csv score_2 | grep -c .)" 3
+has results/apart/tuning.md "validation=4/8"
