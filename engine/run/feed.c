@@ -113,6 +113,33 @@ void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *p
         pixels[i] *= known[i];
 }
 
+/* The mean of the known pixels within reach, weighted by the inverse fourth power of distance; or black. */
+static uint8_t from_neighbours(Shape shape, const uint8_t *plane, const uint8_t *known, int row, int column) {
+    enum { REACH = 3 };
+    float sum = 0, weights = 0;
+    for (int y = row > REACH ? row - REACH : 0; y <= row + REACH && y < shape.height; y++)
+        for (int x = column > REACH ? column - REACH : 0; x <= column + REACH && x < shape.width; x++) {
+            const int square = (y - row) * (y - row) + (x - column) * (x - column);
+            const float weight = square ? (float)known[y * shape.width + x] / (float)(square * square) : 0;
+            sum += weight * (float)plane[y * shape.width + x];
+            weights += weight;
+        }
+    return weights > 0 ? (uint8_t)lrintf(sum / weights) : 0;
+}
+
+/* The two ways that need no network. */
+static void fill_holes(const Run *run, uint8_t *pixels, const uint8_t *known) {
+    const Shape shape = run->data->shape;
+    if (!run->mean_image && !setting_is(run->settings, "fill", "neighbours"))
+        return;
+    for (size_t plane = 0, i = 0; i < shape_size(shape); plane = i)
+        for (int row = 0; row < shape.height; row++)
+            for (int column = 0; column < shape.width; column++, i++)
+                if (!known[i])
+                    pixels[i] = run->mean_image ? run->mean_image[i]
+                                                : from_neighbours(shape, pixels + plane, known + plane, row, column);
+}
+
 void feed_measured(const Run *run, Lane *lane, Split split, const int *positions) {
     if (split == SPLIT_TRAIN) {
         feed_training(run, lane, positions, false);
@@ -121,12 +148,11 @@ void feed_measured(const Run *run, Lane *lane, Split split, const int *positions
     const Slice *slice = &lane->slice;
     const Buffers *buffers = &run->buffers[slice->lane];
     const size_t size = shape_size(run->data->shape);
-    const bool fills_with_mean = run->mean_image && hides_pixels(run->settings);
     for (int n = 0; n < slice->samples; n++) {
         uint8_t *pixels = buffers->pixels + n * size, *known = buffers->known + n * size;
         corrupt_for_measuring(run, split, position_at(positions, slice->first + n), pixels, known);
-        for (size_t i = 0; fills_with_mean && i < size; i++)
-            pixels[i] = known[i] ? pixels[i] : run->mean_image[i];
+        if (hides_pixels(run->settings))
+            fill_holes(run, pixels, known);
     }
     standardise(run, buffers->pixels, slice->samples * size, buffers->values);
     tensor_write(slice, lane->image, buffers->values);

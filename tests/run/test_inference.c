@@ -84,12 +84,12 @@ static void a_limit_that_cuts_settling_short_is_reported(void **state) {
 
 static void filling_in_changes_only_the_holes(void **state) {
     (void)state;
-    static float seen[3][IMAGES * PIXELS];
-    const char *const fills[] = {"zero", "mean", "settle"};
-    double psnr[3];
+    static float seen[4][IMAGES * PIXELS];
+    const char *const fills[] = {"zero", "mean", "settle", "neighbours"};
+    double psnr[4];
     run_close(tiny_train(settings_from("layers=fc40 fc10; epochs=60; batch=8; beta_r=1; lr_w=0.003"),
                          scratch_path("trained")));
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 4; i++) {
         Error error;
         json_auto_t *overrides = settings_from("missing=0.3; occlusion=0.25; fill=%s", fills[i]);
         Run *run = tiny_train(run_stored_settings(scratch_path("trained"), overrides, NULL, &error), NULL);
@@ -102,11 +102,11 @@ static void filling_in_changes_only_the_holes(void **state) {
         const float clean = (float)tiny_data()->test.pixels[i] / 255;
         inked += clean > 0;
         hidden += clean > 0 && seen[0][i] == 0;
-        for (int fill = 0; seen[0][i] > 0 && fill < 3; fill++)
+        for (int fill = 0; seen[0][i] > 0 && fill < 4; fill++)
             assert_close(seen[fill][i], clean, 1e-6);
     }
     assert_in_range(100 * hidden / inked, 30, 45);
-    assert_true(psnr[1] > psnr[0] && psnr[2] > psnr[1]);
+    assert_true(psnr[1] > psnr[0] && psnr[2] > psnr[1] && psnr[3] > psnr[0]);
 }
 
 /* The images become a data set, on which the network must answer with their labels. */

@@ -1,0 +1,32 @@
+-- Pixels go missing, and the network is told which. Does inferring them beat black, the mean image, or the known
+-- pixels nearby? Every method meets the same holes. Then only a label is held, and the whole image is inferred.
+local networks = {
+  preset "tuned/fcn-mnist" { name = "DBPC, strong beta_r", beta_r = { 1, 0.2, 0.1, 0.1 } },
+  preset "tuned/fcn-mnist" { name = "DBPC" },
+  preset "bpc/fcn-mnist" { name = "bPC" },
+  preset "backprop/fcn-mnist" { name = "backpropagation" },
+}
+
+local missing = scale == "quick" and { 0, 0.5, 0.8 } or { 0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9 }
+local holes = grid { missing = missing, fill = { "zero", "mean", "neighbours", "settle" } }
+
+return study {
+  title = "Filling in missing pixels",
+  base = { reduced = { epochs = 3, test_limit = 1000 } },
+  seeds = 3,
+  quick = { epochs = 1, train_limit = 4000, test_limit = 100, seeds = 1 },
+  arms = grid { network = networks },
+  -- Layer 3 was chosen by eye: it gives digits, where layer 2 gives strokes and layer 4 dim smudges.
+  test = join(holes, { { name = "from a label", generate = "settle", fill_layer = 3 } }),
+  report = {
+    summary { name = "half", metrics = { "accuracy", "psnr:1", "settle_iterations:1" }, where = { missing = 0.5 } },
+    summary { name = "most", metrics = { "accuracy", "psnr:1", "settle_iterations:1" }, where = { missing = 0.8 } },
+    summary { name = "whole", metrics = { "accuracy", "generated_psnr" }, where = { generate = "settle" } },
+    contrast { against = { fill = "zero" }, where = { missing = 0.8 } },
+    lines { name = "accuracy", x = "missing", y = "accuracy", by = "fill", each = "network", where = { generate = "auto" } },
+    lines { name = "psnr", x = "missing", y = "psnr:1", by = "fill", each = "network", where = { generate = "auto" } },
+    lines { name = "settled", x = "missing", y = "accuracy", by = "network", where = { fill = "settle" } },
+    reconstructions { where = { missing = 0.8, fill = "settle" } },
+    generated { where = { generate = "settle" } },
+  },
+}
