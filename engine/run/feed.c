@@ -136,8 +136,9 @@ static void fill_holes(const Run *run, uint8_t *pixels, const uint8_t *known) {
         for (int row = 0; row < shape.height; row++)
             for (int column = 0; column < shape.width; column++, i++)
                 if (!known[i])
-                    pixels[i] = run->mean_image ? run->mean_image[i]
-                                                : from_neighbours(shape, pixels + plane, known + plane, row, column);
+                    pixels[i] = run->mean_image
+                                    ? run->mean_image[i]
+                                    : from_neighbours(shape, pixels + plane, known + plane, row, column);
 }
 
 void feed_measured(const Run *run, Lane *lane, Split split, const int *positions) {

@@ -10,6 +10,13 @@ local networks = {
 local missing = scale == "quick" and { 0, 0.5, 0.8 } or { 0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9 }
 local holes = grid { missing = missing, fill = { "zero", "mean", "neighbours", "settle" } }
 
+local function by_share_missing(name, metric)
+  return lines {
+    name = name, x = "missing", y = metric, by = "fill", panels = "network", panel_columns = 2,
+    where = { generate = "auto" }, x_label = "Share of pixels missing",
+  }
+end
+
 return study {
   title = "Filling in missing pixels",
   base = { reduced = { epochs = 3, test_limit = 1000 } },
@@ -23,10 +30,10 @@ return study {
     summary { name = "most", metrics = { "accuracy", "psnr:1", "settle_iterations:1" }, where = { missing = 0.8 } },
     summary { name = "whole", metrics = { "accuracy", "generated_psnr" }, where = { generate = "settle" } },
     contrast { against = { fill = "zero" }, where = { missing = 0.8 } },
-    lines { name = "accuracy", x = "missing", y = "accuracy", by = "fill", each = "network", where = { generate = "auto" } },
-    lines { name = "psnr", x = "missing", y = "psnr:1", by = "fill", each = "network", where = { generate = "auto" } },
+    by_share_missing("accuracy", "accuracy"),
+    by_share_missing("psnr", "psnr:1"),
     lines { name = "settled", x = "missing", y = "accuracy", by = "network", where = { fill = "settle" } },
-    reconstructions { where = { missing = 0.8, fill = "settle" } },
-    generated { where = { generate = "settle" } },
+    reconstructions { panels = "network", panel_columns = 2, where = { missing = 0.8, fill = "settle" } },
+    generated { panels = "network", panel_columns = 1, where = { generate = "settle" } },
   },
 }

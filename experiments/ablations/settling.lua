@@ -35,7 +35,7 @@ return study {
     summary { name = "psnr_released", metrics = { "psnr_released" }, each = "network" },
     summary { name = "psnr", metrics = { "psnr" }, each = "network" },
     summary { name = "iterations", metrics = { "settle_iterations" }, each = "network" },
-    lines { name = "by_layer", x = "layer", y = "psnr", by = "method", each = "network" },
-    reconstructions {},
+    lines { name = "by_layer", x = "layer", y = "psnr", by = "method", panels = "network" },
+    reconstructions { panels = "method", each = "network" },
   },
 }

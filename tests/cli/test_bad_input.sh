@@ -5,7 +5,7 @@ source "$(dirname "$0")/../cli/common.sh"
 
 refuses "did you mean 'train'" trian
 refuses "did you mean 'tuned/fcn-mnist'" train tuned/fcn-mnst --out run
-refuses "did you mean --out" train tiny.lua --ot run
+refuses "did you mean 'out'" train tiny.lua --ot run
 refuses "--out DIR" train tiny.lua
 refuses "command line: unknown setting 'epohcs'; did you mean 'epochs'" train tiny.lua epohcs=1 --out run
 refuses "batch = 0 is out of range" train tiny.lua batch=0 --out run

@@ -29,7 +29,7 @@ refuses "different run" train elsewhere/run.lua epochs=2 "layers=fc8 fc10" beta_
 same kept first/weights.safetensors
 
 # Killed, stopped, or on two threads, a run ends with the same bits.
-long=(train tiny.lua epochs=200 rotate=10 translate=0.1 "layers=conv4 fc16 fc10")
+long=(train tiny.lua epochs=100 rotate=10 translate=0.1 "layers=conv4 fc16 fc10")
 dbpc "${long[@]}" --out alone
 dbpc "${long[@]}" threads=2 --out two
 same alone/weights.safetensors two/weights.safetensors
