@@ -80,6 +80,8 @@ bool record_write(const Run *run, Error *error) {
     json_object_set_new(record, "chance", json_real(chance(&run->subsets[SPLIT_TEST])));
     if (run->batch_metrics.count > 0)
         json_object_set_new(record, "batch_rows", json_integer(run->batch_metrics.count));
+    if (run->epochs_done > 0 || run->outcome != OUTCOME_RUNNING)
+        folder_sync(run->folder.text); /* after a power cut, the record must not claim files that were lost */
     return json_write(record, run_file(run, "run.json").text, error);
 }
 
