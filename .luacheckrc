@@ -12,3 +12,8 @@ local script = {
 }
 files["experiments"] = script
 files["tests"] = script
+
+-- What a rule is given; see docs/rules.md.
+local rule = { read_globals = { "rule", "abs", "exp", "log", "sign", "above", "clip", "mean" } }
+files["baselines"] = rule
+files["experiments/rules"] = rule

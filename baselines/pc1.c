@@ -36,12 +36,15 @@ static bool plan(Learner *learner, Error *error) {
 }
 
 /* p: a square matrix on each hidden layer. */
-static void declare(Network *network, const json_t *given) {
-    for (int l = 1; setting_flag(given, "error_connections") && l < network->architecture.layers - 1; l++) {
+static bool fit(Learner *learner, Error *error) {
+    (void)error;
+    Network *network = &learner->network;
+    for (int l = 1; setting_flag(learner->settings, "error_connections") && l < network->architecture.layers - 1; l++) {
         const Shape shape = network->architecture.shapes[l + 1];
         const WeightsSpec spec = {WEIGHTS_DENSE, shape, shape, .learns = {[ROUTE_UP] = true}};
         network_declare(network, (Parameter){"p", l, 1, spec, START_POSITIVE, .stream = 6, .decays = true});
     }
+    return true;
 }
 
 static void *create(Lane *lane) {
@@ -104,7 +107,7 @@ const Rule pc1_rule = {
     .summary = "PC-1: predictive coding with relaxed constraints",
     .settings = {settings},
     .plan = plan,
-    .declare = declare,
+    .fit = fit,
     .create = create,
     .step = step,
 };

@@ -57,13 +57,15 @@ static void declare_rate(Network *network, const char *sort, int l, float start)
 }
 
 /* For each channel, g scales the correction from below and a the prediction from above. */
-static void declare(Network *network, const json_t *given) {
-    (void)given;
+static bool fit(Learner *learner, Error *error) {
+    (void)error;
+    Network *network = &learner->network;
     for (int l = 1, top = network->architecture.layers - 1; l < top; l++) {
         declare_rate(network, "g", l, 1);
         if (l + 1 < top)
             declare_rate(network, "a", l, 0.5F);
     }
+    return true;
 }
 
 static void *create(Lane *lane) {
@@ -187,7 +189,7 @@ const Rule pcn_rule = {
     .summary = "PCN with tied weights and recurrent cycles, trained by backpropagation",
     .settings = {settings},
     .plan = plan,
-    .declare = declare,
+    .fit = fit,
     .create = create,
     .step = step,
     .readout = readout,

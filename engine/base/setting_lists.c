@@ -128,15 +128,19 @@ const char *settings_fit_lists(json_t *settings, int links, long long epochs, Er
     return NULL;
 }
 
-static const json_t *entry_of(const json_t *list, int position) {
+static json_t *entry_of(const json_t *list, int position) {
     const int count = (int)json_array_size(list);
     return json_array_get(list, (position >= 1 && position <= count ? position : count) - 1);
 }
 
-double setting_at(const json_t *settings, const char *name, int epoch, int link) {
-    const json_t *value = json_object_get(settings, name);
+json_t *setting_in_epoch(const json_t *settings, const char *name, int epoch) {
+    json_t *value = json_object_get(settings, name);
     assert(value);
-    value = by_epoch(value) ? entry_of(value, epoch) : value;
+    return simplest(by_epoch(value) ? entry_of(value, epoch) : value);
+}
+
+double setting_at(const json_t *settings, const char *name, int epoch, int link) {
+    json_auto_t *value = setting_in_epoch(settings, name, epoch);
     return json_number_value(json_is_array(value) ? entry_of(value, link) : value);
 }
 

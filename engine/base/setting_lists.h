@@ -14,4 +14,7 @@ const char *settings_fit_lists(json_t *settings, int links, long long epochs, Er
 /* Both count from 1. An epoch outside the list gets its last entry. */
 double setting_at(const json_t *settings, const char *name, int epoch, int link);
 
+/* A new reference to the value, or list by link, that any setting has in an epoch. */
+json_t *setting_in_epoch(const json_t *settings, const char *name, int epoch);
+
 double setting_list_extreme(const json_t *value);

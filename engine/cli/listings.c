@@ -1,5 +1,6 @@
 /* dbpc presets and dbpc options */
 #include "cli/command.h"
+#include "learn/rule.h"
 #include "run/config.h"
 
 #include <stdio.h>
@@ -33,19 +34,20 @@ static void print_tables(const Setting *const *tables) {
 
 static bool list_options(const Arguments *arguments, Error *error) {
     const char *wanted = argument_word(arguments, 0);
-    RuleHelp rule;
-    bool known = !wanted;
-    for (int index = 0; !known && config_rule_help(index, &rule); index++)
-        known = strcmp(rule.name, wanted) == 0;
-    if (!known)
-        return bad_input(error, "there is no rule '%s'; `dbpc options` lists them all", wanted);
-    puts("Settings of every rule");
-    print_tables(common_settings);
-    for (int index = 0; config_rule_help(index, &rule); index++)
-        if (!wanted || strcmp(rule.name, wanted) == 0) {
-            printf("\nrule=%s: %s\n", rule.name, rule.summary);
-            print_tables(rule.tables);
+    RuleNames names = rule_names();
+    char *rest = NULL;
+    for (const char *name = wanted ? wanted : strtok_r(names.text, " ", &rest); name; name = wanted ? NULL : strtok_r(NULL, " ", &rest)) {
+        json_auto_t *settings = json_pack("{so}", "rule", json_string_nocheck(name));
+        const Rule *rule = rule_find(settings, error);
+        if (!rule)
+            return false;
+        if (wanted || name == names.text) {
+            puts("Settings of every rule");
+            print_tables(common_settings);
         }
+        printf("\nrule=%s: %s\n", rule->name, rule->summary);
+        print_tables(rule->settings);
+    }
     return true;
 }
 
@@ -56,7 +58,7 @@ const Command presets_command = {.name = "presets",
                                  .run = list_presets};
 
 const Command options_command = {.name = "options",
-                                 .usage = "[RULE]",
+                                 .usage = "[RULE|FILE.lua]",
                                  .summary = "List the settings with their ranges and defaults.",
                                  .most_words = 1,
                                  .run = list_options};

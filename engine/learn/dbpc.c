@@ -46,10 +46,7 @@ static bool may_sweep(const json_t *given) {
 static bool plan(Learner *learner, Error *error) {
     (void)error;
     const json_t *given = learner->settings;
-    plan_feedback(learner, setting_is(given, "feedback", "untied"));
-    learner->network.wiring.reshaped = setting_is(given, "feedback", "reshape");
-    learner->factors[ROUTE_UP] = "beta_c";
-    learner->factors[ROUTE_DOWN] = "beta_r";
+    plan_as_dbpc(learner);
     const bool feeds_back = setting_real(given, "lambda_b") != 0;
     const int per_iteration = (1 + setting_is(given, "predictions", "live")) * (1 + feeds_back);
     learner->passes = may_sweep(given) && !feeds_back ? 3 + 2 / setting_real(given, "reconstruct_every")

@@ -1,7 +1,7 @@
 #include "learn/learner.h"
 
 #include "learn/optimizer.h"
-#include "learn/rule.h"
+#include "learn/program.h"
 
 bool learner_plan(Learner *learner, const Rule *rule, const json_t *settings, Error *error) {
     Network *network = &learner->network;
@@ -28,8 +28,8 @@ bool learner_fit(Learner *learner, Shape image, Error *error) {
     for (int l = 1; learner->reconstructs && network->wiring.biased && l < network->architecture.layers; l++)
         network_declare(network,
                         channel_parameter("c", l, 1, network->architecture.shapes[l], ROUTE_DOWN, NULL));
-    if (learner->rule->declare)
-        learner->rule->declare(network, learner->settings);
+    if (learner->rule->fit && !learner->rule->fit(learner, error))
+        return false;
     each_parameter (p, network)
         if (p->spec.reshaped && p->spec.stride > 1)
             return bad_input(error,
@@ -96,8 +96,14 @@ bool learner_create(Learner *learner, int batch, Error *error) {
 }
 
 void learner_destroy(Learner *learner) {
+    recording_free(learner->recording);
     network_destroy(&learner->network);
     owner_release(&learner->owner);
+}
+
+bool learner_refresh(Learner *learner, Error *error) {
+    rates_refresh(learner);
+    return !learner->recording || recording_refresh(learner, error);
 }
 
 Lane *learner_lane(const Learner *learner, const Slice *slice) {

@@ -8,6 +8,7 @@ typedef struct Rule Rule;
 typedef struct Lane Lane;
 typedef struct Optimizer Optimizer;
 typedef struct Rate Rate;
+typedef struct Recording Recording;
 
 /* Where training is. Epochs and batches count from 1. */
 typedef struct {
@@ -37,8 +38,11 @@ typedef struct {
     int reconstructs;                /* from this layer up; 0 for not at all */
     bool updates_itself;             /* its step takes whole batches and calls the optimizer */
     bool whole_batches;              /* for that or another reason, a slice is a batch */
+    bool own_forward; /* its predictions are not the links' own, so only the rule can apply the weights */
     const char *factors[DIRECTIONS]; /* the settings that weigh each route's gradient, or NULL */
     double passes;                   /* through every link for a training image, roughly */
+
+    Recording *recording; /* if the rule is replayed */
 
     Clock clock;
     Rate *rates;
@@ -60,6 +64,9 @@ bool learner_count_bytes(Learner *learner, int batch, double *bytes, Error *erro
 
 bool learner_create(Learner *learner, int batch, Error *error);
 void learner_destroy(Learner *learner);
+
+/* After the clock's epoch or a setting has changed. It cannot fail for an epoch of the fitted settings. */
+bool learner_refresh(Learner *learner, Error *error);
 
 /* The lane that works on `slice`. */
 Lane *learner_lane(const Learner *learner, const Slice *slice);

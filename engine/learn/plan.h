@@ -6,6 +6,9 @@
 /* The way down learns too, with w itself or with a second matrix, and reconstructs. */
 void plan_feedback(Learner *learner, bool untied);
 
+/* Gives DBPC's meaning to those of `feedback`, `beta_c` and `beta_r` that the rule has. */
+void plan_as_dbpc(Learner *learner);
+
 /* Reads `feedback`, which says what carries errors down. A second matrix is drawn apart and `learned` from
  * w's gradient, or `copied` from w and learned, or stays `random`. */
 #define TRANSPORT_NAMES "transpose learned copied random"

@@ -12,5 +12,5 @@
 const double *rate_named(Learner *learner, const char *name);
 const double *rate_constant(Learner *learner, double value);
 
-/* After the clock's epoch or a setting has changed. */
+/* For learner_refresh. */
 void rates_refresh(const Learner *learner);

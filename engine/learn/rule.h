@@ -12,6 +12,7 @@ struct Watcher {
 
 struct Rule {
     const char *name, *summary;
+    const char *source; /* of a rule from a user's file: it stands for the name in a run's id */
 
     /* Keys of its own. A key that every rule has may be repeated, for another default or other choices. */
     const Setting *settings[4]; /* up to three tables */
@@ -20,8 +21,11 @@ struct Rule {
      * the rule cannot serve. The shapes are not known yet. */
     bool (*plan)(Learner *learner, Error *error);
 
-    /* Optional: declares parameters beyond the network's own, once the shapes are known. */
-    void (*declare)(Network *network, const json_t *settings);
+    /* Optional, once the shapes are known: declares parameters beyond the network's own. */
+    bool (*fit)(Learner *learner, Error *error);
+
+    /* For a rule that is replayed (program.h): fills in all but the settings. */
+    bool (*record)(const Learner *learner, Recording *recording, Error *error);
 
     /* Optional: makes lane->state, with the rule's tensors and rates. */
     void *(*create)(Lane *lane);
@@ -41,6 +45,15 @@ struct Rule {
 
 /* Ends with NULL. */
 extern const Rule *const rules[];
+
+/* Lets a higher floor add rules: those with these names, each after a space, and any FILE.lua. */
+typedef const Rule *(*RuleLoader)(const char *name, Error *error);
+void rules_extend(const char *names, RuleLoader load);
+
+typedef struct {
+    char text[2048]; /* separated by spaces */
+} RuleNames;
+RuleNames rule_names(void);
 
 /* The rule that `rule` names among settings, which need not be resolved. */
 const Rule *rule_find(const json_t *settings, Error *error);

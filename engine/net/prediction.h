@@ -8,11 +8,13 @@ typedef struct {
     Tensor *value, *slope;
 } Prediction;
 
-/* A ReLU's slope shows in its value. Softmax's is already part of the cross-entropy's error. */
+static inline bool value_shows_slope(Activation activation) {
+    return activation == ACTIVATION_RELU || activation == ACTIVATION_RELU6;
+}
+
+/* Softmax's is already part of the cross-entropy's error. */
 static inline bool keeps_slope(Activation activation) {
-    return activation != ACTIVATION_RELU && activation != ACTIVATION_RELU6 &&
-           activation != ACTIVATION_LINEAR && activation != ACTIVATION_RELU_PASS &&
-           activation != ACTIVATION_SOFTMAX;
+    return !value_shows_slope(activation) && activation != ACTIVATION_LINEAR && activation != ACTIVATION_RELU_PASS && activation != ACTIVATION_SOFTMAX;
 }
 
 static inline Prediction prediction_create(Backend *backend, Shape shape, Activation activation) {
@@ -22,10 +24,9 @@ static inline Prediction prediction_create(Backend *backend, Shape shape, Activa
 
 /* Multiplies by f'. */
 static inline Gate slope_of(const Prediction *prediction) {
-    const bool capped = prediction->activation == ACTIVATION_RELU6;
-    return (Gate){.positive = capped || prediction->activation == ACTIVATION_RELU ? prediction->value : NULL,
+    return (Gate){.positive = value_shows_slope(prediction->activation) ? prediction->value : NULL,
                   .times = prediction->slope,
-                  .capped = capped};
+                  .capped = prediction->activation == ACTIVATION_RELU6};
 }
 
 #define UNGATED ((Gate){0})

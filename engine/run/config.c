@@ -241,6 +241,9 @@ static bool identify(const Learner *learner, const Dataset *data, const Digest *
         for (const Setting *setting = *table; setting->name; setting++)
             add_to_identity(identity, setting,
                             json_incref(json_object_get(learner->settings, setting->name)));
+    const char *source = learner->rule->source;
+    if (source)
+        json_object_set_new(identity, "rule", json_string(digest_of(source, strlen(source)).hex));
     if (dealt.train || dealt.test)
         json_object_set_new(identity, "dealt", json_pack("[bb]", dealt.train, dealt.test));
     const char *path = setting_text(learner->settings, "init_from");

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/setting_lists.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* The growth since the first iteration, and over the second half of them, that only an explosion reaches.
@@ -37,11 +38,12 @@ static void trial_slice(void *context, const Slice *slice) {
 static double size_of_step(Run *run, void (*step)(Lane *), json_int_t iterations) {
     Learner *learner = &run->learner;
     const Clock clock = learner->clock;
+    json_object_set_new(run->settings, "iterations", json_integer(iterations));
+    if (!learner_refresh(learner, &(Error){0}))
+        return INFINITY; /* a rule in Lua may refuse fewer iterations, and then nothing counts as growth */
     ArrayFile before = {0};
     if (learner->updates_itself)
         network_export(&learner->network, true, &before);
-    json_object_set_new(run->settings, "iterations", json_integer(iterations));
-    rates_refresh(learner);
     Trial job = {run, step, allocate(run->batch, sizeof(double))};
     backend_for_slices(run_backend(run), run->batch, backend_facts(run_backend(run))->train_slice,
                        trial_slice, &job);
@@ -72,6 +74,6 @@ bool inference_explodes(Run *run) {
          whole > LATE_GROWTH * size_of_step(run, step, iterations / 2) &&
          (run->learner.updates_itself || whole > LATE_GROWTH * size_of_step(run, backprop_step, 1)));
     json_object_set(run->settings, "iterations", given);
-    rates_refresh(&run->learner);
+    learner_refresh(&run->learner, &(Error){0});
     return explodes;
 }

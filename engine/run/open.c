@@ -11,7 +11,7 @@
 static const char *const RUN_FILES[] = {
     "metrics.csv",         "batches.csv",   "weights.safetensors", "checkpoint.safetensors",
     "reconstructions.csv", "generated.csv", "latent.csv",          "confusion.csv",
-    "filters.csv",
+    "filters.csv", "rule.lua",
 };
 
 /* The schedule counts every epoch as long as the longest task's. */
@@ -147,7 +147,9 @@ static bool create(Run *run, Error *error) {
     create_buffers(run);
     if (record)
         return resume(run, record, error);
-    return !stored || (folder_create(run->folder.text, error) && record_write(run, error));
+    const char *source = run->learner.rule->source;
+    return !stored || (folder_create(run->folder.text, error) && record_write(run, error) &&
+        (!source || file_write(run_file(run, "rule.lua").text, source, strlen(source), error)));
 }
 
 Run *run_open(const json_t *settings, const Dataset *data, const char *folder, Error *error) {

@@ -128,6 +128,9 @@ json_t *run_stored_settings(const char *folder, const json_t *overrides, const j
     }
     json_t *given = json_object_get(record, "settings");
     json_object_set_new(given, "init_from", json_string_nocheck(weights.text));
+    const Path rule = path_join(folder, "rule.lua"); /* the user's own file may have changed since */
+    if (path_exists(rule.text))
+        json_object_set_new(given, "rule", json_string_nocheck(rule.text));
     if (json_object_get(overrides, "data")) {
         for (const Setting *setting = data_settings; setting->name; setting++)
             json_object_del(given, setting->name);

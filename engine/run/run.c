@@ -40,6 +40,10 @@ static void measure_between_batches(Run *run) {
 
 static bool train(Run *run, ProgressFunction report, void *context, Error *error) {
     double saved = clock_seconds();
+    run->learner.clock.epoch = run->epochs_done + 1;
+    run->learner.clock.batch = run->tally.batches_done; /* trial steps read it, should no batch be left */
+    if (!learner_refresh(&run->learner, error))
+        return false;
     train_begin_epoch(run);
     while (run->outcome == OUTCOME_RUNNING && run->tally.batches_done < train_batches(run)) {
         const double began = clock_seconds();
@@ -157,8 +161,7 @@ bool run_change(Run *run, const char *key, const json_t *value, Error *error) {
     if (!resolved)
         return false;
     json_object_update(run->settings, resolved);
-    rates_refresh(&run->learner);
-    return true;
+    return learner_refresh(&run->learner, error);
 }
 
 Outcome run_outcome(const Run *run) {

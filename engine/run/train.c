@@ -9,9 +9,6 @@
 void train_begin_epoch(Run *run) {
     const Subset *subset = &run->subsets[SPLIT_TRAIN];
     const int epoch = run->epochs_done + 1;
-    run->learner.clock.epoch = epoch;
-    run->learner.clock.batch = run->tally.batches_done; /* trial steps read it, should no batch be left */
-    rates_refresh(&run->learner);
     Random random = random_stream(setting_integer(run->settings, "seed"), RANDOM_SHUFFLE, epoch, 0);
     if (setting_flag(run->settings, "shuffle"))
         random_order(&random, run->order, subset->count);

@@ -69,7 +69,7 @@ local depth = 0
 ---@return any # what the script returns
 function sandbox.run(text, path, vocabulary)
   local environment = tables.merge(standard, vocabulary)
-  function environment.include(other)
+  environment.include = vocabulary.include or function(other)
     if type(other) ~= "string" then check.reject "include takes a file's name" end
     local whole = sandbox.beside(path, other)
     return lead_to_rules(sandbox.run(sandbox.read(whole), whole, vocabulary), other, false, {})

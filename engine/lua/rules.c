@@ -1,0 +1,135 @@
+#include "lua/rules.h"
+
+#include "base/memory.h"
+#include "learn/program.h"
+#include "learn/rule.h"
+#include "lua/embedded.h"
+#include "lua/rule_record.h"
+#include "lua/script.h"
+#include "run/config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Each file is read once, so that all of a process's runs see the same text. */
+static LuaRule *loaded;
+
+static const char *text_in(const json_t *object, const char *key, const char *otherwise) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : otherwise;
+}
+
+static double number_in(const json_t *object, const char *key, double otherwise) {
+    return json_object_get(object, key) ? setting_real(object, key) : otherwise;
+}
+
+static Setting own_setting(const json_t *declared) {
+    const bool whole = json_is_true(json_object_get(declared, "whole")), numeric = setting_is(declared, "kind", "number");
+    return (Setting){
+        .name = setting_text(declared, "name"),
+        .type = numeric ? (whole ? SETTING_INTEGER : SETTING_REAL)
+                : setting_is(declared, "kind", "boolean") ? SETTING_FLAG : json_object_get(declared, "choices") ? SETTING_CHOICE : SETTING_TEXT,
+        .help = "",
+        .low = number_in(declared, "low", -1e15),
+        .high = number_in(declared, "high", 1e15),
+        .choices = text_in(declared, "choices", NULL),
+        .varies = !numeric ? VARIES_NOT : whole || json_is_false(json_object_get(declared, "by_layer")) ? VARIES_BY_EPOCH : VARIES_BY_LINK,
+    };
+}
+
+/* A name that DBPC or every rule has keeps its meaning, and may get another default. */
+static bool declare_setting(const json_t *declared, Setting *setting, Error *error) {
+    const char *name = setting_text(declared, "name");
+    const Setting *known = setting_find(rules[0]->settings, name);
+    known = known ? known : setting_find(common_settings, name);
+    *setting = known ? *known : own_setting(declared);
+    setting->standard = text_in(declared, "standard", setting->standard);
+    setting->help = text_in(declared, "help", setting->help);
+    json_auto_t *text = json_string(setting->standard), *standard = text ? setting_convert(setting, text, error) : NULL;
+    if (!text)
+        bad_input(error, "'%s' is not one of DBPC's settings, so it needs a default: write %s = VALUE", name, name);
+    if (!standard)
+        error_place(error, "%s", setting_text(declared, "place"));
+    return standard != NULL;
+}
+
+static bool declare_settings(LuaRule *self, Error *error) {
+    const json_t *declared = json_object_get(self->description, "settings");
+    const size_t count = json_array_size(declared);
+    self->settings = allocate(count + 2, sizeof(Setting));
+    self->rule.settings[0] = self->settings;
+    for (size_t i = 0; i < count; i++)
+        if (!declare_setting(json_array_get(declared, i), &self->settings[i], error))
+            return false;
+    Setting probes = *setting_find(rules[0]->settings, "probes");
+    if (!setting_find(self->rule.settings, "iterations"))
+        probes.choices = "angle dead cost";
+    self->settings[count] = probes;
+    return true;
+}
+
+static bool plan(Learner *learner, Error *error) {
+    (void)error;
+    plan_as_dbpc(learner);
+    learner->own_forward = setting_flag(((const LuaRule *)learner->rule)->description, "own_forward");
+    return true;
+}
+
+/* The name of a file in baselines/, without its ending, or "". */
+static const char *carried_name(const EmbeddedFile *file, char name[static 64]) {
+    char ending[8];
+    return sscanf(file->name, "baselines/%63[^.].%7s", name, ending) == 2 ? name : "";
+}
+
+static json_t *request_for(const char *name) {
+    char carried[64];
+    for (const EmbeddedFile *file = embedded_files; file->name; file++)
+        if (strcmp(carried_name(file, carried), name) == 0)
+            return json_pack("{ss ss%}", "path", file->name, "source", file->bytes, file->size);
+    return json_pack("{ss}", "path", name);
+}
+
+static const Rule *load(const char *name, Error *error) {
+    for (const LuaRule *known = loaded; known; known = known->next)
+        if (strcmp(known->rule.name, name) == 0)
+            return &known->rule;
+    json_auto_t *request = request_for(name);
+    json_auto_t *description = script_call("rule", "describe", request, error);
+    if (!description)
+        return NULL;
+    json_object_set(description, "path", json_object_get(request, "path"));
+    json_object_set_new(description, "name", json_string(name));
+    LuaRule *self = allocate(1, sizeof *self);
+    self->description = description;
+    self->rule = (Rule){
+        .name = setting_text(description, "name"),
+        .summary = setting_text(description, "summary"),
+        .source = json_object_get(request, "source") ? NULL : setting_text(description, "source"),
+        .plan = plan,
+        .fit = program_fit,
+        .record = lua_rule_record,
+        .create = program_create,
+        .step = program_step,
+        .infer = program_infer,
+        .readout = setting_flag(description, "reads_out") ? program_readout : NULL,
+    };
+    if (!declare_settings(self, error)) {
+        free(self->settings);
+        free(self);
+        return NULL;
+    }
+    json_incref(description);
+    self->next = loaded;
+    loaded = self;
+    return &self->rule;
+}
+
+void lua_rules_install(void) {
+    static char names[1024];
+    char name[64];
+    size_t length = 0;
+    for (const EmbeddedFile *file = embedded_files; file->name; file++)
+        if (*carried_name(file, name))
+            length += snprintf(names + length, sizeof names - length, " %s", name);
+    rules_extend(names, load);
+}

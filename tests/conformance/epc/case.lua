@@ -1,0 +1,6 @@
+return {
+  rule = "epc", layers = "3*fc12 fc10", activation = "gelu", bias = true,
+  iterations = 4, lr_e = 0.2, output = "sigmoid",
+  optimizer = "sgd", lr_w = 0.5, l2 = 0.01, epochs = 1, batch = 8, shuffle = false, train_limit = 24, test_limit = 100,
+  data = "../tuned-conv/data", init_from = "start.safetensors",
+}
