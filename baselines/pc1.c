@@ -39,7 +39,8 @@ static bool plan(Learner *learner, Error *error) {
 static bool fit(Learner *learner, Error *error) {
     (void)error;
     Network *network = &learner->network;
-    for (int l = 1; setting_flag(learner->settings, "error_connections") && l < network->architecture.layers - 1; l++) {
+    for (int l = 1;
+         setting_flag(learner->settings, "error_connections") && l < network->architecture.layers - 1; l++) {
         const Shape shape = network->architecture.shapes[l + 1];
         const WeightsSpec spec = {WEIGHTS_DENSE, shape, shape, .learns = {[ROUTE_UP] = true}};
         network_declare(network, (Parameter){"p", l, 1, spec, START_POSITIVE, .stream = 6, .decays = true});

@@ -36,7 +36,8 @@ static bool list_options(const Arguments *arguments, Error *error) {
     const char *wanted = argument_word(arguments, 0);
     RuleNames names = rule_names();
     char *rest = NULL;
-    for (const char *name = wanted ? wanted : strtok_r(names.text, " ", &rest); name; name = wanted ? NULL : strtok_r(NULL, " ", &rest)) {
+    for (const char *name = wanted ? wanted : strtok_r(names.text, " ", &rest); name;
+         name = wanted ? NULL : strtok_r(NULL, " ", &rest)) {
         json_auto_t *settings = json_pack("{so}", "rule", json_string_nocheck(name));
         const Rule *rule = rule_find(settings, error);
         if (!rule)

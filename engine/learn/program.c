@@ -42,12 +42,14 @@ void *program_create(Lane *lane) {
 static void mix(Lane *lane, const Instruction *step, Tensor *const *tensors, Gate gate) {
     Term terms[MAX_TERMS];
     for (int i = 0; i < step->term_count; i++)
-        terms[i] = (Term){(float)step->terms[i].scale, tensors[step->terms[i].tensor], tensors[step->terms[i].minus]};
+        terms[i] = (Term){(float)step->terms[i].scale, tensors[step->terms[i].tensor],
+                          tensors[step->terms[i].minus]};
     tensor_mix(&lane->slice, tensors[step->out], gate, terms, step->term_count);
 }
 
 static Gate gate_of(Activation activation, Tensor *tensor) {
-    return value_shows_slope(activation) ? slope_of(&(Prediction){activation, tensor}) : (Gate){.times = tensor};
+    return value_shows_slope(activation) ? slope_of(&(Prediction){activation, tensor})
+                                         : (Gate){.times = tensor};
 }
 
 static void perform(Lane *lane, const Instruction *step, Watcher *watcher) {
@@ -94,13 +96,15 @@ static void perform(Lane *lane, const Instruction *step, Watcher *watcher) {
         break;
     case VERB_WATCH:
         if (watcher)
-            watcher->see(watcher, lane, (int)step->number, l, (Term){1, first}, second ? (Term[2]){{1, second}} : NULL);
+            watcher->see(watcher, lane, (int)step->number, l, (Term){1, first},
+                         second ? (Term[2]){{1, second}} : NULL);
     }
 }
 
 static void replay(Lane *lane, const Program *program, Watcher *watcher) {
     const double batches = clock_batches_done(&lane->learner->clock);
-    for (const Instruction *step = program->instructions; step < program->instructions + program->count; step++)
+    for (const Instruction *step = program->instructions; step < program->instructions + program->count;
+         step++)
         if (step->every == 1 || fmod(batches, step->every) == 0)
             perform(lane, step, watcher);
 }

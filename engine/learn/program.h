@@ -1,4 +1,5 @@
-/* A rule that was recorded instead of compiled: lists of whole-tensor instructions, which every lane replays. */
+/* A rule that was recorded instead of compiled: lists of whole-tensor instructions, which every lane replays.
+ */
 #pragma once
 
 #include "learn/rule.h"

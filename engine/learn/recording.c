@@ -1,5 +1,5 @@
-/* When a recorded rule is recorded: before training for every epoch, to find its mistakes, and then whenever its
- * settings change. */
+/* When a recorded rule is recorded: before training for every epoch, to find its mistakes, and then whenever
+ * its settings change. */
 #include "learn/program.h"
 
 #include "base/memory.h"
@@ -51,7 +51,8 @@ bool program_fit(Learner *learner, Error *error) {
             return false;
         const bool updates = uses(&learner->recording->step, VERB_UPDATE);
         if (epoch > 1 && updates != learner->updates_itself)
-            return bad_input(error, "%s calls net.update in some epochs and not in others", learner->rule->name);
+            return bad_input(error, "%s calls net.update in some epochs and not in others",
+                             learner->rule->name);
         learner->updates_itself = updates;
         learner->whole_batches |= updates || uses(&learner->recording->step, VERB_MEAN);
     }
@@ -67,7 +68,8 @@ bool recording_refresh(Learner *learner, Error *error) {
     json_auto_t *before = json_incref(learner->recording->settings);
     if (!record_for(learner, learner->clock.epoch, error))
         return false;
-    for (int i = 0; learner->recording->settings != before && i < backend_facts(learner->network.backend)->lanes; i++)
+    for (int i = 0;
+         learner->recording->settings != before && i < backend_facts(learner->network.backend)->lanes; i++)
         program_provide(&learner->lanes[i]);
     return true;
 }

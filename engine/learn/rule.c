@@ -26,7 +26,8 @@ const Rule *rule_find(const json_t *settings, Error *error) {
     const char *name = json_string_value(given), *ending = name ? strrchr(name, '.') : NULL;
     const bool is_file = load_further && ending && strcmp(ending, ".lua") == 0;
     const RuleNames names = rule_names();
-    json_auto_t *checked = setting_convert(&(Setting){"rule", is_file ? SETTING_TEXT : SETTING_CHOICE, .choices = names.text}, given, error);
+    json_auto_t *checked = setting_convert(
+        &(Setting){"rule", is_file ? SETTING_TEXT : SETTING_CHOICE, .choices = names.text}, given, error);
     for (const Rule *const *rule = rules; checked && *rule; rule++)
         if (setting_is(settings, "rule", (*rule)->name))
             return *rule;

@@ -29,37 +29,48 @@ static json_t *outline_of(const Learner *learner) {
     json_t *shapes = json_array(), *sizes = json_array(), *activations = json_array(), *links = json_array();
     for (int l = 1; l <= architecture->layers; l++) {
         const Shape shape = shape_at(learner, l);
-        json_array_append_new(shapes, shape.height * shape.width > 1 ? json_sprintf("%dx%dx%d", shape.channels, shape.height, shape.width) : json_sprintf("%d units", shape.channels));
+        json_array_append_new(shapes,
+                              shape.height * shape.width > 1
+                                  ? json_sprintf("%dx%dx%d", shape.channels, shape.height, shape.width)
+                                  : json_sprintf("%d units", shape.channels));
         json_array_append_new(sizes, json_integer((json_int_t)shape_size(shape)));
         json_array_append_new(activations, activation_name(activation_at(learner, l)));
     }
-    for (const Link *link = architecture->links + 1; link < architecture->links + architecture->layers; link++) {
+    for (const Link *link = architecture->links + 1; link < architecture->links + architecture->layers;
+         link++) {
         const Node *last = &architecture->nodes[link->above];
-        const bool skips = last->inputs == 2 && last->in[1] == link->below && architecture->nodes[last->in[0]].residual;
-        json_array_append_new(links, json_pack("{sb sb}", "skips", skips, "remembers", link->above > link->below + 1));
+        const bool skips =
+            last->inputs == 2 && last->in[1] == link->below && architecture->nodes[last->in[0]].residual;
+        json_array_append_new(
+            links, json_pack("{sb sb}", "skips", skips, "remembers", link->above > link->below + 1));
     }
-    return json_pack("{so so so so so so sb}", "shapes", shapes, "sizes", sizes, "activations", activations, "links", links,
-                     "slopes", slopes_by_name(), "hidden", activation_name(learner->hidden), "goes_down", learner->network.wiring.goes_down);
+    return json_pack("{so so so so so so sb}", "shapes", shapes, "sizes", sizes, "activations", activations,
+                     "links", links, "slopes", slopes_by_name(), "hidden", activation_name(learner->hidden),
+                     "goes_down", learner->network.wiring.goes_down);
 }
 
 static Instruction instruction_of(json_t *given) {
-    Instruction step = {.verb = setting_choice(given, "verb", VERB_NAMES), .every = 1, .activation = ACTIVATION_LINEAR};
+    Instruction step = {
+        .verb = setting_choice(given, "verb", VERB_NAMES), .every = 1, .activation = ACTIVATION_LINEAR};
     json_t *terms = NULL;
-    int failed = json_unpack(given, "{s?i s?i s?i s?i s?i s?i s?F s?o}", "link", &step.link, "every", &step.every, "out", &step.out,
-                "slope", &step.slope, "first", &step.first, "second", &step.second, "number", &step.number, "terms", &terms);
+    int failed = json_unpack(given, "{s?i s?i s?i s?i s?i s?i s?F s?o}", "link", &step.link, "every",
+                             &step.every, "out", &step.out, "slope", &step.slope, "first", &step.first,
+                             "second", &step.second, "number", &step.number, "terms", &terms);
     if (json_object_get(given, "activation"))
         step.activation = setting_choice(given, "activation", ACTIVATION_NAMES);
     if (json_object_get(given, "map"))
         step.map = setting_choice(given, "map", MAP_NAMES);
     step.term_count = (int)json_array_size(terms);
     for (int i = 0; i < step.term_count; i++)
-        failed |= json_unpack(json_array_get(terms, i), "[Fii]", &step.terms[i].scale, &step.terms[i].tensor, &step.terms[i].minus);
+        failed |= json_unpack(json_array_get(terms, i), "[Fii]", &step.terms[i].scale, &step.terms[i].tensor,
+                              &step.terms[i].minus);
     assert(!failed);
     return step;
 }
 
 static Program program_of(const json_t *list) {
-    const Program program = {allocate(json_array_size(list), sizeof(Instruction)), (int)json_array_size(list)};
+    const Program program = {allocate(json_array_size(list), sizeof(Instruction)),
+                             (int)json_array_size(list)};
     for (int i = 0; i < program.count; i++)
         program.instructions[i] = instruction_of(json_array_get(list, i));
     return program;
@@ -67,8 +78,9 @@ static Program program_of(const json_t *list) {
 
 bool lua_rule_record(const Learner *learner, Recording *recording, Error *error) {
     const json_t *description = ((const LuaRule *)learner->rule)->description;
-    json_auto_t *request = json_pack("{sO sO sO so}", "path", json_object_get(description, "path"), "source", json_object_get(description, "source"),
-                  "settings", recording->settings, "outline", outline_of(learner));
+    json_auto_t *request = json_pack("{sO sO sO so}", "path", json_object_get(description, "path"), "source",
+                                     json_object_get(description, "source"), "settings", recording->settings,
+                                     "outline", outline_of(learner));
     json_auto_t *answer = script_call("rule", "record", request, error);
     if (!answer)
         return false;

@@ -4,7 +4,7 @@
 #include "learn/rule.h"
 
 typedef struct LuaRule {
-    Rule rule; /* first, so that it leads back to the rest */
+    Rule rule;           /* first, so that it leads back to the rest */
     json_t *description; /* from rule.describe; it holds the text of the rule and of its settings */
     Setting *settings;
     struct LuaRule *next;

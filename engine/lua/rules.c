@@ -24,16 +24,21 @@ static double number_in(const json_t *object, const char *key, double otherwise)
 }
 
 static Setting own_setting(const json_t *declared) {
-    const bool whole = json_is_true(json_object_get(declared, "whole")), numeric = setting_is(declared, "kind", "number");
+    const bool whole = json_is_true(json_object_get(declared, "whole")),
+               numeric = setting_is(declared, "kind", "number");
     return (Setting){
         .name = setting_text(declared, "name"),
-        .type = numeric ? (whole ? SETTING_INTEGER : SETTING_REAL)
-                : setting_is(declared, "kind", "boolean") ? SETTING_FLAG : json_object_get(declared, "choices") ? SETTING_CHOICE : SETTING_TEXT,
+        .type = numeric                                   ? (whole ? SETTING_INTEGER : SETTING_REAL)
+                : setting_is(declared, "kind", "boolean") ? SETTING_FLAG
+                : json_object_get(declared, "choices")    ? SETTING_CHOICE
+                                                          : SETTING_TEXT,
         .help = "",
         .low = number_in(declared, "low", -1e15),
         .high = number_in(declared, "high", 1e15),
         .choices = text_in(declared, "choices", NULL),
-        .varies = !numeric ? VARIES_NOT : whole || json_is_false(json_object_get(declared, "by_layer")) ? VARIES_BY_EPOCH : VARIES_BY_LINK,
+        .varies = !numeric                                                        ? VARIES_NOT
+                  : whole || json_is_false(json_object_get(declared, "by_layer")) ? VARIES_BY_EPOCH
+                                                                                  : VARIES_BY_LINK,
     };
 }
 
@@ -45,9 +50,11 @@ static bool declare_setting(const json_t *declared, Setting *setting, Error *err
     *setting = known ? *known : own_setting(declared);
     setting->standard = text_in(declared, "standard", setting->standard);
     setting->help = text_in(declared, "help", setting->help);
-    json_auto_t *text = json_string(setting->standard), *standard = text ? setting_convert(setting, text, error) : NULL;
+    json_auto_t *text = json_string(setting->standard),
+                *standard = text ? setting_convert(setting, text, error) : NULL;
     if (!text)
-        bad_input(error, "'%s' is not one of DBPC's settings, so it needs a default: write %s = VALUE", name, name);
+        bad_input(error, "'%s' is not one of DBPC's settings, so it needs a default: write %s = VALUE", name,
+                  name);
     if (!standard)
         error_place(error, "%s", setting_text(declared, "place"));
     return standard != NULL;

@@ -14,7 +14,8 @@ static inline bool value_shows_slope(Activation activation) {
 
 /* Softmax's is already part of the cross-entropy's error. */
 static inline bool keeps_slope(Activation activation) {
-    return !value_shows_slope(activation) && activation != ACTIVATION_LINEAR && activation != ACTIVATION_RELU_PASS && activation != ACTIVATION_SOFTMAX;
+    return !value_shows_slope(activation) && activation != ACTIVATION_LINEAR &&
+           activation != ACTIVATION_RELU_PASS && activation != ACTIVATION_SOFTMAX;
 }
 
 static inline Prediction prediction_create(Backend *backend, Shape shape, Activation activation) {

@@ -11,7 +11,7 @@ enum { WINDOW_SIDE, WINDOW_STRIDE, WINDOW_PADDING, WINDOW_ROUNDS_UP };
 #define WINDOW_NUMBERS {                        \
     {"", "a side", 2, MAX_WINDOW, NAN},         \
     {"s", "a stride", 1, MAX_STRIDE, 0},        \
-    {"p", "a padding", 0, MAX_WINDOW / 2, 0},   \
+    {"p", "a padding", 0, MAX_WINDOW / 2.0, 0}, \
     {"up"},                                     \
 }
 // clang-format on

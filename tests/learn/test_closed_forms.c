@@ -37,12 +37,14 @@ static void assert_proportional(Rig *got, Rig *want, int routes, const double *f
 
 static void the_sweep_equals_the_loop(void **state) {
     (void)state;
-    const char *networks[] = {DENSE, CONVOLUTIONAL};
+    const char *networks[] = {DENSE, CONVOLUTIONAL,
+                              "layers=conv5 res(conv5) cat(dw | conv2k1) mean2 fc4; init=he"};
     const char *variants[] = {
         "iterations=20; lr_y=0.001",
         "iterations=5; lr_y=1.3; feedback=reshape; output=softmax",
         "iterations=2; lr_y=0.5; feedback=untied; output=relu",
         "iterations=0",
+        "iterations=6; lr_y={0.2, 0.5, 0.3, 0}; lambda_f={1.5, 0.5, 2, 0.7}; beta_r={1, 0, 1, 0}",
         "iterations=7; lambda_f=0.6; activation=gelu; bias=true",
     };
     for (size_t n = 0; n < COUNT_OF(networks); n++)
