@@ -34,10 +34,8 @@ bool run_store_condition(Run *run, const char *path, Error *error) {
 static bool ends_as_released(const Metrics *metrics, const json_t *record) {
     const json_t *settings = json_object_get(record, "settings");
     const char *rule, *layers;
-    Shape shape;
     if (metrics->count == 0 ||
-        json_unpack((json_t *)settings, "{ss ss}", "rule", &rule, "layers", &layers) != 0 ||
-        json_unpack((json_t *)record, "{s[iii]}", "shape", &shape.channels, &shape.height, &shape.width) != 0)
+        json_unpack((json_t *)settings, "{ss ss}", "rule", &rule, "layers", &layers) != 0)
         return false;
     const Metric *last = &metrics->rows[metrics->count - 1];
     if (last->split != SPLIT_TEST)
@@ -45,8 +43,13 @@ static bool ends_as_released(const Metrics *metrics, const json_t *record) {
     if (strcmp(rule, "dbpc") != 0 && strcmp(rule, "bpc") != 0 && strcmp(rule, "fipc3") != 0 &&
         strcmp(rule, "generative") != 0)
         return strcmp(last->name, "accuracy") == 0;
+    Shape shape = {0}; /* the earliest records have none */
+    json_unpack((json_t *)record, "{s[iii]}", "shape", &shape.channels, &shape.height, &shape.width);
+    bool has_ssim = ssim_fits(shape);
+    for (const Metric *row = metrics->rows; row <= last; row++)
+        has_ssim |= strcmp(row->name, "ssim") == 0;
     Error unused;
-    return strcmp(last->name, ssim_fits(shape) ? "ssim_released" : "correlation") == 0 &&
+    return strcmp(last->name, has_ssim ? "ssim_released" : "correlation") == 0 &&
            last->layer == config_links(layers, &unused) + 1;
 }
 

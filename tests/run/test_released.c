@@ -3,6 +3,7 @@
 
 #include "base/safetensors.h"
 
+#include <glob.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -39,6 +40,21 @@ static void format_1_resumes(void **state) {
     assert_int_equal(matched, kept->count);
     run_close(resumed);
     run_close(fresh);
+}
+
+static void the_projects_own_results_open(void **state) {
+    (void)state;
+    glob_t found;
+    assert_int_equal(glob(DBPC_SOURCE_DIR "/results/full/runs-v1/*/metrics.csv", 0, NULL, &found), 0);
+    glob(DBPC_SOURCE_DIR "/results/full/runs-v1/*/test-????????????????.csv", GLOB_APPEND, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        Error error;
+        Metrics metrics = {0};
+        if (!run_read_metrics(found.gl_pathv[i], &metrics, &error))
+            fail_msg("%s", error.message);
+        metrics_free(&metrics);
+    }
+    globfree(&found);
 }
 
 /* A fixed projection of how training moved the weights, and the sum of the reconstruction metrics. */
@@ -97,6 +113,7 @@ static void the_arithmetic_is_its_versions(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(format_1_resumes),
+                                       cmocka_unit_test(the_projects_own_results_open),
                                        cmocka_unit_test(the_arithmetic_is_its_versions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
