@@ -48,10 +48,18 @@ static Holder holder_of(int descriptor, time_t *touched) {
     return is_here && !process_is_alive(id) ? HOLDER_GONE : HOLDER_UNKNOWN;
 }
 
-static void remove_if_still_named(int descriptor, const char *path) {
+/* Another user's can only be read, which leaves its signature and its age to go by. */
+static int open_lock_file(const char *path) {
+    const int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    return descriptor < 0 && errno == EACCES ? open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC) : descriptor;
+}
+
+/* False if the file is there to stay. */
+static bool remove_if_still_named(int descriptor, const char *path) {
     struct stat held, named;
-    if (fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino)
-        unlink(path);
+    const bool is_named =
+        fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino;
+    return !is_named || unlink(path) == 0 || errno == ENOENT;
 }
 
 static void touch(int number, siginfo_t *signal, void *context) {
@@ -89,16 +97,17 @@ bool lock_take(FolderLock *lock, const char *folder, bool wait, Error *error) {
     const time_t began = time(NULL);
     while ((lock->descriptor = open(lock->path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0) {
         const bool exists = errno == EEXIST;
-        const int other = exists ? open(lock->path.text, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : -1;
+        const int other = exists ? open_lock_file(lock->path.text) : -1;
         if (other < 0 && exists && errno == ENOENT)
             continue;
         if (other < 0)
             return failure(error, "cannot write in %s: %s", folder, strerror(errno));
         time_t touched = 0;
         const Holder holder = holder_of(other, &touched);
-        if (holder == HOLDER_GONE)
-            remove_if_still_named(other, lock->path.text);
+        const bool stuck = holder == HOLDER_GONE && !remove_if_still_named(other, lock->path.text);
         close(other);
+        if (stuck)
+            return failure(error, "cannot remove %s, which a killed process left", lock->path.text);
         const bool busy = holder == HOLDER_ALIVE || (holder == HOLDER_UNKNOWN && touched > began);
         if ((busy && !wait) || (holder != HOLDER_GONE && stop_requested()))
             return failure(error, "another process is working in %s", folder);
@@ -118,7 +127,7 @@ void lock_release(FolderLock *lock) {
 }
 
 bool lock_is_taken(const char *folder) {
-    const int descriptor = open(path_join(folder, LOCK_FILE).text, O_RDWR | O_CLOEXEC);
+    const int descriptor = open_lock_file(path_join(folder, LOCK_FILE).text);
     if (descriptor < 0)
         return false;
     time_t touched;

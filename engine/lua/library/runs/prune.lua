@@ -71,7 +71,9 @@ return function(request)
   end
   local _ <close> = request.options.delete and shelf.lock(results)
   local unused, bytes = unused_runs(results, names), 0
-  if not unused[1] then return print(("Nothing to prune in %s."):format(results)) end
+  if not unused[1] then
+    return print(("Nothing to prune in %s. Removing a study's folder gives up its runs."):format(results))
+  end
   for _, run in ipairs(unused) do bytes = bytes + bytes_in(run.folder) end
   local amount = ("%s of %s, %.1f MB"):format(text.grouped(#unused), text.count(#names, "run"), bytes / 1e6)
   listing.print(("No study in %s uses these"):format(results), tables.map(unused, listing.row))

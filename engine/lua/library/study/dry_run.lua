@@ -22,7 +22,7 @@ return function(study, tasks, last_epoch)
       local state = has and "stored" or record.outcome == "missing" and "new"
         or record.outcome == "running" and ("at epoch %d"):format(record.epochs_done) or "to measure"
       whole = whole and has
-      lines[#lines + 1] = LINE:format(store.short(run.id), state, epochs, run.seed, run.arm.name)
+      lines[#lines + 1] = LINE:format(store.name(run), state, epochs, run.seed, run.arm.name)
     end
     local per_epoch = arm.operations / math.max(1, arm.epochs)
     operations_done = operations_done + per_epoch * record.epochs_done
