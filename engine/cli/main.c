@@ -1,5 +1,7 @@
 #include "base/spelling.h"
 #include "cli/command.h"
+#include "cli/own_output.h"
+#include "data/dataset.h"
 #include "lua/rules.h"
 
 #include <errno.h>
@@ -102,6 +104,7 @@ static bool dispatch(int argc, char **argv, Error *error) {
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */
     lua_rules_install();
+    dataset_ignore(is_own_output);
     Error error = {0};
     bool ok = dispatch(argc - 1, argv + 1, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)

@@ -34,7 +34,7 @@ equal() { [[ $1 == "$2" ]] || fail "got '$1', not '$2'"; }
 is_file() { [[ -s $1 ]] || fail "$1 is missing or empty"; }
 is_absent() { [[ ! -e $1 ]] || fail "$1 exists"; }
 stored_runs() { find "$1/runs-v1" -mindepth 1 -maxdepth 1 | wc -l; }
-checksums() { find "$@" -type f ! -name .written -exec sha256sum {} + | sort; }
+checksums() { find "$@" -type f -exec sha256sum {} + | sort; }
 unchanged() { sha256sum --quiet --check "$1" || fail "files listed in $1 have changed"; }
 
 # refuses CAUSE ARGUMENTS...: bad input exits with 2 and names its cause.

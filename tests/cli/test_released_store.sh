@@ -40,3 +40,11 @@ is_absent results/old/others
 dbpc regress checked.lua
 lacks err "have changed"
 exits 1 regress checked.lua lr_w=0
+
+# A figure that 0.1.0 did not have is made from the stored weights.
+sed -i 's/summary {}/confusion { where = "done, tested: noise=0.2" }/' old.lua
+dbpc run old.lua scale=full
+lacks err epoch
+is_file results/old/confusion*.png
+dbpc run old.lua scale=full
+lacks err "to train"

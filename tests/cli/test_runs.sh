@@ -45,6 +45,13 @@ equal "$(find ../heavy -name weights.safetensors | wc -l)" 2
 refuses "holds no run of" runs export studies/main.lua epochs=7 --out ../empty
 is_absent ../empty
 
+cp "$source_dir/experiments/rules/dbpc.lua" mine.lua
+write_study ruled 'arms = { { rule = "mine.lua" } }, report = {}'
+dbpc run ruled.lua
+dbpc runs export ruled.lua --out ../ruled
+is_file ../ruled/results/runs-v1/*/rule.lua
+(cd ../ruled && dbpc report ruled.lua && lacks out Missing)
+
 # In use: the trials of a tune, a displaced report, a study that was stopped, and the weights that one starts from.
 echo 'return tune { base = include "tiny.lua", arms = grid { lr_w = { 0.03, 0.04 } }, validation = 8, report = {} }' >search.lua
 dbpc run search.lua

@@ -53,7 +53,7 @@ write_study timed 'arms = grid { threads = { 1, 2, 3 } }, report = {}'
 dbpc run timed.lua probes=cost --jobs 3 --results timed
 has err "take turns"
 lacks out "no effect"
-equal "$(cell timed/timed/runs.csv value metric=seconds | wc -l)" 3
+equal "$(cell timed/timed/runs.csv run metric=seconds | sort -u | wc -l)" 3
 equal "$(sed -n 's/^  "threads": \([0-9]*\).*/\1/p' timed/runs-v1/*/run.json | xargs)" "1 2 3"
 
 # A worker keeps its data between runs, but only while they ask for the same.

@@ -50,7 +50,7 @@ local function compare_metrics(runs)
       if not by_key[key] then rows[#rows + 1] = { key = key } end
       local row = by_key[key] or rows[#rows]
       by_key[key], row[side] = row, each.value
-      row.change = row.one and row.other and row.other - row.one
+      row.change = row.one and row.other and row.other ~= row.one and row.other - row.one or nil
     end
   end
   return rows

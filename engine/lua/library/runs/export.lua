@@ -11,6 +11,8 @@ local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
 
+local RESULT_ENDINGS = { csv = true, json = true, lua = true }
+
 local function copy(from, to)
   files.create_folder(to:match "^.*/")
   files.copy(from, to)
@@ -21,6 +23,9 @@ local function copy_scripts(study, target)
   local scripts = tables.merge(sandbox.files_read)
   local bands = study.path:gsub("%.lua$", "") .. ".bands.csv"
   scripts[bands] = files.exists(bands) or nil
+  for _, arm in ipairs(study.arms) do
+    if tostring(arm.given.rule):find "%.lua$" then scripts[arm.given.rule] = true end
+  end
   scripts = tables.keys(scripts)
   local root = paths.common_folder(scripts)
   for _, script in ipairs(scripts) do copy(script, target .. "/" .. paths.between(root, script)) end
@@ -32,7 +37,7 @@ local function copy_runs(study, target, with_weights)
   for name in tables.sorted(manifest.runs(manifest.of(study, 1))) do
     local path = ("/%s/%s/"):format(store.FOLDER, name)
     for _, file in ipairs(files.list(study.results .. path)) do
-      if file:find "%.csv$" or file:find "%.json$" or with_weights and file:find "%.safetensors$" then
+      if RESULT_ENDINGS[file:match "[^.]*$"] or with_weights and file:find "%.safetensors$" then
         copy(study.results .. path .. file, target .. path .. file)
       end
       count = count + (file == "run.json" and 1 or 0)

@@ -8,7 +8,9 @@ local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
 
-local OWN_FILES = { "%.csv$", "%.json$", "%.safetensors$", "%.partial%-[%x-]+$", "^%.lock$", "^retrained$" }
+local OWN_FILES = {
+  "%.csv$", "%.json$", "%.safetensors$", "^rule%.lua$", "%.partial%-[%x-]+$", "^%.lock$", "^retrained$",
+}
 
 -- The first release recorded no runs but those of a report, which leaves out the trials of a `tune`.
 local function used_by_studies(results)
@@ -33,7 +35,7 @@ local function reason_to_keep(run, has_unlisted_trials)
   if files.is_locked(run.folder) then return "is training" end
   if not run.record then return "has no readable run.json" end
   if has_unlisted_trials and run.record.settings.validation ~= 0 then
-    return "may be a trial of an older tune; `dbpc report` on that study records its runs"
+    return "may be a trial of an older tune (`dbpc report` on that study records its runs)"
   end
   for _, name in ipairs(files.list(run.folder)) do
     if not tables.filter(OWN_FILES, function(pattern) return name:find(pattern) end)[1] then
@@ -53,13 +55,18 @@ local function unused_runs(results, names)
   for _, name in ipairs(names) do
     if used[name] then add_starting_weights(used, catalogue.run(results, name)) end
   end
-  return tables.map(names, function(name)
+  local kept = {}
+  local unused = tables.map(names, function(name)
     if used[name] then return nil end
     local run = catalogue.run(results, name)
     local reason = reason_to_keep(run, has_unlisted_trials)
-    if reason then text.say("%s stays: it %s.", name, reason) end
+    kept[#kept + 1] = reason and { name = name, reason = reason }
     return not reason and run or nil
   end)
+  for _, alike in ipairs(tables.group(kept, function(run) return run.reason end)) do
+    text.say("Kept, as it %s: %s", alike.key, text.some(tables.map(alike, function(run) return run.name end), 4))
+  end
+  return unused
 end
 
 ---@param request Request

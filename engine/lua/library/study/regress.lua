@@ -58,9 +58,6 @@ local function update(study, arms, path, seeds)
   for _, arm in ipairs(study.arms) do untouched[csv.inert(arm.name)] = true end
   for _, arm in ipairs(arms) do untouched[csv.inert(arm.name)] = nil end
   rows = tables.filter(rows, function(band) return band.scale ~= study.scale or untouched[band.arm] end)
-  for _, spec in ipairs(#arms == #study.arms and study.declaration.bands.metrics or {}) do
-    metrics.require({ arms = arms }, arms, spec, "test")
-  end
   local faults = tables.map(arms, function(arm)
     local fault = derive_arm(study, arm, seeds[arm.name] or #arm.runs, rows)
     return fault and ("%s: %s."):format(arm.name, fault)
@@ -167,6 +164,9 @@ function regress.command(request)
   local path, asked = study.path:gsub("%.lua$", "") .. ".bands.csv", study.declaration.bands
   if asked.metrics and not asked.metrics[1] then
     check.bad_input "bands.metrics is empty, so nothing would be checked"
+  end
+  for _, spec in ipairs(asked.metrics or {}) do
+    check.within("bands", metrics.check, study, study.arms, spec, "test")
   end
   if not request.options.update then return compare(study, opening.must_choose(study, request.options.only), path) end
   local seeds = {}

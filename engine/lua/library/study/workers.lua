@@ -5,6 +5,7 @@ local Forecast = require "study.forecast"
 local formats = require "native.formats"
 local native = require "native.settings"
 local own_metrics = require "study.own_metrics"
+local plan = require "study.plan"
 local processes = require "native.processes"
 local store = require "study.store"
 local tables = require "tables"
@@ -42,12 +43,27 @@ function workers.shards(tasks, count)
   return shard_of
 end
 
+-- The first release wrote no files for these figures. A worker makes them from the weights, with no training.
+local function lacks_newer_figure(study, run)
+  for _, item in ipairs(study.declaration.report) do
+    if (item.verb == "confusion" or item.verb == "filters") and plan.draws(run.arm)[item.verb] then
+      local folder, is_tested = store.folder(study, run), run.test_id and item.verb == "confusion"
+      local newer = is_tested and store.condition_path(study, run):gsub("csv$", "json")
+        or ("%s/%s.csv"):format(folder, item.verb)
+      if not files.exists(newer) and files.exists(folder .. "/weights.safetensors") then return true end
+    end
+  end
+  return false
+end
+
 ---@param study Study
 ---@param task Task
 ---@param last_epoch integer?
 ---@return Run[]
 function workers.lacking(study, task, last_epoch)
-  return tables.filter(task, function(run) return not store.has(study, run, last_epoch) end)
+  return tables.filter(task, function(run)
+    return not store.has(study, run, last_epoch) or lacks_newer_figure(study, run)
+  end)
 end
 
 ---Gets each known data set once, rather than in every worker at the same time.
