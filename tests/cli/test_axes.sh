@@ -57,3 +57,18 @@ dbpc run depths.lua --results depths
 equal "$(stored_runs depths)" 10
 equal "$(cell depths/depths/summary.csv depth rule=backprop iterations= metric=accuracy split=test | xargs)" "1 3"
 has depths/depths/pivot.md Backprop
+
+# A rule's path starts at the file that names it, and reports know it as it was written.
+mkdir -p lab/parts
+cp "$source_dir/experiments/rules/dbpc_l1.lua" lab/parts/mine.lua
+echo 'return grid { rule = { "mine.lua", "backprop" }, l1 = { 0, 0.1 } }' >lab/parts/arms.lua
+cat >lab/own.lua <<'LUA'
+return study {
+  base = { data = "../tiny", layers = "fc8 fc10", epochs = 1 },
+  arms = join(include "parts/arms.lua", { name = "derived", rule = function() return "parts/mine.lua" end, l1 = 0 }),
+  report = { summary { where = { rule = "parts/mine.lua" } } },
+}
+LUA
+dbpc run lab/own.lua --results lab/results
+equal "$(stored_runs lab/results)" 3
+equal "$(cell lab/results/own/table.csv arm | xargs -d '\n')" "l1=0 rule=parts/mine.lua l1=0.1 rule=parts/mine.lua derived"

@@ -15,6 +15,10 @@ equal "$(distinct precision metric=loss)" 4
 is_file results/precision/accuracy-by-ratio.png
 example rising_feedback
 equal "$(distinct rising_feedback metric=loss)" 3
+example sparsity
+equal "$(distinct sparsity metric=loss)" 3
+equal "$(cell results/sparsity/summary.csv layer arm=DBPC metric=sparsity | xargs)" "2 3 4"
+is_file results/sparsity/sparsity-by-layer.png
 example two_tasks
 is_file results/two_tasks/accuracy_task1-by-epoch.png
 equal "$(cell results/two_tasks/summary.csv arm metric=accuracy_task2 split=test | wc -l)" 2

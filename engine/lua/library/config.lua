@@ -30,6 +30,17 @@ local function located(source, key, value)
   return is_path and not source.is_preset and sandbox.beside(source.path, value) or value
 end
 
+---A path as the script gave it, which does not depend on where the command was typed.
+---@param source Source
+---@param key string
+---@param value any
+---@return any
+function config.as_written(source, key, value)
+  local folder = sandbox.beside(source.path, "")
+  local located_here = type(value) == "string" and not source.overrides[key] and value:sub(1, #folder) == folder
+  return located_here and config.PATHS[key](value) and value:sub(#folder + 1) or value
+end
+
 ---Makes the paths that a script gave start at its folder, and puts the command line on top.
 ---@param source Source
 ---@param given Settings
@@ -111,8 +122,7 @@ local function view_of(source, given, labels, read)
       while type(value) == "function" do value = value(view) end
       if value == nil then check.bad_input("the function for %s returned nothing", key) end
       -- A path that was made from another has the way to the script's folder already.
-      local folder = sandbox.beside(source.path, "")
-      if tostring(value):sub(1, #folder) ~= folder then value = located(source, key, value) end
+      value = located(source, key, config.PATHS[key] and config.as_written(source, key, value) or value)
     elseif value == source.overrides[key] then
       value = tonumber(value) or value == "true" or value ~= "false" and value
     end

@@ -65,14 +65,12 @@ function drafts.make(study, declared, condition, trial)
   local quick = study.scale == "quick" and changes.quick
   local full = presets.expand(trial and tables.merge(changes, trial) or changes)
   local given = tables.merge(full, changes.reduced, type(quick) == "table" and quick or nil)
-  local written = tables.merge(given, study.overrides)
   config.complete(study, given)
   local seeds = trial and trial.seeds or study.seeds or given.seeds or 1
   if seeds ~= changes.seeds then check_reserved { seeds = seeds } end
   if study.overrides.seed and not trial then seeds = drafts.seed_count(seeds) end
   local arm = { study = study, declared = declared, given = given, axes = {}, labels = {}, own = {}, written = {} }
   arm.test = not trial and changes.test and tables.merge(changes.test) or nil
-  for key in pairs(config.PATHS) do arm.written[key] = type(written[key]) == "string" and written[key] or nil end
   add_axes(arm, declared)
   return {
     arm = arm, declared = declared, condition = condition, changes = changes, full = full, seeds = seeds,
@@ -90,6 +88,9 @@ function drafts.derive(study, draft)
   local displaced = config.would_read(study, draft.full, given, arm.labels)
   draft.read = tables.update(config.derive(study, given, arm.labels), displaced)
   arm.name, given.name = given.name or name, nil
+  for key in pairs(config.PATHS) do
+    arm.written[key] = given[key] == draft.full[key] and given[key] or config.as_written(study, key, given[key])
+  end
   for key, value in pairs(arm.test or {}) do
     if type(value) == "function" then
       local tested = tables.merge(given, arm.test)

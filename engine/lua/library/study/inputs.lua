@@ -17,13 +17,11 @@ local held = setmetatable({}, { __mode = "k" })
 
 -- The key must not depend on where the command was typed.
 local function key_of(study, given, keys)
-  local chosen, path_key = {}, keys[1]
-  for _, key in ipairs(keys) do
-    if given[key] ~= nil then chosen[#chosen + 1] = key .. "=" .. tables.show(given[key]) end
-  end
-  local key, folder = table.concat(chosen, " "), path_key .. "=" .. study.beside
-  return not study.overrides[path_key] and key:sub(1, #folder) == folder and path_key .. "=" .. key:sub(#folder + 1)
-    or key
+  return table.concat(tables.map(keys, function(key)
+    local value = given[key]
+    if config.PATHS[key] then value = config.as_written(study, key, value) end
+    if value ~= nil then return key .. "=" .. tables.show(value) end
+  end), " ")
 end
 
 local function recalled(study, key, look, given)
