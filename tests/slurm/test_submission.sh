@@ -45,8 +45,10 @@ dbpc run sweep.lua seeds=9 --slurm
 given 7 --array=1-4
 for task in 1 2 3 4; do SLURM_ARRAY_TASK_ID=$task sh results/sweep/slurm/train.sh >out 2>err; done
 equal "$(cell results/sweep/summary.csv seeds split=test metric=accuracy)" 9
+echo mine >results/sweep/slurm/train.sh
 dbpc run sweep.lua epochs=1 --slurm --tasks 2
 given 9 --array=1-2
+has results/sweep/slurm/train.sh mine
 
 refuses "not closed" run sweep.lua --slurm --sbatch '--comment="my'
 refuses "--throttle N" run sweep.lua --slurm --sbatch '--array=1-9%2'

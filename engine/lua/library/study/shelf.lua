@@ -108,7 +108,7 @@ end
 ---@param results string
 ---@return userdata # for a <close> variable
 function shelf.lock(results)
-  return files.lock(results)
+  return files.lock(results .. "/.dbpc") -- a folder of its own, since `results` may be full of the user's files
 end
 
 ---Records the runs that the study is about to use.

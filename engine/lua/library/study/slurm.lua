@@ -13,6 +13,7 @@ local workers = require "study.workers"
 local slurm = {}
 
 local MOST_TASKS = 1000000
+local SCRIPT_START = "#!/bin/sh\nexport OPENBLAS_NUM_THREADS=1\nexec "
 
 ---@class Submission
 ---@field train string[] options for sbatch
@@ -55,7 +56,10 @@ end
 local function submit(study, job, command, options)
   local folder = study.home .. "/slurm"
   local script = ("%s/%s.sh"):format(folder, job)
-  files.write(script, "#!/bin/sh\nexport OPENBLAS_NUM_THREADS=1\nexec " .. command .. "\n")
+  while files.exists(script) and files.read(script):sub(1, #SCRIPT_START) ~= SCRIPT_START do
+    script = script:gsub("sh$", "dbpc.sh") -- the user's own stays
+  end
+  files.write(script, SCRIPT_START .. command .. "\n")
   local log = ("%s/%s-%s.log"):format(folder:gsub("%%", "%%%%"), job, job == "train" and "%A_%a" or "%j")
   local standard = { "--job-name=dbpc-" .. study.name, "--requeue", "--open-mode=append", "--output=" .. log }
   return sbatch.submit(tables.append(standard, options), assert(files.absolute(script)))
