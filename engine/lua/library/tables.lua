@@ -82,6 +82,25 @@ function tables.append(list, items)
   return table.move(items, 1, #items, #list + 1, list)
 end
 
+---The first item that is wanted.
+---@param list any[]
+---@param wanted fun(item: any): any
+---@return any
+function tables.find(list, wanted)
+  for _, item in ipairs(list) do
+    if wanted(item) then return item end
+  end
+end
+
+---A new list with the items of all; nil is skipped.
+---@param ... any[]?
+---@return any[]
+function tables.join(...)
+  local joined = {}
+  for index = 1, select("#", ...) do tables.append(joined, select(index, ...) or {}) end
+  return joined
+end
+
 ---@class Group: any[]
 ---@field key any
 

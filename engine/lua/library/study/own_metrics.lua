@@ -80,7 +80,7 @@ end
 ---@param condition string? the id of a test-time condition
 ---@return boolean
 function own_metrics.has(metrics, folder, condition)
-  return not tables.filter(metrics, function(metric) return not read(path_of(metric, folder, condition)).ended end)[1]
+  return not tables.find(metrics, function(metric) return not read(path_of(metric, folder, condition)).ended end)
 end
 
 ---@param metrics OwnMetric[]

@@ -53,7 +53,7 @@ end
 -- A function may derive a size from something that the quick scale changes.
 local function full_sizes(study, draft)
   local full = draft.full
-  if not tables.filter(SIZE_KEYS, function(size) return type(full[size]) == "function" end)[1] then return full end
+  if not tables.find(SIZE_KEYS, function(size) return type(full[size]) == "function" end) then return full end
   full = config.complete({ path = study.path, overrides = {} }, tables.merge(full))
   return pcall(config.derive, study, full, draft.arm.labels) and full or draft.full
 end

@@ -81,7 +81,7 @@ function tuning.plan(study)
     local known = tables.map(type(score) == "string" and plan.measures(arm) or {}, function(measure)
       return measure.split == "validation" and measure.metric .. (measure.layer and ":" .. measure.layer or "") or nil
     end)
-    if type(score) == "string" and not tables.filter(known, function(name) return name == score end)[1] then
+    if type(score) == "string" and not tables.find(known, function(name) return name == score end) then
       check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", arm.name, score,
         check.suggest(score, known))
     end
