@@ -25,12 +25,24 @@ typedef struct {
     char *text, *text_end;          /* their text, of LONGEST_ROW bytes, of which only the used are touched */
 } Splitter;
 
-/* strtod alone would read hexadecimal, and no decimal comma. */
+/* Short decimals are a quotient of two exact doubles. strtod alone would read hexadecimal, and no comma. */
 static bool parse_number(const char *text, size_t length, double *number) {
+    static const double tens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13};
+    size_t whole = 0, i = 0, point = length - 1;
+    for (; i < length && i < COUNT_OF(tens); i++)
+        if (text[i] >= '0' && text[i] <= '9')
+            whole = 10 * whole + (size_t)(text[i] - '0');
+        else if ((text[i] == '.' || text[i] == ',') && i > 0 && point == length - 1)
+            point = i;
+        else
+            break;
     char copy[64], *end;
-    if (length == 0 || length >= sizeof copy)
-        return false;
-    for (size_t i = 0; i <= length; i++)
+    if (i == length || length >= sizeof copy) {
+        *number =
+            i == length && point + 1 < length ? (double)whole / tens[length - 1 - point] : (double)whole;
+        return i == length && length > 0;
+    }
+    for (i = 0; i <= length; i++)
         copy[i] = text[i] == ',' ? '.' : (text[i] | 32) == 'x' ? '?' : text[i];
     *number = strtod(copy, &end);
     return end == copy + length;
@@ -54,17 +66,13 @@ static void on_cell(void *bytes, size_t size, void *context) {
         splitter->cells =
             reallocate(splitter->cells, splitter->capacity += splitter->count + 64, sizeof(Cell));
     char *copy = splitter->text_end;
-    unsigned whole = 0, digits = 0;
-    for (size_t i = 0; i < size; i++) {
+    for (size_t i = 0; i < size; i++)
         copy[i] = text[i] ? text[i] : '?';
-        digits += text[i] >= '0' && text[i] <= '9';
-        whole = 10 * whole + (unsigned)(text[i] - '0');
-    }
     copy[size] = '\0';
     splitter->text_end += size + 1;
     Cell *cell = &splitter->cells[splitter->count++];
-    *cell = (Cell){copy, size > 0 && digits == size && size < 10, whole};
-    cell->is_number = cell->is_number || parse_number(copy, size, &cell->number);
+    cell->text = copy;
+    cell->is_number = parse_number(copy, size, &cell->number);
     splitter->filled = size > 0 ? splitter->count : splitter->filled;
 }
 

@@ -122,7 +122,10 @@ static bool take_row(void *context, const Row *row, Error *error) {
     List *list = context;
     Item *item = list->started ? NULL : find_file_column(list, row);
     if (!list->started && !item) {
-        if (row->count > json_array_size(list->columns.header))
+        bool names = row->count > json_array_size(list->columns.header);
+        for (size_t i = 1; i < row->count; i++)
+            names |= name_has_any(row->cells[i].text, "label class file filename path");
+        if (names)
             columns_name(&list->columns, row);
         return ++list->title_rows <= MOST_TITLE_ROWS || bad_input(error, "it lists no picture");
     }
@@ -131,6 +134,8 @@ static bool take_row(void *context, const Row *row, Error *error) {
     const char *file = row_cell(row, list->file_column)->text,
                *split = row_cell(row, list->split_column)->text;
     const int count = find_picture(list, file, &item);
+    if (count == 0 && (row->count == 1 || strcasecmp(row->cells[0].text, "total") == 0))
+        return true; /* a remark */
     if (count != 1)
         return !list->needed ||
                bad_input(error, "%s picture '%.200s'",
