@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(dbpc VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Reproduce, ablate and improve Deep Bi-directional Predictive Coding")
 
-option(DBPC_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+set(DBPC_SANITIZE OFF CACHE STRING "ON for the address and undefined-behaviour sanitizers, or thread")
 option(DBPC_WERROR "Treat warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
@@ -20,7 +20,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 if(DBPC_WERROR)
   add_compile_options(-Werror)
 endif()
-if(DBPC_SANITIZE)
+if(DBPC_SANITIZE STREQUAL "thread")
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+elseif(DBPC_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,8 +168,6 @@ bool atomic_commit(AtomicFile *file, Error *error) {
         unlink(file->temporary.text);
         return false;
     }
-    Path folder = file->path;
-    folder_sync(dirname(folder.text));
     return true;
 }
 

@@ -11,6 +11,7 @@ install(DIRECTORY experiments plots DESTINATION ${shared})
 install(FILES results/published.csv DESTINATION ${shared}/results)
 install(FILES docs/dbpc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md TYPE DOC)
+install(FILES docs/licences.md TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC PATTERN dbpc.1 EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
