@@ -103,8 +103,7 @@ static void a_table_gives_the_labels(void **state) {
         "file,label\n0.png,elm\n1.png,oak\n2.png,oak\n3.png,oak\n",
         "Trees\n\nspecies;path\nelm;./images/0.png\noak;images/1.png\noak;C:\\me\\images\\2.png\noak;3.PNG\n",
         ",image_id,width,class\n3,0,2,elm\n2,1,2,oak\n1,2,2,oak\n0,3,2,oak\n",
-        "picture,,about "
-        "it\nfile,label,age\n0.png,elm,1\n1.png,oak,1\n2.png,oak,1\n3.png,oak,1\nTotal,,4\nEnd\n",
+        "a,,b\nfile,label,age\n0.png,elm,1\n1.png,oak,1\n2.png,oak,1\n3.png,oak,1\nTotal,,4\nEnd\n",
         "0.png elm\n1.png oak\n2.png oak\n3.png oak\n",
         "filename, oak, elm\n0.png, 0, 1\n1.png, 1, 0\n2.png, 1, 0\n3.png, 1, 0\n",
     };
