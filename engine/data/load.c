@@ -96,19 +96,19 @@ static bool read_splits(Reading *reading, Inventory *inventory, Dataset *dataset
             supply->first = item;
         supply->has_classes |= item->used && item->class_name;
     }
-    uses[0] = has[USE_TRAIN].count ? USE_TRAIN : USE_UNSTATED, uses[1] = USE_COUNT;
-    while (uses[0] < USE_TEST && !has[uses[0]].count)
-        uses[0]++;
-    if (!has[uses[0]].count)
-        return bad_input(error, "%s: its tables list no picture that data_select takes", inventory->path);
-    if (uses[0] < USE_VALIDATION && has[USE_VALIDATION].has_classes && !has[USE_TEST].has_classes)
+    if (has[USE_VALIDATION].has_classes && !has[USE_TEST].has_classes)
         has[USE_TEST].count = 0; /* not worth decoding */
+    static const Use order[] = {USE_TRAIN, USE_UNSTATED, USE_TEST, USE_VALIDATION};
+    uses[0] = uses[1] = USE_COUNT;
+    for (size_t i = 0; i < COUNT_OF(order) && uses[0] == USE_COUNT; i++)
+        uses[0] = has[order[i]].count ? order[i] : USE_COUNT;
+    if (uses[0] == USE_COUNT)
+        return bad_input(error, "%s: its tables list no picture that data_select takes", inventory->path);
     bool read = read_split(reading, inventory, has[uses[0]], &dataset->train, error);
     for (Use use = USE_TEST; read && use > uses[0] && use > USE_TRAIN && !dataset->test.labels; use--)
         read = !has[use].count || read_split(reading, inventory, has[uses[1] = use], &dataset->test, error);
-    if (uses[1] == USE_VALIDATION || (uses[0] == USE_VALIDATION && uses[1] == USE_TEST))
-        notice_add(reading->notice, "The validation images serve to %s.",
-                   uses[1] == USE_TEST ? "train" : "test");
+    if (uses[1] == USE_VALIDATION)
+        notice_add(reading->notice, "The validation images serve as the test split.");
     return read;
 }
 

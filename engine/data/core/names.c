@@ -20,20 +20,17 @@ typedef struct {
     char text[2 * LONGEST_NAME + 3];
 } Words;
 
-static bool in_word(unsigned char letter) {
-    return isalnum(letter) || letter >= 0x80;
-}
-
 static Words words_of(const char *name, size_t length) {
     Words words;
     char *end = words.text;
     *end++ = ' ';
     for (size_t i = 0; i < length && i < LONGEST_NAME; i++) {
         const unsigned char letter = name[i];
+        const bool in_word = isalnum(letter) || letter >= 0x80;
         const bool hump = i > 0 && isupper(letter) && islower((unsigned char)name[i - 1]);
-        if ((hump || !in_word(letter)) && end[-1] != ' ')
+        if ((hump || !in_word) && end[-1] != ' ')
             *end++ = ' ';
-        if (in_word(letter))
+        if (in_word)
             *end++ = (char)tolower(letter);
     }
     if (end[-1] != ' ')
@@ -54,11 +51,6 @@ static bool holds_any(const char *name, size_t length, const char *wanted) {
     return false;
 }
 
-static size_t length_without_gz(const char *name) {
-    const size_t length = strlen(name);
-    return length > 3 && strcasecmp(name + length - 3, ".gz") == 0 ? length - 3 : length;
-}
-
 const char *name_last_part(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -66,7 +58,8 @@ const char *name_last_part(const char *path) {
 
 bool name_has_extension(const char *name, const char *extensions) {
     name = name_last_part(name);
-    const size_t length = length_without_gz(name);
+    size_t length = strlen(name);
+    length -= length > 3 && strcasecmp(name + length - 3, ".gz") == 0 ? 3 : 0;
     const char *dot = memrchr(name, '.', length);
     return dot && holds_any(dot, (size_t)(name + length - dot), extensions);
 }

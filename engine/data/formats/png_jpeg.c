@@ -120,7 +120,7 @@ static bool run_jpeg(j_decompress_ptr jpeg, FILE *file, Decoded *decoded) {
             read_orientation(decoded, marker->data + sizeof EXIF_MARK,
                              marker->data_length - sizeof EXIF_MARK);
     decoded->cmyk = jpeg->out_color_space == JCS_CMYK;
-    if (jpeg->num_components == 2 || jpeg->num_components > 4)
+    if (jpeg->out_color_space == JCS_UNKNOWN)
         ERREXIT(jpeg, JERR_CONVERSION_NOTIMPL);
     make_room(decoded, jpeg->image_height, jpeg->image_width, jpeg->num_components, 1);
     jpeg_start_decompress(jpeg);

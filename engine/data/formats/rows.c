@@ -8,7 +8,7 @@
 enum { BLOCK = 1 << 16, LONGEST_ROW = 64 << 20 };
 
 typedef struct {
-    Source source;
+    Source *source;
     bool wide; /* in UTF-16, by its byte-order mark */
     iconv_t converter;
     size_t carried; /* bytes of a character that the last block cut */
@@ -22,7 +22,8 @@ typedef struct {
     bool after_return; /* the last row ended in CR, so a lone LF belongs to it */
     Cell *cells;
     size_t count, filled, capacity; /* the row's cells so far, and up to the last that is not empty */
-    char *text, *text_end;          /* their text, of LONGEST_ROW bytes, of which only the used are touched */
+    size_t room;
+    char *text, *text_end;          /* their text */
 } Splitter;
 
 /* Short decimals are a quotient of two exact doubles. strtod alone would read hexadecimal, and no comma. */
@@ -56,7 +57,7 @@ static void on_cell(void *bytes, size_t size, void *context) {
     while (size > 0 && (unsigned char)text[size - 1] <= ' ')
         size--;
     if (!splitter->failed && (splitter->count == MOST_COLUMNS || size > LONGEST_CELL ||
-                              splitter->text_end + size >= splitter->text + LONGEST_ROW))
+                              splitter->text_end - splitter->text + size >= splitter->room))
         splitter->failed = !bad_input(
             splitter->error, "line %ld is past the limit of %d cells, %d bytes in a cell, or %d in a row",
             splitter->line, MOST_COLUMNS, LONGEST_CELL, LONGEST_ROW);
@@ -102,7 +103,7 @@ static unsigned char choose_separator(const char *text, size_t size) {
 /* In UTF-8. */
 static bool next_block(Splitter *splitter, bool first, char **text, size_t *size, Error *error) {
     char *in = *text = splitter->raw, *out = splitter->converted;
-    if (!source_read_some(&splitter->source, in + splitter->carried, BLOCK - splitter->carried, size, error))
+    if (!source_read_some(splitter->source, in + splitter->carried, BLOCK - splitter->carried, size, error))
         return false;
     if (first && (splitter->wide = memcmp(in, "\xff\xfe", 2) == 0 || memcmp(in, "\xfe\xff", 2) == 0))
         splitter->converter = iconv_open("UTF-8", "UTF-16");
@@ -140,14 +141,16 @@ static bool split_blocks(Splitter *splitter, struct csv_parser *parser, Error *e
 }
 
 bool rows_read(const char *path, RowFunction take, void *context, Error *error) {
-    auto_free char *text = reallocate(NULL, LONGEST_ROW, 1);
-    Splitter splitter = {
-        .take = take, .context = context, .error = error, .line = 1, .text = text, .text_end = text};
+    SOURCE(source);
+    if (!source_open(&source, path, NULL, error))
+        return false;
+    /* A row's text never moves, so it gets all the room that it could need. Only what it uses is touched. */
+    Splitter splitter = {&source, .take = take, .context = context, .error = error, .line = 1};
+    splitter.room = source.packed || source.size > LONGEST_ROW / 4 ? LONGEST_ROW : 2 * source.size + 2;
+    auto_free char *text = splitter.text = splitter.text_end = reallocate(NULL, splitter.room, 1);
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
-    const bool read =
-        source_open(&splitter.source, path, NULL, error) && split_blocks(&splitter, &parser, error);
-    source_close(&splitter.source);
+    const bool read = split_blocks(&splitter, &parser, error);
     csv_free(&parser);
     if (splitter.wide)
         iconv_close(splitter.converter);

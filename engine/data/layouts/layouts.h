@@ -57,7 +57,5 @@ static inline bool item_is_picture(const Item *item) {
 
 /* Whether data_label names a column, as opposed to a place. */
 static inline bool label_is_column(const Reading *reading) {
-    const char *label = reading->label;
-    return label[0] && strcmp(label, "first") != 0 && strcmp(label, "last") != 0 &&
-           strcmp(label, "none") != 0;
+    return reading->label[0] && (strlen(reading->label) > 5 || !name_has_any(reading->label, "first last none"));
 }
