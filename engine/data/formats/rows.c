@@ -23,7 +23,7 @@ typedef struct {
     Cell *cells;
     size_t count, filled, capacity; /* the row's cells so far, and up to the last that is not empty */
     size_t room;
-    char *text, *text_end;          /* their text */
+    char *text, *text_end; /* their text */
 } Splitter;
 
 /* Short decimals are a quotient of two exact doubles. strtod alone would read hexadecimal, and no comma. */
@@ -147,7 +147,7 @@ bool rows_read(const char *path, RowFunction take, void *context, Error *error) 
     /* A row's text never moves, so it gets all the room that it could need. Only what it uses is touched. */
     Splitter splitter = {&source, .take = take, .context = context, .error = error, .line = 1};
     splitter.room = source.packed || source.size > LONGEST_ROW / 4 ? LONGEST_ROW : 2 * source.size + 2;
-    auto_free char *text = splitter.text = splitter.text_end = reallocate(NULL, splitter.room, 1);
+    splitter.text = splitter.text_end = reallocate(NULL, splitter.room, 1);
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
     const bool read = split_blocks(&splitter, &parser, error);
@@ -155,5 +155,6 @@ bool rows_read(const char *path, RowFunction take, void *context, Error *error) 
     if (splitter.wide)
         iconv_close(splitter.converter);
     free(splitter.cells);
+    free(splitter.text);
     return read;
 }

@@ -144,7 +144,8 @@ static bool check_classes(const Tree *tree, Use use, Error *error) {
             "two folders of %s could be its class; say data_label=first for the outer, or data_label=last",
             recurring->first->path);
     if (saying[USE_UNSTATED] && json_object_size(classes) == 2) /* test and control; not train and eval */
-        split = name_has_any(saying[USE_UNSTATED]->first->class_name, OTHER_SPLITS) ? saying[USE_TRAIN] : NULL;
+        split =
+            name_has_any(saying[USE_UNSTATED]->first->class_name, OTHER_SPLITS) ? saying[USE_TRAIN] : NULL;
     if (!saying[USE_UNSTATED] && saying[USE_TRAIN] && (saying[USE_TEST] || saying[USE_VALIDATION]))
         split = saying[USE_TRAIN];
     return !split || bad_input(error,

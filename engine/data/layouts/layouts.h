@@ -57,5 +57,6 @@ static inline bool item_is_picture(const Item *item) {
 
 /* Whether data_label names a column, as opposed to a place. */
 static inline bool label_is_column(const Reading *reading) {
-    return reading->label[0] && (strlen(reading->label) > 5 || !name_has_any(reading->label, "first last none"));
+    return reading->label[0] &&
+           (strlen(reading->label) > 5 || !name_has_any(reading->label, "first last none"));
 }
