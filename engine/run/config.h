@@ -41,7 +41,7 @@ typedef struct {
     long long parameters;
     int layers; /* L: the input counts */
     Shape image;
-    bool classifies, generates, has_3x3_kernels, has_kernels;
+    bool classifies, generates, reads_out, has_3x3_kernels, has_kernels;
     int reconstructs; /* from this layer up; 0 for not at all */
     int train_images, validation_images, test_images;
     bool train_limited, test_limited; /* whether the limit leaves images out */

@@ -69,10 +69,10 @@ bool inference_explodes(Run *run) {
     const double whole = size_of_step(run, step, iterations);
     /* A rule that starts from rest grows fast too, but only up to the size of backpropagation's gradient. */
     const bool explodes =
-        !isfinite(whole) ||
-        (whole > WHOLE_GROWTH * size_of_step(run, step, 1) &&
-         whole > LATE_GROWTH * size_of_step(run, step, iterations / 2) &&
-         (run->learner.updates_itself || whole > LATE_GROWTH * size_of_step(run, backprop_step, 1)));
+        !isfinite(whole) || (whole > WHOLE_GROWTH * size_of_step(run, step, 1) &&
+                             whole > LATE_GROWTH * size_of_step(run, step, iterations / 2) &&
+                             (run->learner.updates_itself || run->learner.own_forward ||
+                              whole > LATE_GROWTH * size_of_step(run, backprop_step, 1)));
     json_object_set(run->settings, "iterations", given);
     learner_refresh(&run->learner, &(Error){0});
     return explodes;

@@ -78,9 +78,9 @@ static void find_in_training(Idle *idle, const RunPlan *plan) {
 static void find_in_rules(Idle *idle, const RunPlan *plan, bool trains) {
     const json_t *settings = idle->settings;
     const bool dbpc = rule_is_among(settings, "dbpc");
-    const bool relaxes = rule_is_among(settings, "dbpc pc ipc pc1 pc2 pc2_decay bpc fipc3");
+    const bool relaxes = rule_is_among(settings, "dbpc pc ipc pc1 pc2 pc2_decay bpc fipc3 nudged epc mupc");
     const bool settles = setting_is(settings, "readout", "settle") && !(dbpc && zero(idle, "lambda_b"));
-    const bool only_passes_forward = relaxes && !trains && !plan->generates;
+    const bool only_passes_forward = (relaxes || !plan->reads_out) && !trains && !plan->generates;
     idle_if(idle, only_passes_forward && setting_is(settings, "readout", "forward"), "lambda_b",
             PASSES_FORWARD);
     idle_if(idle, only_passes_forward && !settles, "iterations lr_y momentum_y lambda_f predictions sweep",
@@ -89,6 +89,7 @@ static void find_in_rules(Idle *idle, const RunPlan *plan, bool trains) {
             "with lambda_b = 0 a forward pass is already at rest");
     idle_if(idle, dbpc && (setting_is(settings, "predictions", "live") || !zero(idle, "lambda_b")), "sweep",
             "these iterations have no closed form");
+    idle_if(idle, dbpc && !trains, "beta_c beta_r reconstruct_every", "nothing is trained");
     idle_if(idle, dbpc && zero(idle, "beta_r"), "reconstruct_every", "beta_r is 0");
     idle_if(idle, dbpc && !plan->has_kernels && !setting_is(settings, "feedback", "untied"), "feedback",
             "dense layers always transpose");
@@ -105,9 +106,8 @@ json_t *config_idle(const json_t *settings, const RunPlan *plan) {
     const bool trains = setting_integer(settings, "epochs") > 0 || setting_text(settings, "probes")[0];
     idle_if(
         &idle, !trains,
-        "shuffle translate rotate flip preview patience stop_on measure_every per_class "
-        "task_epochs optimizer lr_w schedule warmup lr_final weight_decay l2 clip sgd_momentum adam_beta2 "
-        "beta_c beta_r reconstruct_every",
+        "shuffle translate rotate flip preview patience stop_on measure_every "
+        "task_epochs optimizer lr_w schedule warmup lr_final weight_decay l2 clip sgd_momentum adam_beta2",
         "nothing is trained");
     idle_if(&idle, !trains && zero(&idle, "linear_probe"), "label_noise", "nothing is trained");
     find_in_measuring(&idle, plan);

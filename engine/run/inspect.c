@@ -80,6 +80,8 @@ static bool check(const Run *run, const Inspection *asked, Error *error) {
                          lowest, L);
     if (l < 1 || l > L)
         return bad_input(error, "layer %d is out of range: this network has layers 1 to %d", l, L);
+    if (asked->view == VIEW_FROM_BELOW && run->learner.own_forward)
+        return bad_input(error, "rule %s has a forward pass of its own, which shows no predictions", rule);
     if (asked->view == VIEW_FROM_ABOVE && !run->learner.reconstructs)
         return bad_input(error, "rule %s makes no predictions from above", rule);
     if ((asked->view == VIEW_FROM_BELOW && l == 1) || (asked->view == VIEW_FROM_ABOVE && l == L))

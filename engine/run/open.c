@@ -11,7 +11,7 @@
 static const char *const RUN_FILES[] = {
     "metrics.csv",         "batches.csv",   "weights.safetensors", "checkpoint.safetensors",
     "reconstructions.csv", "generated.csv", "latent.csv",          "confusion.csv",
-    "filters.csv", "rule.lua",
+    "filters.csv",         "rule.lua",
 };
 
 /* The schedule counts every epoch as long as the longest task's. */
@@ -145,11 +145,14 @@ static bool create(Run *run, Error *error) {
         (stored && !find_record(run, &record, error)) || !create_learner(run, record, error))
         return false;
     create_buffers(run);
-    if (record)
-        return resume(run, record, error);
+    if (!stored)
+        return true;
+    if (!(record ? resume(run, record, error)
+                 : folder_create(run->folder.text, error) && record_write(run, error)))
+        return false;
     const char *source = run->learner.rule->source;
-    return !stored || (folder_create(run->folder.text, error) && record_write(run, error) &&
-        (!source || file_write(run_file(run, "rule.lua").text, source, strlen(source), error)));
+    const Path copy = run_file(run, "rule.lua");
+    return !source || path_exists(copy.text) || file_write(copy.text, source, strlen(source), error);
 }
 
 Run *run_open(const json_t *settings, const Dataset *data, const char *folder, Error *error) {

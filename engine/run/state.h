@@ -75,7 +75,13 @@ struct Run {
     Metrics metrics, batch_metrics;
 };
 
-/* config.c: the plan of the rule and the network, fitted to the data. */
+/* config.c: a rule's tables of settings, then the common ones, then NULL. */
+typedef struct {
+    const Setting *list[16];
+} Tables;
+Tables tables_of(const Rule *rule);
+
+/* plan.c: the plan of the rule and the network, fitted to the data. */
 bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, RunPlan *plan, Error *error);
 
 /* subsets.c */

@@ -121,7 +121,7 @@ static void deal(Subset *subset, int wanted, int classes) {
 }
 
 static int images_per_class(const json_t *settings) {
-    return setting_integer(settings, "epochs") > 0 ? (int)setting_integer(settings, "per_class") : 0;
+    return (int)setting_integer(settings, "per_class");
 }
 
 /* How many images `per_class` takes, or 0 if a class has too few. */

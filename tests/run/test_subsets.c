@@ -123,7 +123,7 @@ static void a_description_plans_as_the_data_does(void **state) {
 static void few_images_are_drawn_by_the_seed(void **state) {
     (void)state;
     make_sorted((int[]){50, 100, 150, 100});
-    Run *few = open_run("per_class=3"), *more = open_run("per_class=20"),
+    Run *few = open_run("per_class=3"), *more = open_run("per_class=20; epochs=0"),
         *other = open_run("per_class=3; seed=2");
     int counts[CLASSES], shared = 0, nested = 0;
     count_classes(few, SPLIT_TRAIN, counts);
