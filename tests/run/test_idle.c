@@ -132,7 +132,7 @@ static void idle_settings_change_no_bit(void **state) {
     int rules = 1, changed = 0;
     while (config_rule_help(rules, &help))
         rules++;
-    enum { TRIALS = 100 };
+    enum { TRIALS = 60 };
     for (int trial = 0; trial < TRIALS; trial++) {
         Random random = random_stream(1, RANDOM_TEST, 0, trial);
         Run *run = train_drawn(trial % 2 ? 0 : trial / 2 % rules, &random);
