@@ -10,5 +10,6 @@ list(JOIN RULE_NAMES ", " RULE_DECLARATIONS)
 list(JOIN RULE_NAMES ", &" RULE_ADDRESSES)
 configure_file(rules.c.in rules.c)
 
+set_source_files_properties(descent.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 add_library(dbpc_learn STATIC ${sources} ${baselines} ${CMAKE_CURRENT_BINARY_DIR}/rules.c)
 target_link_libraries(dbpc_learn PUBLIC dbpc_net)

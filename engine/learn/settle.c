@@ -13,6 +13,11 @@ struct Settler {
     float *images, *downhill; /* [sample, pixel] */
     double *energies, *sums;  /* [sample] */
     Descent **descents;
+
+    /* Samples that have settled leave the slice, and the others close up. */
+    int *moving;        /* which sample is in each place */
+    Tensor **held;      /* their activities of the held layer */
+    float *held_values; /* the same, [place, unit] */
 };
 
 Settler *settler_create(Lane *lane) {
@@ -22,8 +27,15 @@ Settler *settler_create(Lane *lane) {
         lane, Settler, lane, pixels, .p = lane_allocate(lane, L + 1, sizeof(Prediction)),
         .r = lane_predictions_down(lane, false), .echo = lane_scratch(lane, 2),
         .unexplained = lane_tensor(lane, 1), .logarithms = {lane_tensor(lane, L), lane_tensor(lane, L)});
-    for (int l = 1; l <= L; l++)
+    size_t largest = 0;
+    for (int l = 1; l <= L; l++) {
+        const size_t units = shape_size(shape_at(lane->learner, l));
+        largest = units > largest ? units : largest;
         self->p[l] = lane_prediction(lane, l, l == 1 ? ACTIVATION_LINEAR : activation_at(lane->learner, l));
+    }
+    self->moving = lane_allocate(lane, capacity, sizeof(int));
+    self->held = lane_scratch(lane, 1);
+    self->held_values = lane_allocate(lane, capacity * largest, sizeof(float));
     self->images = lane_allocate(lane, (size_t)capacity * pixels, sizeof(float));
     self->downhill = lane_allocate(lane, (size_t)capacity * pixels, sizeof(float));
     self->energies = lane_allocate(lane, capacity, sizeof(double));
@@ -95,7 +107,7 @@ static void evaluate(const Settler *self, const Settling *settling) {
     tensor_write(&lane->slice, p[1].value, self->images);
     for (int l = 2; l <= top && l != held; l++)
         predict_up(lane, l - 1, p[l - 1].value, &p[l]);
-    Tensor *error = held ? explain(self, held, settling->activity) : NULL;
+    Tensor *error = held ? explain(self, held, self->held[held]) : NULL;
     Tensor *echo = mirror ? reflect(self, mirror) : NULL;
     for (int l = top; l > 1; l--) {
         if (l == mirror && error)
@@ -112,9 +124,13 @@ static void begin(const Settler *self, const Settling *settling, const Tensor *s
     /* On a black image every ReLU is off, and no error could reach the pixels. */
     const float nearly_black = settling->black + (settling->white - settling->black) / 1024;
     tensor_read(slice, start, self->images);
-    if (settling->held)
+    if (settling->held) {
         tensor_dot(slice, settling->activity, settling->activity, self->sums);
+        tensor_read(slice, settling->activity, self->held_values);
+        MIX(self->lane, self->held[settling->held], UNGATED, {1, settling->activity});
+    }
     for (int n = 0; n < slice->samples; n++) {
+        self->moving[n] = n;
         float *image = self->images + (size_t)n * self->pixels;
         const uint8_t *known = settling->known ? settling->known + (size_t)n * self->pixels : NULL;
         for (int i = 0; i < self->pixels; i++)
@@ -125,25 +141,43 @@ static void begin(const Settler *self, const Settling *settling, const Tensor *s
     }
 }
 
-/* Each sample stops by itself, so its result does not depend on the others in the slice. */
-Tensor *settle(Settler *self, const Settling *settling, const Tensor *start, Settled *by_sample) {
-    const Slice *slice = &self->lane->slice;
-    const size_t pixels = self->pixels;
-    begin(self, settling, start);
-    memset(by_sample, 0, slice->samples * sizeof *by_sample);
-    for (int iteration = 0, moving = slice->samples; moving > 0 && iteration <= settling->limit;
-         iteration++) {
-        evaluate(self, settling);
-        for (int n = 0; n < slice->samples; n++) {
-            if (by_sample[n].converged)
-                continue;
-            by_sample[n] =
-                (Settled){iteration, !descent_step(self->descents[n], self->energies[n],
-                                                   self->downhill + n * pixels, self->images + n * pixels)};
-            moving -= by_sample[n].converged;
-        }
+static void drop_the_settled(const Settler *self, int held, const Settled *by_sample) {
+    Slice *slice = &self->lane->slice;
+    const size_t pixels = self->pixels, units = held ? shape_size(shape_at(self->lane->learner, held)) : 0;
+    const int before = slice->samples;
+    slice->samples = 0;
+    for (int from = 0; from < before; from++) {
+        const int to = slice->samples;
+        if (by_sample[self->moving[from]].converged)
+            continue;
+        slice->samples++;
+        if (to == from)
+            continue;
+        self->moving[to] = self->moving[from];
+        memcpy(self->images + to * pixels, self->images + from * pixels, pixels * sizeof(float));
+        memcpy(self->held_values + to * units, self->held_values + from * units, units * sizeof(float));
     }
-    for (int n = 0; n < slice->samples; n++)
+    if (held && slice->samples > 0 && slice->samples < before)
+        tensor_write(slice, self->held[held], self->held_values);
+}
+
+Tensor *settle(Settler *self, const Settling *settling, const Tensor *start, Settled *by_sample) {
+    Slice *slice = &self->lane->slice;
+    const size_t pixels = self->pixels;
+    const int samples = slice->samples;
+    begin(self, settling, start);
+    for (int iteration = 0; slice->samples > 0 && iteration <= settling->limit; iteration++) {
+        evaluate(self, settling);
+        for (int place = 0; place < slice->samples; place++) {
+            const int n = self->moving[place];
+            const bool goes_on = descent_step(self->descents[n], self->energies[place],
+                                              self->downhill + place * pixels, self->images + place * pixels);
+            by_sample[n] = (Settled){iteration, !goes_on};
+        }
+        drop_the_settled(self, settling->held, by_sample);
+    }
+    slice->samples = samples;
+    for (int n = 0; n < samples; n++)
         memcpy(self->images + n * pixels, descent_best(self->descents[n]), pixels * sizeof(float));
     tensor_write(slice, self->p[1].value, self->images);
     return self->p[1].value;
