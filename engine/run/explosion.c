@@ -58,6 +58,13 @@ static double size_of_step(Run *run, void (*step)(Lane *), json_int_t iterations
     return sqrt(squares);
 }
 
+/* A gradient of ordinary size, however well the batch has been learnt. */
+static void backprop_towards_zero(Lane *lane) {
+    MIX(lane, lane->label, UNGATED, {0});
+    forward(lane);
+    backpropagate(lane);
+}
+
 bool inference_explodes(Run *run) {
     json_auto_t *given = json_incref(json_object_get(run->settings, "iterations"));
     const bool counted = json_is_integer(given) || json_is_array(given);
@@ -67,12 +74,12 @@ bool inference_explodes(Run *run) {
         return false;
     void (*const step)(Lane *) = run->learner.rule->step;
     const double whole = size_of_step(run, step, iterations);
-    /* A rule that starts from rest grows fast too, but only up to the size of backpropagation's gradient. */
+    /* What grows from rest, or from a tiny error, up to an ordinary size has not exploded. */
     const bool explodes =
         !isfinite(whole) || (whole > WHOLE_GROWTH * size_of_step(run, step, 1) &&
                              whole > LATE_GROWTH * size_of_step(run, step, iterations / 2) &&
                              (run->learner.updates_itself || run->learner.own_forward ||
-                              whole > LATE_GROWTH * size_of_step(run, backprop_step, 1)));
+                              whole > LATE_GROWTH * size_of_step(run, backprop_towards_zero, 1)));
     json_object_set(run->settings, "iterations", given);
     learner_refresh(&run->learner, &(Error){0});
     return explodes;

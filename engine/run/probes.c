@@ -77,7 +77,7 @@ double take_gradients(const Run *run, float **kept) {
     return squares;
 }
 
-void backprop_step(Lane *lane) {
+static void backprop_step(Lane *lane) {
     forward(lane);
     backpropagate(lane);
 }

@@ -136,7 +136,6 @@ void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metric
 
 /* probes.c */
 void probe(Run *run);
-void backprop_step(Lane *lane);
 double take_gradients(const Run *run, float **kept);
 void probe_list(const json_t *settings, const RunPlan *plan, Metrics *metrics);
 
