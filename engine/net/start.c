@@ -52,7 +52,7 @@ static void draw(const Network *network, const Parameter *parameter, const json_
     const bool last = parameter->link == architecture->layers - 1;
     double scale = setting_real(settings, "init_gain") * deviation(settings, init, &parameter->spec, last);
     if (parameter->residual && init != INIT_NORMAL)
-        scale /= sqrt(architecture->skips);
+        scale /= architecture->skips;
     Random random = random_stream(setting_integer(settings, "seed"), RANDOM_WEIGHTS, parameter->stream,
                                   parameter->link + ((uint64_t)(parameter->ordinal - 1) << 32));
     for (size_t i = 0, count = weights_count(&parameter->spec); i < count; i++) {
