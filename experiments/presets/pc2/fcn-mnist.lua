@@ -10,7 +10,7 @@ return {
   bias = true,
   init = "xavier",
   feedback = "copied",
-  variance = { 3, 20, 100 },
+  variance = { 3, 20, "...", 100 },
   iterations = 10,
   lr_y = 0.2,
   optimizer = "adam",

@@ -1,4 +1,4 @@
--- Chosen on held-out images by the two searches for the FCN in experiments/tuning.
+-- Chosen on held-out images by experiments/tuning/tune_fcn.lua.
 return {
   rule = "dbpc",
   data = "mnist",
@@ -17,5 +17,5 @@ return {
   schedule = "cosine",
   lr_w = 5e-4,
   beta_c = 1,
-  beta_r = { 0.05, 0.02, 0.01, 0.01 },
+  beta_r = { 0.05, 0.02, 0.01, "..." },
 }
