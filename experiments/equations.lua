@@ -6,5 +6,8 @@ return study {
     preset "equations/cnn-mnist" { seeds = 1, reduced = { epochs = 3, train_limit = 8000 } },
   },
   quick = { seeds = 1, epochs = 2, train_limit = 1000, test_limit = 500 },
-  report = { summary { metrics = { "accuracy", "psnr:2" } }, curves {} },
+  report = {
+    summary { metrics = { "accuracy", "psnr:2" }, best = false },
+    curves { labels = { ["equations/fcn-mnist"] = "FCN", ["equations/cnn-mnist"] = "CNN" } },
+  },
 }

@@ -1,9 +1,8 @@
--- Figure 4: accuracy on Fashion-MNIST after each epoch.
-local paper = include "paper_arms.lua"
+-- Figure 4: accuracy on Fashion-MNIST after each epoch. table3.lua draws the other methods.
+local paper = include "lib/paper_arms.lua"
 
 return study {
-  arms = paper.arms { "released/cnn-fashion", "tuned/cnn-fashion", "backprop/cnn-fashion" },
-  report = {
-    curves { name = "figure4", title = "Accuracy on Fashion-MNIST", quoted = { "DBPC-CNN" }, data = "fashion" },
-  },
+  title = "Figure 4: accuracy on Fashion-MNIST after each epoch",
+  arms = paper.arms { "unmasked/cnn-fashion" },
+  report = { curves { name = "figure4", quoted = { "DBPC-CNN" }, data = "fashion", labels = paper.labels } },
 }

@@ -1,12 +1,14 @@
--- Figure 5: the PSNR of each layer's reconstructions of MNIST after each epoch, on both scales.
-local paper = include "paper_arms.lua"
+-- Figure 5: the PSNR of each layer's reconstructions of MNIST after each epoch, and the same for our settings.
+local paper = include "lib/paper_arms.lua"
+
+local unmasked, tuned = { "unmasked/fcn-mnist", "unmasked/cnn-mnist" }, { "tuned/fcn-mnist", "tuned/cnn-mnist" }
 
 return study {
-  arms = paper.arms {
-    "released/fcn-mnist", "tuned/fcn-mnist", "released/cnn-mnist", "released/cnn-mnist, chosen seed", "tuned/cnn-mnist",
-  },
+  title = "Figure 5: PSNR on MNIST after each epoch",
+  arms = join(paper.arms(unmasked), paper.arms(tuned)),
   report = {
-    curves { name = "figure5", y = "psnr_released", each = "arm" },
-    curves { name = "intensities", y = "psnr", each = "arm" },
+    style { labels = paper.labels },
+    curves { name = "figure5", y = "psnr_released", panels = "arm", where = unmasked },
+    curves { name = "tuned", y = "psnr_released", panels = "arm", where = tuned },
   },
 }

@@ -1,10 +1,15 @@
--- Figure 6: MNIST images, and their reconstructions from each layer.
-local paper = include "paper_arms.lua"
+-- Figure 6: MNIST images, and their reconstructions from each layer; and the same for our settings.
+local paper = include "lib/paper_arms.lua"
+
+local as_published = { "fipc3/fcn-mnist", "unmasked/fcn-mnist", "unmasked/cnn-mnist" }
+local tuned = { "tuned/fcn-mnist", "tuned/cnn-mnist" }
 
 return study {
-  arms = paper.arms {
-    "fipc3/fcn-mnist", "released/fcn-mnist", "tuned/fcn-mnist",
-    "released/cnn-mnist", "released/cnn-mnist, chosen seed", "tuned/cnn-mnist",
+  title = "Figure 6: reconstructions of MNIST",
+  arms = join(paper.arms(as_published), paper.arms(tuned)),
+  report = {
+    style { labels = paper.labels },
+    reconstructions { name = "figure6", panels = "arm", where = as_published },
+    reconstructions { name = "tuned", panels = "arm", where = tuned },
   },
-  report = { reconstructions { name = "figure6" } },
 }

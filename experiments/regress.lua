@@ -1,7 +1,7 @@
 -- For `dbpc regress`. regress.bands.csv holds the bands, and `dbpc regress ... --update` derives them again.
 if scale == "full" then
-  -- The reported accuracies, with the spread of the reported runs.
-  local paper = include "paper_arms.lua"
+  -- The reported accuracies, with the spread of the reported runs. `seeds=1` checks them in a third of the time.
+  local paper = include "lib/paper_arms.lua"
   return study { arms = paper.arms(paper.names()), bands = { metrics = { "accuracy" } } }
 end
 
@@ -14,7 +14,7 @@ return study {
   base = { epochs = 1, train_limit = 10000, test_limit = 2000 },
   seeds = 2,
   arms = {
-    preset "released/fcn-mnist" { name = "released FCN" },
+    preset "unmasked/fcn-mnist" { name = "unmasked FCN" },
     { name = "frozen FCN", layers = layers, lr_y = 0.5, beta_r = beta_r, schedule = "cosine", lr_w = 2e-3 },
     {
       name = "live FCN", layers = layers, lr_y = 0.3, beta_r = beta_r, schedule = "cosine", lr_w = 2e-3,

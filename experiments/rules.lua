@@ -28,6 +28,6 @@ return tune {
   quick = { epochs = 1, seeds = 1, train_limit = 3000, test_limit = 500, validation = 500 },
   report = {
     summary { metrics = { "accuracy", "psnr:2" }, time = true },
-    curves {},
+    lines { name = "accuracy", x = "rule", y = "accuracy" },
   },
 }

@@ -1,24 +1,24 @@
--- Table II: classifying MNIST, with accuracy by epoch (Figure 3) and reconstructions (Figure 6).
-local paper = include "paper_arms.lua"
+-- Table II: classifying MNIST. The paper's rows come first, in its order, and then ours.
+local paper = include "lib/paper_arms.lua"
 
 local methods = {
   { "FIPC3", "fipc3/fcn-mnist" },
   { "PC-1", "pc1/fcn-mnist" },
   { "PC-2", "pc2/fcn-mnist" },
-  { "DBPC-FCN", "released/fcn-mnist", "tuned/fcn-mnist" },
-  { "Standard PC", "pc/fcn-mnist", quoted = false },
-  { "Backprop MLP", "backprop/fcn-mnist", quoted = false },
+  { "DBPC-FCN", paper.unmasked "fcn-mnist" },
   { "PCN-E-1 (tied)", "pcn/cnn-mnist", rule = true },
   { "MobileNet-v2" },
   { "GoogLeNet" },
-  { "DBPC-CNN", "released/cnn-mnist", "released/cnn-mnist, chosen seed", "tuned/cnn-mnist" },
-  { "DBPC (journal)" },
-  { "Backprop CNN", "backprop/cnn-mnist", quoted = false },
+  { "DBPC-CNN", paper.unmasked "cnn-mnist" },
+  { "DBPC, tuned", "tuned/fcn-mnist", "tuned/cnn-mnist", quoted = false, rule = true },
+  { "Standard PC", "pc/fcn-mnist", quoted = false },
+  { "Backpropagation", "backprop/fcn-mnist", "backprop/cnn-mnist", quoted = false },
 }
 
-local function accuracy(item)
-  item.quoted, item.apart = { "DBPC-FCN", "DBPC-CNN" }, "released/fcn-mnist"
-  return curves(item)
+local function rivals(name, labels)
+  local arms = {}
+  for arm in pairs(labels) do arms[#arms + 1] = arm end
+  return curves { name = name, where = arms, labels = labels }
 end
 
 return study {
@@ -26,13 +26,17 @@ return study {
   arms = paper.arms_of(methods),
   report = {
     comparison {
-      name = "table2", data = "mnist", methods = methods,
-      notes = { "With most seeds, the ReLU output of released/ goes silent for one or more whole classes. A chosen "
-        .. "seed was picked for keeping all ten, so it is a best case; see docs/findings.md." },
+      name = "table2", data = "mnist", methods = methods, stored = "table2", best = false,
+      notes = { paper.journal "mnist" },
     },
-    accuracy { name = "accuracy", title = "Accuracy on MNIST" },
-    accuracy { name = "accuracy-detail", title = "Accuracy on MNIST, from 95%", y_range = { 95, 100 } },
-    reconstructions { where = "tuned/fcn-mnist" },
+    rivals("dense", {
+      ["unmasked/fcn-mnist"] = "DBPC", ["tuned/fcn-mnist"] = "DBPC, tuned", ["backprop/fcn-mnist"] = "Backprop",
+      ["pc/fcn-mnist"] = "PC", ["pc1/fcn-mnist"] = "PC-1", ["pc2/fcn-mnist"] = "PC-2",
+    }),
+    rivals("convolutional", {
+      ["unmasked/cnn-mnist"] = "DBPC", ["tuned/cnn-mnist"] = "DBPC, tuned", ["backprop/cnn-mnist"] = "Backprop",
+      ["pcn/cnn-mnist"] = "PCN",
+    }),
     reconstructions { where = "tuned/cnn-mnist" },
   },
 }

@@ -1,12 +1,12 @@
--- Table III: classifying Fashion-MNIST, with accuracy by epoch (Figure 4).
-local paper = include "paper_arms.lua"
+-- Table III: classifying Fashion-MNIST. The paper's rows come first, and then ours.
+local paper = include "lib/paper_arms.lua"
 
 local methods = {
   { "PC-1", "pc1/fcn-fashion" },
-  { "Standard PC", "pc/fcn-mnist, on fashion", quoted = false },
-  { "DBPC-CNN", "released/cnn-fashion", "tuned/cnn-fashion" },
-  { "DBPC (journal)" },
-  { "Backprop CNN", "backprop/cnn-fashion", quoted = false },
+  { "DBPC-CNN", paper.unmasked "cnn-fashion" },
+  { "DBPC, tuned", "tuned/cnn-fashion", quoted = false, rule = true },
+  { "Standard PC", "pc/fcn-fashion", quoted = false },
+  { "Backpropagation", "backprop/cnn-fashion", quoted = false },
 }
 
 return study {
@@ -14,9 +14,15 @@ return study {
   arms = paper.arms_of(methods),
   report = {
     comparison {
-      name = "table3", data = "fashion", methods = methods,
-      notes = { "The ReLU output of released/ can go silent for whole classes; see docs/findings.md." },
+      name = "table3", data = "fashion", methods = methods, stored = "table3", best = false,
+      notes = { paper.journal "fashion" },
     },
-    curves { name = "accuracy", title = "Accuracy on Fashion-MNIST", quoted = { "DBPC-CNN" }, data = "fashion" },
+    curves {
+      name = "methods",
+      labels = {
+        ["unmasked/cnn-fashion"] = "DBPC", ["tuned/cnn-fashion"] = "DBPC, tuned", ["backprop/cnn-fashion"] = "Backprop",
+        ["pc/fcn-fashion"] = "PC", ["pc1/fcn-fashion"] = "PC-1",
+      },
+    },
   },
 }

@@ -1,24 +1,26 @@
--- Table IV: how well each layer reconstructs the test images.
-local paper = include "paper_arms.lua"
-local methods = paper.networks
+-- Table IV: how well each layer reconstructs the test images, in the paper's single pass down.
+local paper = include "lib/paper_arms.lua"
 
-local scales = {
-  "The _released metrics are on the authors' clipped scale, the only one comparable with the quoted figures."
-    .. " The others are on pixel intensities.",
+local methods = {
+  { "DBPC-FCN", paper.unmasked "fcn-mnist", "tuned/fcn-mnist", data = "mnist" },
+  { "DBPC-CNN", paper.unmasked "cnn-mnist", "tuned/cnn-mnist", data = "mnist", rule = true },
+  { "DBPC-CNN", paper.unmasked "cnn-fashion", "tuned/cnn-fashion", data = "fashion", rule = true },
 }
+
+local scales = { "Only the authors' clipped scale is comparable with the quoted figures. The other is of intensities." }
 
 return study {
   title = "Table IV: reconstruction from each layer",
   arms = paper.arms_of(methods),
   report = {
     comparison {
-      name = "table4", title = "Table IV: PSNR (dB) of the reconstructions from each layer",
+      name = "table4", title = "Table IV: PSNR of the reconstructions from each layer",
       methods = methods, metrics = { "psnr_released", "psnr" }, notes = scales,
     },
     comparison {
       name = "table4-ssim", title = "Table IV: SSIM of the reconstructions from each layer",
       methods = methods, metrics = { "ssim_released", "ssim" }, notes = scales,
     },
-    lines { name = "psnr", x = "layer", y = "psnr_released", by = "arm", each = "data", where = { rule = "dbpc" } },
+    lines { name = "psnr", x = "layer", y = "psnr_released", by = "arm", panels = "data", labels = paper.labels },
   },
 }

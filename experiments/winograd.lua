@@ -1,7 +1,7 @@
 -- Winograd's rounding differs from direct convolution's, and Adam can magnify that. Do whole runs score alike?
 return study {
   title = "Winograd against direct convolution",
-  base = include "untuned_cnn.lua" { reduced = { epochs = 1, train_limit = 10000 } },
+  base = include "lib/untuned_cnn.lua" { reduced = { epochs = 1, train_limit = 10000 } },
   seeds = 3,
   quick = { train_limit = 1000, test_limit = 500 },
   arms = grid { convolution = { "winograd", "direct" } },

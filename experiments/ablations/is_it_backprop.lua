@@ -1,6 +1,6 @@
 -- The angle between DBPC's classification gradient and backpropagation's, for the weights into each layer,
 -- after a short training with the same settings.
-local networks = include "networks.lua"
+local networks = include "../lib/ablation_networks.lua"
 
 local short = { epochs = 1, train_limit = 640, test_limit = 500 }
 
@@ -15,9 +15,10 @@ return study {
     iterations = { 3, 10 },
   },
   report = {
-    summary { split = "train", metrics = { "angle" } },
+    summary { split = "train", metrics = { "angle" }, best = false },
     lines {
-      x = "layer", y = "angle", split = "train", by = { "predictions", "lambda_b", "iterations" }, each = "network",
+      name = "angle", x = "layer", y = "angle", split = "train", by = { "predictions", "lambda_b" }, panels = "network",
+      where = { iterations = 10 },
     },
   },
 }

@@ -1,7 +1,7 @@
 -- Which of the differences between the paper and its authors' code matter? Each arm starts from the code and
 -- changes one of them to what the paper says. All go without the output's mask, since the classes that it loses
 -- (lost_classes.lua) would drown every other effect.
-local networks = include "networks.lua"
+local networks = include "../lib/ablation_networks.lua"
 
 local short = { epochs = 1, train_limit = 16000, test_limit = 2000 }
 
@@ -23,8 +23,9 @@ return study {
   seeds = 3,
   arms = grid { network = networks.of("released", { FCN = short, CNN = short }), change = changes },
   report = {
-    summary { metrics = { "accuracy", "psnr:2", "psnr_released:2" } },
+    style { labels = { lambda_b = "feedback errors", ["+ settle"] = "and settling", transpose = "transposed" } },
+    summary { metrics = { "accuracy", "psnr:2", "psnr_released:2" }, best = false },
     contrast { against = { change = "none" } },
-    lines { x = "change", y = "accuracy", by = "network" },
+    lines { name = "accuracy", x = "change", y = "accuracy", by = "network", width = 5.5, height = 2.2 },
   },
 }

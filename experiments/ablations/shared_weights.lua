@@ -1,6 +1,6 @@
 -- What does sharing weights between the two directions cost, across depth and width? Dense layers transpose
 -- under reshape too, so the FCN has no such arm.
-local networks = include "networks.lua"
+local networks = include "../lib/ablation_networks.lua"
 local fcn, cnn = table.unpack(networks.of("tuned", {
   FCN = { epochs = 1 }, CNN = { epochs = 1, train_limit = 20000, test_limit = 5000 },
 }))
@@ -27,10 +27,10 @@ return study {
     }, { "transpose", "reshape", "untied" })
   ),
   report = {
-    summary { metrics = { "accuracy", "psnr:2", "psnr:4" } },
+    summary { metrics = { "accuracy", "psnr:2", "psnr:4" }, rows = "network", best = false },
     contrast { against = { feedback = "transpose" } },
     contrast { against = { feedback = "transpose" }, metric = "psnr:4", name = "contrast-psnr" },
-    lines { x = "size", y = "accuracy", by = "feedback", each = "network" },
-    lines { x = "size", y = "psnr:2", by = "feedback", each = "network" },
+    lines { name = "accuracy", x = "size", y = "accuracy", by = "feedback", panels = "network" },
+    lines { name = "psnr", x = "size", y = "psnr:2", by = "feedback", panels = "network" },
   },
 }

@@ -1,6 +1,6 @@
 -- Does inference at test time help? The same stored weights classify clean, noisy and occluded images by one
 -- forward pass, and by settling with feedback errors, as the paper describes.
-local networks = include "networks.lua"
+local networks = include "../lib/ablation_networks.lua"
 
 local reduced = { FCN = { epochs = 2, test_limit = 2000 }, CNN = { epochs = 1, test_limit = 2000 } }
 
@@ -16,8 +16,8 @@ return study {
   arms = grid { network = networks.of("tuned", reduced) },
   test = grid { method = readouts, images = images },
   report = {
-    summary { metrics = { "accuracy", "psnr:2" } },
+    summary { metrics = { "accuracy", "psnr:2" }, rows = "network", best = false },
     contrast { against = { method = "forward" } },
-    lines { x = "images", y = "accuracy", by = "method", each = "network" },
+    lines { name = "accuracy", x = "images", y = "accuracy", by = "method", panels = "network" },
   },
 }

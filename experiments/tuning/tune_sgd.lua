@@ -1,5 +1,5 @@
 -- Rates for the SGD arms of ablations/paper_against_code.lua, which has no use for Adam's.
-local networks = include "../ablations/networks.lua"
+local networks = include "../lib/ablation_networks.lua"
 
 return tune {
   title = "Tuning SGD for the released networks",

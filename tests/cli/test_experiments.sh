@@ -21,13 +21,17 @@ is_file results/robustness/dead-by-layer.pdf
 dbpc run "$experiments/examples/by_hand.lua" "${small[@]}" "layers=fc9 fc9 fc9 fc10" validation=8
 has out "test accuracy"
 
+# The quick table trains every method, and prints the quoted, the stored and its own figure for each.
 dbpc run "$experiments/table2.lua" "${small[@]}" train_limit=8 test_limit=4 --jobs 2
-equal "$(cell results/table2/table2.csv accuracy_quoted arm=released/cnn-mnist)" 99.33
-equal "$(cell results/table2/table2.csv accuracy method=GoogLeNet)" ""
-equal "$(cell results/table2/table2.csv accuracy | grep -c .)" 7
-has out "Reduced: 2 of 50 epochs"
-has results/table2/accuracy.svg "Reduced: 2 of 50 epochs"
-has results/table2/reconstructions-tuned-cnn-mnist.svg "Reduced:"
+table=results/table2/table2.csv
+full=$source_dir/results/full
+equal "$(cell $table accuracy_quoted arm=unmasked/fcn-mnist)" 97.67
+equal "$(cell $table accuracy_stored arm=unmasked/fcn-mnist)" \
+    "$(cell "$full/table2/summary.csv" mean arm=unmasked/fcn-mnist split=test metric=accuracy)"
+equal "$(cell $table accuracy | grep -c .)" "$(cell $table arm | grep -c .)"
+has out "output=relu_pass"
+has out "2 of 50 epochs"
+has results/table2/reconstructions-tuned-cnn-mnist.svg "Reduced"
 dbpc report "$experiments/table4.lua" "${small[@]}" train_limit=8 test_limit=4
 row=(arm=tuned/fcn-mnist layer=3)
 equal "$(cell results/table4/table4.csv psnr_released_quoted "${row[@]}")" 10.29
@@ -35,13 +39,25 @@ equal "$(cell results/table4/table4.csv psnr_released_black "${row[@]}")" \
     "$(cell results/table2/summary.csv mean arm=tuned/fcn-mnist metric=psnr_released_black)"
 
 # Every study can be planned at both scales with no data set at all.
-export DBPC_DATA=$PWD/no-data
+export DBPC_DATA=$PWD/no-data DBPC_OFFLINE=1
 while read -r study; do
     for scale in quick full; do dbpc run "$study" scale=$scale --dry-run; done
-done < <(grep -rlE '^return (study|tune)' "$experiments" --include='*.lua')
-is_absent no-data
+done < <(grep -rlE '^return (study|tune)' "$experiments" --include='*.lua' --exclude=cifar10.lua)
+# CIFAR-10 cannot be described without its file. Figures from a JPEG copy must say so.
+cp -r tiny tiny-jpeg
+dbpc run "$experiments/cifar10.lua" data=tiny-jpeg --dry-run
+equal "$(grep -c 'JPEG copy' out)" 3
 
-# The docs quote the committed reports, so each must have all its runs beside it.
-full=$source_dir/results/full
-equal "$(grep -l ,missing, "$full"/*/runs.csv)" ""
-while read -r run; do is_file "$full/$run/metrics.csv"; done < <(grep -oh 'runs-v1/[0-9a-f]*' "$full"/*/runs.csv | sort -u)
+# The docs quote the committed reports, so each must come again from the stored runs, and with no data.
+mkdir -p clone/results
+cp -r "$experiments" clone
+cp -r "$full" clone/results
+rm clone/results/full/*/*.{md,png}
+for manifest in clone/results/full/*/study.json; do
+    folder=$(dirname "$manifest")
+    dbpc report "clone/results/full/$(python3 -c 'import json, sys; print(json.load(sys.stdin)["file"])' <"$manifest")" \
+        --results clone/results/full
+    is_absent "$folder/unfinished"
+done
+for committed in "$full"/*/*.{md,png}; do is_file "clone/${committed#"$source_dir/"}"; done
+is_absent no-data

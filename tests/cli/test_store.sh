@@ -38,7 +38,7 @@ cp -r results clone/results/full
 git -C clone add --all
 git -C clone clean -qfdX
 equal "$(find clone -name '*.safetensors' -o -name reconstructions.csv | wc -l)" 0
-rm clone/results/full/first/{summary.csv,*.png}
+rm clone/results/full/first/*.png
 dbpc report clone/first.lua --results clone/results/full
 same results/first/summary.csv clone/results/full/first/summary.csv
 is_file clone/results/full/first/reconstructions-lr_w-0.01-tested-noise-0.png

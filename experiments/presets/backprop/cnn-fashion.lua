@@ -1,4 +1,4 @@
--- The protocol of tuned/cnn-fashion, with the rate and the augmentation chosen by the same searches.
+-- The protocol of tuned/cnn-fashion, with the rate and the augmentation chosen by the same search.
 return preset "backprop/cnn-mnist" {
   data = "fashion",
   layers = "conv16 conv32 conv32 conv48 conv48 conv64 conv64 conv96 conv96 fc10",

@@ -1,5 +1,4 @@
--- The protocol of tuned/cnn-mnist. The rate and the starting weights were chosen on held-out images by the same
--- three searches.
+-- The protocol of tuned/cnn-mnist. The rate and the starting weights were chosen on held-out images by the same search.
 return preset "backprop/fcn-mnist" {
   layers = "conv16 conv32 conv32 conv48 conv48 fc10",
   epochs = 10,

@@ -1,4 +1,4 @@
--- The paper as written. Chosen on held-out images by the first two searches for the equations in experiments/tuning,
+-- The paper as written. Chosen on held-out images by two stages of experiments/tuning/tune_equations.lua,
 -- whose trials are very short.
 return preset "equations/fcn-mnist" {
   layers = "conv16 conv32 conv32 conv48 conv48 fc10",

@@ -1,5 +1,5 @@
--- The paper as written. It gives no rates, scaling or starting weights. These were chosen on held-out images by the
--- three searches for the equations in experiments/tuning, whose longest trials have three epochs.
+-- The paper as written. It gives no rates, scaling or starting weights. These were chosen on held-out images by
+-- experiments/tuning/tune_equations.lua, whose longest trials have three epochs.
 return preset "released/fcn-mnist" {
   init = "balanced",
   output = "relu_pass",
