@@ -2,7 +2,7 @@ pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c ref/*.c cpu/*.c)
 add_library(dbpc_backend STATIC ${sources})
-target_compile_options(dbpc_backend PRIVATE -O3 -fno-trapping-math)
+target_compile_options(dbpc_backend PRIVATE -O3 -fno-trapping-math -fno-math-errno)
 target_link_libraries(dbpc_backend PUBLIC dbpc_base PRIVATE PkgConfig::OPENBLAS Threads::Threads)
 
 function(add_kernels name width registers)
@@ -18,6 +18,6 @@ add_kernels(portable 4 16)
 # The AVX-512 kernels' logic, for testing on any processor. Its speed does not matter.
 add_kernels(wide 16 32 -DKEEP_LOOPS)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_kernels(avx2 8 16 -mavx2 -mfma)
-  add_kernels(avx512 16 32 -mavx512f -mavx512dq -mfma)
+  add_kernels(avx2 8 16 -mavx2 -mprfchw -mfma -mbmi -mpopcnt)
+  add_kernels(avx512 16 32 -mavx512f -mavx512dq -mprfchw -mfma -mbmi -mpopcnt)
 endif()

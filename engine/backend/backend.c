@@ -12,12 +12,11 @@ const Setting backend_settings[] = {
      .role = ROLE_ADDITION},
     {"kernels", SETTING_CHOICE, "auto", "the instruction set; wide is avx512's code without its instructions",
      .choices = "auto avx512 avx2 portable wide", .role = ROLE_ADDITION},
-    {"convolution", SETTING_CHOICE, "winograd", "how 3x3 kernels are applied; other sizes are always direct",
+    {"convolution", SETTING_CHOICE, "winograd",
+     "direct multiplies patches with OpenBLAS, and never uses Winograd's transform",
      .choices = "winograd direct", .role = ROLE_ADDITION},
     {0},
 };
-
-enum { MOST_SLICES = 32, DENSE_SLICE_LOW = 32, DENSE_SLICE_HIGH = 128 };
 
 static int thread_count(const json_t *settings) {
     const int asked = (int)setting_integer(settings, "threads");
@@ -26,34 +25,50 @@ static int thread_count(const json_t *settings) {
     return asked > 0 ? asked : machine_cores();
 }
 
-/* Feature maps want few samples at a time, to stay in cache. Dense layers want many, to read each weight
- * once, and share out their units among the threads instead. */
-static int share_size(Workload workload) {
-    if (workload.convolutional)
-        return divide_up(workload.batch, MOST_SLICES);
-    return at_most(at_least(workload.batch, DENSE_SLICE_LOW), DENSE_SLICE_HIGH);
+/* Sizes that decide how a batch is cut. */
+enum {
+    CACHED_WEIGHTS = 200000,   /* dense weights that stay in a core's cache */
+    LANE_ACTIVITIES = 1000000, /* of one sample, above which lanes take too much memory */
+    SLICE_ACTIVITIES = 10000000,
+    WEIGHTS_FOR_EACH_ACTIVITY = 6, /* above which reading the weights again for each slice costs too much */
+    MOST_SLICES = 16,
+};
+
+/* Small maps go a few samples at a time, each lane staying in its core's cache. That takes a copy of the
+ * gradients for each slice, so other convolutional networks have one lane. */
+static bool needs_one_lane(Workload w) {
+    const bool suits_lanes = w.batch >= MOST_SLICES && w.batch <= 4 * MOST_SLICES &&
+                             w.activities <= LANE_ACTIVITIES &&
+                             w.weights <= WEIGHTS_FOR_EACH_ACTIVITY * w.activities;
+    return w.whole_batches || (w.convolutional && !suits_lanes);
 }
 
-BackendFacts backend_plan(const json_t *settings, Workload workload) {
-    const int share = share_size(workload);
-    const int capacity = workload.whole_batches ? (int)round_up(workload.batch, share) : share;
-    const int threads = thread_count(settings);
-    return (BackendFacts){.lanes = workload.whole_batches ? 1 : threads,
-                          .threads = threads,
-                          .capacity = capacity,
-                          .train_slice = capacity};
+/* Dense layers want many samples for each reading of their weights. */
+static int slice_capacity(Workload w) {
+    if (w.whole_batches)
+        return at_least(w.batch, w.convolutional ? 1 : 32);
+    if (!w.convolutional)
+        return w.weights <= CACHED_WEIGHTS || w.batch <= 32 ? 32 : w.batch < 512 ? 64 : 128;
+    if (!needs_one_lane(w))
+        return divide_up(w.batch, MOST_SLICES);
+    int samples = at_most(at_least(w.batch, 8), 32);
+    while (samples > 1 && samples * w.activities > SLICE_ACTIVITIES)
+        samples /= 2;
+    return samples;
 }
 
 Backend *backend_create(const json_t *settings, Workload workload, Error *error) {
     Backend *backend = allocate(1, sizeof *backend);
     backend->workload = workload;
-    backend->facts = backend_plan(settings, workload);
-    backend->share = share_size(workload);
+    backend->one_lane = needs_one_lane(workload);
+    const int threads = thread_count(settings), capacity = slice_capacity(workload);
+    backend->facts = (BackendFacts){threads, backend->one_lane ? 1 : threads, capacity, capacity};
     backend->arena = arena_create();
     backend->values = workload.dry ? arena_create_dry() : arena_create();
+    reserve_scratch(backend, PANEL);
     ref_install(backend);
     if (setting_is(settings, "backend", "ref") || cpu_install(backend, settings, error))
-        backend->pool = pool_create(workload.dry ? 1 : backend->facts.threads, error);
+        backend->pool = pool_create(backend->arena, workload.dry ? 1 : backend->facts.threads, error);
     if (backend->pool)
         return backend;
     backend_destroy(backend);
@@ -64,8 +79,7 @@ void backend_destroy(Backend *backend) {
     if (!backend)
         return;
     pool_destroy(backend->pool);
-    if (backend->release)
-        backend->release(backend->state);
+    arena_destroy(backend->scratch.arena);
     arena_destroy(backend->arena);
     arena_destroy(backend->values);
     free(backend);
@@ -76,7 +90,8 @@ const BackendFacts *backend_facts(const Backend *backend) {
 }
 
 size_t backend_bytes(const Backend *backend) {
-    return arena_bytes(backend->arena) + arena_bytes(backend->values) + backend->scratch_bytes;
+    return arena_bytes(backend->arena) + arena_bytes(backend->values) +
+           backend->facts.threads * backend->scratch.floats * sizeof(float);
 }
 
 typedef struct {
@@ -97,14 +112,13 @@ static void run_slice(void *context, int task, int worker) {
 void backend_for_slices(Backend *backend, int samples, int slice_size, SliceFunction function,
                         void *context) {
     assert(slice_size <= backend->facts.capacity);
-    Slicing job = {backend, samples, slice_size, function, context};
-    const int slices = divide_up(samples, slice_size);
-    if (backend->workload.whole_batches)
-        for (int i = 0; i < slices; i++)
-            pool_run(backend->pool, 1, run_slice,
-                     &(Slicing){backend, samples, slice_size, function, context, i});
-    else
-        pool_run(backend->pool, slices, run_slice, &job);
+    const int slices = divide_up(samples, slice_size), threads = backend->facts.threads;
+    /* Slices that would leave threads idle take turns, if each has enough work for them all. */
+    const bool large = !backend->workload.convolutional && backend->workload.weights > CACHED_WEIGHTS;
+    const bool in_turn = backend->one_lane || (large && slices % threads != 0 && slices < 4 * threads);
+    for (int first = 0; first < slices; first += in_turn ? 1 : slices)
+        pool_run(backend->pool, in_turn ? 1 : slices, run_slice,
+                 &(Slicing){backend, samples, slice_size, function, context, first});
 }
 
 void backend_for_tasks(Backend *backend, int tasks, TaskFunction function, void *context) {

@@ -17,17 +17,16 @@ extern const Setting backend_settings[];
 typedef struct {
     int batch;          /* the most samples that one update sums over */
     bool convolutional; /* activities outweigh weights, so that small slices pay */
-    bool whole_batches; /* one slice at a time, and every operation shares its work among the threads */
+    bool whole_batches; /* the caller needs a batch in one slice */
     bool dry;           /* only count memory: no threads start, and tensors and weights have no values */
     size_t weights;     /* in all of the network's products, roughly */
     size_t activities;  /* the values that one sample gives all of its nodes, roughly */
 } Workload;
 
 typedef struct {
-    int lanes; /* slices that can be at work at once, each with tensors of its own */
-    int threads;
-    int capacity;    /* samples that a tensor holds */
-    int train_slice; /* samples in a slice whose gradients are wanted */
+    int threads, lanes;
+    int capacity; /* the samples in a full slice, which is what a tensor holds */
+    int train_slice;
     const char *kernels;
     char blas[64];
 } BackendFacts;
@@ -43,11 +42,9 @@ size_t backend_bytes(const Backend *backend);
 /* Whether this processor can run a choice of `kernels`. */
 bool backend_has_kernels(const char *name);
 
-/* Lanes, capacity and slice as backend_create would choose them. */
-BackendFacts backend_plan(const json_t *settings, Workload workload);
-
-/* Samples are independent until their gradients are summed, so a batch is cut into slices that each go
- * through the whole network while in cache. The cuts do not depend on the number of threads. */
+/* A slice is a run of a batch's samples that goes through the whole network together. The cuts do not depend
+ * on the number of threads. A lane is a set of tensors for one slice: with several lanes, threads take a
+ * slice each, and with one, they divide each operation among them. */
 typedef struct {
     Backend *backend;
     int lane;
@@ -61,9 +58,9 @@ void backend_for_slices(Backend *backend, int samples, int slice_size, SliceFunc
 typedef void (*TaskFunction)(void *context, int task, int worker);
 void backend_for_tasks(Backend *backend, int tasks, TaskFunction function, void *context);
 
-/* Tensors. One that is `reused` feeds several products between writes. A view shares `storage`'s memory. */
+/* Tensors. A view may share `storage`'s memory. */
 
-Tensor *tensor_create(Backend *backend, Shape shape, bool reused);
+Tensor *tensor_create(Backend *backend, Shape shape);
 Tensor *tensor_view(Backend *backend, Tensor *storage, Shape shape);
 size_t tensor_footprint(const Backend *backend, Shape shape);
 void tensor_write(const Slice *slice, Tensor *tensor, const float *values); /* [sample, channel, y, x] */
@@ -82,9 +79,6 @@ typedef enum {
     ACTIVATION_SOFTMAX,
     ACTIVATION_RELU6,
 } Activation;
-
-/* In place. `slope` gets f', unless it is NULL. */
-void tensor_activate(const Slice *slice, Activation activation, Tensor *tensor, Tensor *slope);
 
 /* scale * (tensor - minus). The difference comes first, so that equal values cancel exactly. Without
  * `tensor` the term is zero. */
@@ -117,11 +111,6 @@ enum { MAX_TERMS = 8 };
 
 /* out = (the sum of the terms) .* gate. `out` may be any of the inputs. */
 void tensor_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count);
-
-/* Max pooling, and its adjoint: each error goes to the first largest place of its window in `large`.
- * Rows and columns that fill no whole window are left out. */
-void tensor_pool(const Slice *slice, int side, const Tensor *large, Tensor *small);
-void tensor_unpool(const Slice *slice, int side, const Tensor *large, const Tensor *error, Tensor *out);
 
 /* Window i starts at i * stride - padding and is cut at the edges; the small tensor's shape says how many
  * there are. A side of 0 is the whole map. */
@@ -193,14 +182,10 @@ Weights *weights_create(Backend *backend, const WeightsSpec *spec);
 void weights_write(Backend *backend, Weights *weights, int part, const float *values);
 void weights_read(Backend *backend, const Weights *weights, int part, float *values);
 
-/* out = the linear map along `route` applied to `in`, then ReLU if `rectify`. */
-void weights_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, bool rectify);
-
-/* out = the linear map along `route` applied to `in`, then finished. */
+/* out = the linear map along `route` applied to `in`, then finished. Only `finish.plus` may be `out`. */
 void weights_map(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, Finish finish);
 
-/* For WEIGHTS_CHANNELS: out = in + weights, and out = in .* max(weights, 0). */
-void weights_shift(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
+/* For WEIGHTS_CHANNELS: out = in .* max(weights, 0). */
 void weights_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
 
 /* Adds scale * d<error, apply(in)>/dW to the route's gradient. `in` is NULL for a shift. Dense weights take
@@ -227,7 +212,6 @@ typedef struct {
 } Update;
 
 /* Applies and clears the gradients. Not while other slices are at work. */
-void weights_update(Backend *backend, Weights *weights, const Update *update);
 void weights_update_all(Backend *backend, Weights *const *weights, const Update *updates, int count);
 
 /* Batch normalisation. All four are WEIGHTS_CHANNELS; the running mean and variance do not learn. */

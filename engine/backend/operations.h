@@ -3,19 +3,21 @@
 
 #include "backend/backend.h"
 #include "backend/pool.h"
+#include "backend/sharing.h"
 #include "base/memory.h"
 
-/* A sample's length is a multiple of this, and dense weights come in panels this wide. */
+#include <stdatomic.h>
+
+/* Matrices of weights are cut into panels this wide. Every vector's width divides it. */
 enum { PANEL = 64 };
 
-/* Channels come last and are padded to whole vectors. Padding always holds zeros. */
+/* Channels come last and are padded to whole vectors, with zeros. So a tensor is a matrix with a row for each
+ * pixel, and also one with a row for each sample. */
 struct Tensor {
     Shape shape;
     int pitch;     /* floats from one pixel to the next */
     size_t stride; /* floats from one sample to the next */
     float *values; /* [sample, y, x, pitch] */
-    float *cache;  /* the back end's own form of the values, or NULL */
-    bool cache_fresh;
 };
 
 typedef struct WeightsOperations WeightsOperations;
@@ -25,40 +27,58 @@ struct Weights {
     WeightsSpec spec;
     size_t stored; /* floats in a part */
     float *parts[1 + MAX_MOMENTS];
-    float *gradients[DIRECTIONS];
+    float *gradients[DIRECTIONS]; /* each is `copies` sums, `stored` apart */
+    int copies;
+    atomic_int added[DIRECTIONS]; /* samples in each gradient, counted as often as they were added */
 };
 
-/* Each array has a number for every channel, padded as a sample is. */
+/* Each array has a number for every channel, padded as a pixel is. */
 struct Statistics {
     int channels;
     double count; /* of the values behind each number; 0 if they are the running ones */
     float *mean, *variance;
-    Tensor *sums; /* one sample, for handing a gradient over */
+    float *work; /* the back end's own */
 };
 
+typedef enum { POOL_MAX, UNPOOL_MAX, POOL_MEAN, UNPOOL_MEAN, STRETCH, SHRINK } Resampler;
+
 typedef struct {
-    void (*prepare_reuse)(Backend *, Tensor *);
+    Resampler how;
+    const Tensor *large, *small;
+    const Tensor *compared; /* the values that were pooled, for UNPOOL_MAX */
+    Window window;
+    Stretch stretch;
+    float scale;
+} Resampling;
+
+/* No Finish in these tables has a softmax. */
+typedef struct {
     void (*write)(const Slice *, Tensor *, const float *);
-    void (*read)(const Slice *, const Tensor *, float *);
     void (*finish)(const Slice *, const Tensor *in, Tensor *out, const Finish *);
     void (*mix)(const Slice *, Tensor *, Gate, const Term *, int count);
-    void (*max_pool)(const Slice *, Window, const Tensor *large, Tensor *small);
-    void (*max_unpool)(const Slice *, Window, const Tensor *large, const Tensor *error, Tensor *out);
-    void (*mean_pool)(const Slice *, Window, float, const Tensor *large, Tensor *small);
-    void (*mean_unpool)(const Slice *, Window, float, const Tensor *small, Tensor *large);
-    void (*stretch)(const Slice *, Stretch, float, const Tensor *small, Tensor *large);
-    void (*shrink)(const Slice *, Stretch, float, const Tensor *large, Tensor *small);
-    void (*scale)(const Slice *, const Weights *, const Tensor *, Tensor *);
+    void (*resample)(const Slice *, const Resampling *);
+    void (*scale)(const Slice *, const Weights *, const Tensor *in, Tensor *out);
+    void (*copy_channels)(const Slice *, const Tensor *from, int from_first, Tensor *to, int to_first,
+                          int count);
+    void (*prepare_statistics)(Backend *, Statistics *);
+    void (*measure)(const Slice *, const Tensor *in, Statistics *);
+    void (*normalise)(const Slice *, const Norm *, const Statistics *, const Tensor *in, Tensor *out,
+                      const Finish *);
+    void (*norm_adjoint)(const Slice *, const Norm *, const Statistics *, const Tensor *in,
+                         const Tensor *error, Tensor *out, float scale);
 } TensorOperations;
+
+/* All weights go through each stage of an update together, and every thread takes a portion of each. */
+typedef enum { STAGE_GATHER, STAGE_STEP, STAGE_REFRESH, STAGES } Stage;
 
 struct WeightsOperations {
     Weights *(*create)(Backend *, const WeightsSpec *);
     void (*write)(Backend *, Weights *, int part, const float *);
     void (*read)(Backend *, const Weights *, int part, float *);
-    void (*apply)(const Slice *, Weights *, Route, Tensor *in, Tensor *out, const Finish *);
-    void (*add_gradient)(const Slice *, Weights *, Route, Tensor *in, const Tensor *error, float);
-    void (*take_gradient)(Backend *, Weights *, Route, int samples, float *);
-    void (*update)(Backend *, Weights *, const Update *);
+    void (*apply)(const Slice *, Weights *, Route, const Tensor *in, Tensor *out, const Finish *);
+    void (*add_gradient)(const Slice *, Weights *, Route, const Tensor *in, const Tensor *error, float);
+    void (*take_gradient)(Backend *, Weights *, Route, float *);
+    void (*update[STAGES])(Backend *, Weights *, const Update *, Portion, float *scratch); /* or NULL */
 };
 
 struct Backend {
@@ -66,83 +86,58 @@ struct Backend {
     const WeightsOperations *(*operations_for)(const WeightsSpec *);
     BackendFacts facts;
     Workload workload;
-    int share;        /* samples whose gradients are summed together before any others */
+    bool one_lane;    /* whatever the number of threads */
     int vector_width; /* floats */
     Arena *arena;     /* descriptions */
     Arena *values;    /* numbers, which a dry back end only counts */
-    size_t scratch_bytes;
+    Scratch scratch;
     Pool *pool;
-    void *state; /* the back end's own, and how to release it */
-    void (*release)(void *state);
+    void *state; /* the back end's own */
 };
 
-/* `ref` fills the tables with plain loops, and `cpu` then replaces the ones that matter for speed. */
+/* `ref` fills the tables with plain loops, and `cpu` then replaces them. */
 void ref_install(Backend *backend);
 bool cpu_install(Backend *backend, const json_t *settings, Error *error);
 
-static inline int divide_up(size_t count, size_t unit) {
-    return (int)((count + unit - 1) / unit);
-}
+/* Gives `weights` its parts and gradients. */
+void weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spec, size_t stored, int copies);
 
-static inline size_t round_up(size_t count, size_t unit) {
-    return (count + unit - 1) / unit * unit;
-}
-
-static inline int at_most(int value, int limit) {
-    return value < limit ? value : limit;
-}
-
-static inline int at_least(int value, int limit) {
-    return value > limit ? value : limit;
-}
+/* A softmax needs whole rows, so it is left out of a Finish and done afterwards. */
+Finish before_softmax(Finish finish);
+void finish_softmax(const Slice *slice, Tensor *out, const Finish *finish);
 
 static inline float *allocate_floats(Backend *backend, size_t count) {
     return arena_allocate(backend->values, count * sizeof(float));
 }
 
-/* Notes that a tensor is about to change. */
-static inline Tensor *written(Tensor *tensor) {
-    if (tensor)
-        tensor->cache_fresh = false;
-    return tensor;
+static inline int pitch_of(const Backend *backend, int channels) {
+    return (int)round_up(channels, backend->vector_width);
 }
 
-static inline bool is_plain_finish(const Finish *finish) {
-    return !finish->bias && !finish->plus && finish->activation == ACTIVATION_LINEAR && !finish->slope &&
-           !finish->gate.positive && !finish->gate.times;
+static inline float *values_of(const Tensor *tensor) {
+    return tensor ? tensor->values : NULL;
 }
 
-static inline size_t pixel_count(const Tensor *tensor) {
-    return (size_t)tensor->shape.height * tensor->shape.width;
+static inline int pixels_in(Shape shape) {
+    return shape.height * shape.width;
+}
+
+static inline int pixel_count(const Tensor *tensor) {
+    return pixels_in(tensor->shape);
 }
 
 static inline float *pixel_of(const Tensor *tensor, int sample, int y, int x) {
     return tensor->values + sample * tensor->stride + ((size_t)y * tensor->shape.width + x) * tensor->pitch;
 }
 
+/* A pixel, counted across the samples. */
+static inline float *row_of(const Tensor *tensor, size_t row) {
+    return tensor->values + row * tensor->pitch;
+}
+
 static inline bool route_rises(Route route) {
     return route == ROUTE_UP || route == ROUTE_DOWN_ADJOINT;
 }
-
-/* Every route through a kernel is a plain correlation. This is where it finds the weight from channel
- * `from` to channel `to` at `tap`: first + from * from_step + to * to_step + tap * tap_step. */
-typedef struct {
-    int from_count, to_count;
-    ptrdiff_t first, from_step, to_step, tap_step;
-} KernelMap;
-
-KernelMap kernel_map(const WeightsSpec *spec, Route route);
-
-/* Where a weights-file column of dense weights lies in a sample of `shape`. */
-static inline size_t column_place(Shape shape, int pitch, size_t column) {
-    const size_t pixels = (size_t)shape.height * shape.width;
-    return column % pixels * pitch + column / pixels;
-}
-
-/* The positions from `first` up to `end`, along one axis. */
-typedef struct {
-    int first, end;
-} Span;
 
 static inline Span window_span(Window window, int index, int size) {
     const int start = index * window.stride - window.padding;

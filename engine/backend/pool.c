@@ -1,11 +1,8 @@
 #include "backend/pool.h"
 
-#include "base/memory.h"
-
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #ifdef __x86_64__
@@ -13,27 +10,30 @@
 #endif
 
 /* Jobs follow each other within microseconds, sooner than a sleeping thread wakes. */
-enum { SPINS_BEFORE_YIELD = 200, SPINS_BEFORE_SLEEP = 1000 };
+enum { SPINS_BEFORE_HELPING = 100, SPINS_BEFORE_YIELD = 400, SPINS_BEFORE_SLEEP = 1400 };
 
-/* Each worker has the same part of every job, so that weights and moments stay in its core's cache. When that
- * is done it helps the others. */
+/* Each worker has the same part of every job, so that what it wrote stays in its core's cache. Moving a line
+ * between cores can take a fifth of a microsecond, so all that a worker needs to know of a job is in one
+ * line. */
 typedef struct {
+    _Alignas(CACHE_LINE) atomic_int unclaimed;
+    int end;    /* of its tasks */
+    bool helps; /* the others, when its own are done */
+    void (*function)(void *, int, int);
+    void *context;
     Pool *pool;
     int index;
     pthread_t thread;
-    atomic_int unclaimed;
-    char own_cache_line[64];
 } Worker;
 
 struct Pool {
-    void (*function)(void *, int, int);
-    void *context;
-    int tasks;
-    atomic_int unfinished, sleepers;
+    int threads, started;
+    atomic_int sleepers;
     atomic_bool closing;
     pthread_mutex_t mutex;
     pthread_cond_t wake;
-    int threads, started;
+    _Alignas(CACHE_LINE) atomic_uint finished; /* tasks ever done by others than the caller */
+    _Alignas(CACHE_LINE) unsigned awaited;
     Worker workers[]; /* the first is the caller */
 };
 
@@ -68,30 +68,31 @@ static void spin(int count) {
 #endif
 }
 
-static int part_start(const Pool *pool, int worker) {
-    return (int)((long long)pool->tasks * worker / pool->threads);
+/* Returns how many it ran. A job cannot end while one of its tasks is claimed, so its fields are safe to read
+ * after a claim. */
+static int run_tasks_of(Worker *owner, bool *helps) {
+    int done = 0;
+    for (int left = atomic_load(&owner->unclaimed); left > 0;)
+        if (atomic_compare_exchange_weak(&owner->unclaimed, &left, left - 1)) {
+            *helps = owner->helps;
+            owner->function(owner->context, owner->end - left--, this_worker);
+            done++;
+        }
+    return done;
 }
 
-/* A job cannot end while one of its tasks is claimed, so its fields are safe to read after a claim. */
-static bool run_one_task(Pool *pool) {
-    for (int i = 0; i < pool->threads; i++) {
-        Worker *owner = &pool->workers[(this_worker + i) % pool->threads];
-        int left = atomic_load(&owner->unclaimed);
-        while (left > 0 && !atomic_compare_exchange_weak(&owner->unclaimed, &left, left - 1)) {
-        }
-        if (left > 0) {
-            pool->function(pool->context, part_start(pool, owner->index + 1) - left, this_worker);
-            atomic_fetch_sub(&pool->unfinished, 1);
-            return true;
-        }
-    }
-    return false;
+static int help_others(Pool *pool) {
+    int done = 0;
+    for (int i = 1; i < pool->threads; i++)
+        done += run_tasks_of(&pool->workers[(this_worker + i) % pool->threads], &(bool){0});
+    return done;
 }
 
-static void sleep_until_work(Pool *pool) {
+static void sleep_until_work(const Worker *worker) {
+    Pool *pool = worker->pool;
     pthread_mutex_lock(&pool->mutex);
     atomic_fetch_add(&pool->sleepers, 1);
-    while (atomic_load(&pool->unfinished) == 0 && !atomic_load(&pool->closing))
+    while (atomic_load(&worker->unclaimed) == 0 && !atomic_load(&pool->closing))
         pthread_cond_wait(&pool->wake, &pool->mutex);
     atomic_fetch_sub(&pool->sleepers, 1);
     pthread_mutex_unlock(&pool->mutex);
@@ -104,25 +105,29 @@ static void wake_sleepers(Pool *pool) {
 }
 
 static void *work(void *argument) {
-    const Worker *worker = argument;
+    Worker *worker = argument;
+    Pool *pool = worker->pool;
     this_worker = worker->index;
     inside_job = true;
     flush_denormals();
-    for (int idle = 0; !atomic_load(&worker->pool->closing); idle++) {
-        if (run_one_task(worker->pool)) {
+    for (int idle = 0; !atomic_load(&pool->closing); idle++) {
+        bool helps = false;
+        const int done = run_tasks_of(worker, &helps);
+        if (done > 0) {
+            atomic_fetch_add(&pool->finished, done + (helps ? help_others(pool) : 0));
             idle = 0;
         } else if (idle < SPINS_BEFORE_SLEEP) {
             spin(idle);
         } else {
-            sleep_until_work(worker->pool);
+            sleep_until_work(worker);
             idle = 0;
         }
     }
     return NULL;
 }
 
-Pool *pool_create(int threads, Error *error) {
-    Pool *pool = allocate(1, sizeof *pool + threads * sizeof(Worker));
+Pool *pool_create(Arena *arena, int threads, Error *error) {
+    Pool *pool = arena_allocate(arena, sizeof *pool + threads * sizeof(Worker));
     pthread_mutex_init(&pool->mutex, NULL);
     pthread_cond_init(&pool->wake, NULL);
     pool->threads = threads;
@@ -149,29 +154,39 @@ void pool_destroy(Pool *pool) {
         pthread_join(pool->workers[i].thread, NULL);
     pthread_cond_destroy(&pool->wake);
     pthread_mutex_destroy(&pool->mutex);
-    free(pool);
 }
 
 static void share_out(Pool *pool, int tasks, void (*function)(void *, int, int), void *context) {
-    pool->function = function;
-    pool->context = context;
-    pool->tasks = tasks;
-    atomic_store(&pool->unfinished, tasks);
-    for (int i = 0; i < pool->threads; i++)
-        atomic_store(&pool->workers[i].unclaimed, part_start(pool, i + 1) - part_start(pool, i));
+    const int threads = tasks < pool->threads ? tasks : pool->threads;
+    for (int i = threads - 1; i >= 0; i--) {
+        Worker *worker = &pool->workers[i];
+        worker->function = function;
+        worker->context = context;
+        worker->helps = tasks > threads;
+        worker->end = (int)((long long)tasks * (i + 1) / threads);
+        atomic_store_explicit(&worker->unclaimed, worker->end - (int)((long long)tasks * i / threads),
+                              memory_order_release);
+    }
+    /* A worker that falls asleep just now misses this job, and its tasks are done for it. */
     if (atomic_load(&pool->sleepers) > 0)
         wake_sleepers(pool);
     inside_job = true;
-    while (run_one_task(pool)) {
-    }
+    pool->awaited += tasks - run_tasks_of(pool->workers, &(bool){0});
+    for (int idle = 0; atomic_load(&pool->finished) != pool->awaited; idle += idle < SPINS_BEFORE_YIELD)
+        if (idle == (tasks > threads ? 0 : SPINS_BEFORE_HELPING))
+            pool->awaited -= help_others(pool);
+        else
+            spin(idle);
     inside_job = false;
-    for (int idle = 0; atomic_load(&pool->unfinished) > 0; idle += idle < SPINS_BEFORE_YIELD)
-        spin(idle);
+}
+
+int pool_width(const Pool *pool) {
+    return inside_job ? 1 : pool->threads;
 }
 
 void pool_run(Pool *pool, int tasks, void (*function)(void *, int, int), void *context) {
     const unsigned mode = flush_denormals();
-    if (tasks > 1 && pool->threads > 1 && !inside_job)
+    if (tasks > 1 && pool_width(pool) > 1)
         share_out(pool, tasks, function, context);
     else
         for (int task = 0; task < tasks; task++)

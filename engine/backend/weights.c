@@ -12,16 +12,17 @@ size_t weights_count(const WeightsSpec *spec) {
     return spec->kind == WEIGHTS_DEPTHWISE ? outputs * spec->kernel * spec->kernel : outputs;
 }
 
-KernelMap kernel_map(const WeightsSpec *spec, Route route) {
-    const int in = spec->below.channels, out = spec->above.channels, taps = spec->kernel * spec->kernel;
-    const int from = route_rises(route) ? in : out, to = route_rises(route) ? out : in;
-    const bool as_stored = route == ROUTE_UP || (spec->reshaped && route == ROUTE_DOWN);
-    const bool transposed_twice = route == ROUTE_DOWN_ADJOINT && !spec->reshaped;
-    if (spec->kind == WEIGHTS_DEPTHWISE)
-        return (KernelMap){from, to, route_rises(route) ? 0 : taps - 1, 0, taps, route_rises(route) ? 1 : -1};
-    if (as_stored || transposed_twice)
-        return (KernelMap){from, to, 0, taps, (ptrdiff_t)from * taps, 1};
-    return (KernelMap){from, to, taps - 1, (ptrdiff_t)to * taps, taps, -1};
+void weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spec, size_t stored,
+                      int copies) {
+    weights->spec = *spec;
+    weights->stored = stored;
+    weights->copies = copies;
+    /* The parts are read side by side: a gap after each keeps them out of each other's cache sets. */
+    for (int part = 0; part <= spec->moments; part++)
+        weights->parts[part] = allocate_floats(backend, stored + (stored % 1024 ? 0 : 3 * PANEL));
+    for (int route = 0; route < DIRECTIONS && copies > 0; route++)
+        if (spec->learns[route])
+            weights->gradients[route] = allocate_floats(backend, copies * stored);
 }
 
 Weights *weights_create(Backend *backend, const WeightsSpec *spec) {
@@ -47,33 +48,67 @@ void weights_read(Backend *backend, const Weights *weights, int part, float *val
 }
 
 void weights_map(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, Finish finish) {
-    assert(in->values != out->values);
-    written(finish.slope);
-    weights->operations->apply(slice, weights, route, in, written(out), &finish);
-}
-
-void weights_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, bool rectify) {
-    weights_map(slice, weights, route, in, out,
-                (Finish){.activation = rectify ? ACTIVATION_RELU : ACTIVATION_LINEAR});
+    assert(in->values != out->values && values_of(finish.gate.positive) != out->values &&
+           values_of(finish.gate.times) != out->values);
+    const Finish first = before_softmax(finish);
+    weights->operations->apply(slice, weights, route, in, out, &first);
+    finish_softmax(slice, out, &finish);
 }
 
 void weights_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in, const Tensor *error,
                           float scale) {
     assert((int)route < DIRECTIONS && weights->spec.learns[route]);
     assert(slice->first + slice->samples <= slice->backend->workload.batch);
+    weights->added[route] += slice->samples;
     weights->operations->add_gradient(slice, weights, route, in, error, scale);
 }
 
-void weights_take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {
-    assert((int)route < DIRECTIONS && weights->spec.learns[route]);
-    weights->operations->take_gradient(backend, weights, route, samples, values);
+/* A dense gradient is kept as its factors, with room for one pair from each sample. */
+static bool is_complete(const Weights *weights, Route route, int samples) {
+    return weights->spec.kind != WEIGHTS_DENSE || weights->added[route] == 0 ||
+           weights->added[route] == samples;
 }
 
-void weights_update(Backend *backend, Weights *weights, const Update *update) {
-    weights->operations->update(backend, weights, update);
+void weights_take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {
+    assert((int)route < DIRECTIONS && weights->spec.learns[route] && is_complete(weights, route, samples));
+    weights->operations->take_gradient(backend, weights, route, values);
+    weights->added[route] = 0;
+}
+
+typedef struct {
+    Backend *backend;
+    Weights *const *weights;
+    const Update *updates;
+    int count;
+    Stage stage;
+} Updating;
+
+enum { PORTIONS = 1024 };
+
+static void update_portions(const void *context, Span portions, float *scratch) {
+    const Updating *job = context;
+    for (int i = 0; i < job->count; i++) {
+        Weights *weights = job->weights[i];
+        const Portion portion = {portions, PORTIONS, .offset = (PORTIONS / 2 + i * 633) % PORTIONS};
+        if (weights->operations->update[job->stage])
+            weights->operations->update[job->stage](job->backend, weights, &job->updates[i], portion,
+                                                    scratch);
+    }
 }
 
 void weights_update_all(Backend *backend, Weights *const *weights, const Update *updates, int count) {
+    for (Stage stage = 0; stage < STAGES; stage++) {
+        size_t floats = 0;
+        for (int i = 0; i < count; i++)
+            if (weights[i]->operations->update[stage])
+                floats += weights[i]->stored * (4 + weights[i]->copies);
+        if (floats > 0)
+            for_spans(backend, PORTIONS, (double)floats / 4 / PORTIONS, update_portions,
+                      &(Updating){backend, weights, updates, count, stage});
+    }
     for (int i = 0; i < count; i++)
-        weights_update(backend, weights[i], &updates[i]);
+        for (Route route = 0; (int)route < DIRECTIONS; route++) {
+            assert(is_complete(weights[i], route, updates[i].samples));
+            weights[i]->added[route] = 0;
+        }
 }

@@ -3,18 +3,18 @@
 #include "base/machine.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 /* The address sanitizer guards only whole allocations, so there each block gets its own. */
 #ifdef __SANITIZE_ADDRESS__
-enum { CHUNK_UNIT = CACHE_LINE };
+enum { CHUNK_UNIT = CACHE_LINE, LARGEST_SPARE = 1 };
 #else
-enum { CHUNK_UNIT = HUGE_PAGE };
+enum { CHUNK_UNIT = HUGE_PAGE, LARGEST_SPARE = 32 * HUGE_PAGE };
 #endif
 
 struct Arena {
@@ -69,13 +69,17 @@ void *arena_allocate(Arena *arena, size_t bytes) {
     if (arena->dry)
         return arena;
     if (bytes > arena->left) {
-        arena->left = whole_units(bytes, CHUNK_UNIT);
-        arena->next = or_exit(aligned_alloc(CHUNK_UNIT, arena->left));
+        /* Chunks grow, so that little is left over at their ends. Pages that are never touched cost nothing.
+         */
+        const size_t roomy = arena->total < LARGEST_SPARE ? arena->total : LARGEST_SPARE;
+        arena->left = whole_units(bytes > roomy ? bytes : roomy, CHUNK_UNIT);
+        char *chunk = allocate(arena->left + CHUNK_UNIT - _Alignof(max_align_t), 1);
+        arena->next = chunk + (whole_units((uintptr_t)chunk, CHUNK_UNIT) - (uintptr_t)chunk);
         madvise(arena->next, arena->left, MADV_HUGEPAGE);
         arena->chunks = reallocate(arena->chunks, arena->chunk_count + 1, sizeof *arena->chunks);
-        arena->chunks[arena->chunk_count++] = arena->next;
+        arena->chunks[arena->chunk_count++] = chunk;
     }
-    void *block = memset(arena->next, 0, bytes);
+    void *block = arena->next;
     arena->next += bytes;
     arena->left -= bytes;
     return block;

@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+enum { CACHE_LINE = 64 };
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Zeroed; release with free. */

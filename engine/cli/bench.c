@@ -1,5 +1,5 @@
 /* dbpc bench: whole training runs, side by side with the PyTorch peer. */
-#include "backend/yardsticks.h"
+#include "backend/peak.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/command.h"
@@ -107,8 +107,8 @@ static double median(const double values[ROUNDS]) {
 }
 
 /* The two sides take turns, so that a busy moment slows both. Forgets a Python that fails. */
-static bool report_case(const Case *c, const json_t *settings, const Dataset *data,
-                        const Yardsticks *yardsticks, const char **python, Error *error) {
+static bool report_case(const Case *c, const json_t *settings, const Dataset *data, const Peak *peak,
+                        const char **python, Error *error) {
     double rates[ROUNDS], operations[ROUNDS], peer[ROUNDS], ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         Timing timing;
@@ -116,13 +116,13 @@ static bool report_case(const Case *c, const json_t *settings, const Dataset *da
             return false;
         rates[round] = timing.rate;
         operations[round] = timing.operations;
-        peer[round] = *python ? time_peer(*python, c, yardsticks->threads) : NAN;
+        peer[round] = *python ? time_peer(*python, c, peak->threads) : NAN;
         ratios[round] = rates[round] / peer[round];
         if (isnan(peer[round]))
             *python = NULL;
     }
     printf("%-5s %-7s %10.0f %8.0f%%", c->network, c->predictions, median(rates),
-           100 * median(operations) / yardsticks->peak);
+           100 * median(operations) / peak->multiply_adds);
     if (*python)
         printf(" %10.0f %7.2f", median(peer), median(ratios));
     putchar('\n');
@@ -133,22 +133,20 @@ static bool report_case(const Case *c, const json_t *settings, const Dataset *da
 static bool bench(const Arguments *arguments, Error *error) {
     const char *asked = argument_option(arguments, "python"), *python = asked ? asked : "python3";
     json_auto_t *first = settings_of(cases, arguments, error);
-    Yardsticks yardsticks;
+    Peak peak;
     Dataset data;
-    if (!first || !yardsticks_measure(first, &yardsticks, error) || !dataset_load(first, &data, error))
+    if (!first || !peak_measure(first, &peak, error) || !dataset_load(first, &data, error))
         return false;
     /* Otherwise the peer spends much of its time giving memory back to the system. */
     setenv("MALLOC_MMAP_THRESHOLD_", "2000000000", 1);
     setenv("MALLOC_TRIM_THRESHOLD_", "4000000000", 1);
-    printf("%s kernels, %d threads, peak %.0f GFLOP/s. A dense product on one thread: ours %.0f, OpenBLAS "
-           "%.0f.\n\n",
-           yardsticks.kernels, yardsticks.threads, 2e-9 * yardsticks.peak, 2e-9 * yardsticks.own_dense,
-           2e-9 * yardsticks.blas);
+    printf("%s kernels, %d threads, peak %.0f GFLOP/s.\n\n", peak.kernels, peak.threads,
+           2e-9 * peak.multiply_adds);
     printf("%-13s %10s %9s %10s %7s\n", "network", "images/s", "of peak", "PyTorch", "ratio");
     bool ok = true;
     for (const Case *c = cases; ok && c < cases + COUNT_OF(cases); c++) {
         json_auto_t *settings = settings_of(c, arguments, error);
-        ok = settings && report_case(c, settings, &data, &yardsticks, &python, error);
+        ok = settings && report_case(c, settings, &data, &peak, &python, error);
     }
     dataset_free(&data);
     if (ok)

@@ -19,8 +19,8 @@ static inline bool keeps_slope(Activation activation) {
 }
 
 static inline Prediction prediction_create(Backend *backend, Shape shape, Activation activation) {
-    return (Prediction){activation, tensor_create(backend, shape, false),
-                        keeps_slope(activation) ? tensor_create(backend, shape, false) : NULL};
+    return (Prediction){activation, tensor_create(backend, shape),
+                        keeps_slope(activation) ? tensor_create(backend, shape) : NULL};
 }
 
 /* Multiplies by f'. */

@@ -19,7 +19,7 @@ static void make_room(const Backend *backend, Shared *shared, Shape shape) {
 
 static Tensor *view_of(Backend *backend, Shared *shared, Held kind, Shape shape) {
     if (!shared->storage[kind])
-        shared->storage[kind] = tensor_create(backend, shared->largest, false);
+        shared->storage[kind] = tensor_create(backend, shared->largest);
     return tensor_view(backend, shared->storage[kind], shape);
 }
 

@@ -15,18 +15,20 @@ static void resampling_follows_its_definition(void **state) {
         const Slice slice = {open_backend(BACKENDS[b], (Workload){1, true, false}), .samples = 1};
         if (!slice.backend)
             continue;
-        Tensor *large = tensor_create(slice.backend, (Shape){1, 3, 5}, false);
-        Tensor *out = tensor_create(slice.backend, (Shape){1, 3, 5}, false);
-        Tensor *small = tensor_create(slice.backend, (Shape){1, 1, 2}, false);
+        Tensor *large = tensor_create(slice.backend, (Shape){1, 3, 5});
+        Tensor *out = tensor_create(slice.backend, (Shape){1, 3, 5});
+        Tensor *small = tensor_create(slice.backend, (Shape){1, 1, 2});
         tensor_write(&slice, large, (float[]){1, 4, -3, -2, 9, 4, 0, -1, -5, 9, 9, 9, 9, 9, 9});
-        tensor_pool(&slice, 2, large, small);
+        tensor_max_pool(&slice, (Window){2, 2}, large, small);
         expect(&slice, small, (float[]){4, -1}, 2);
-        tensor_unpool(&slice, 2, large, small, out);
+        tensor_max_unpool(&slice, (Window){2, 2}, large, small, out);
         expect(&slice, out, (float[15]){[1] = 4, [7] = -1}, 15);
         tensor_stretch(&slice, STRETCH_NEAREST, 1, small, out);
         expect(&slice, out, (float[]){4, 4, -1, -1, -1}, 5);
         tensor_stretch(&slice, STRETCH_BILINEAR, 4, small, out);
         expect(&slice, out, (float[]){16, 11, 6, 1, -4}, 5);
+        tensor_mean_pool(&slice, (Window){3, 4, 1}, 2, large, small);
+        expect(&slice, small, (float[]){4.5F, 5.5F}, 2);
         backend_destroy(slice.backend);
     }
 }

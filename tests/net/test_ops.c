@@ -39,8 +39,8 @@ static void note(Bench *bench, const float *values, size_t count) {
 static Side *side_create(Bench *bench, int l) {
     Side *side = owned(&bench->owner, 1, sizeof *side);
     const Shape shape = bench->network.architecture.shapes[l];
-    side->tensor = tensor_create(bench->slice.backend, shape, false);
-    side->result = tensor_create(bench->slice.backend, shape, false);
+    side->tensor = tensor_create(bench->slice.backend, shape);
+    side->result = tensor_create(bench->slice.backend, shape);
     side->count = SAMPLES * shape_size(shape);
     assert_true(side->count <= ROOM);
     fill_random(&bench->random, side->values, side->count, 0);

@@ -1,182 +1,109 @@
-/* Convolution weights: a packed filter for each route, and slices cut into shares. */
-#include "backend/cpu/cpu.h"
-
-#include "backend/ref/ref.h"
+/* Convolution weights: their layout, and the forms of them that follow each update. */
+#include "backend/cpu/convolution.h"
 
 #include <string.h>
 
-typedef struct {
-    Weights base;
-    bool winograd;
-    int filter_count; /* unless reshaped, the adjoints reuse the first two */
-    float *filters[ROUTE_COUNT];
-    Partials partials[DIRECTIONS];
-} Filters;
-
-static size_t pitch_of(const Backend *backend, int channels) {
-    return round_up(channels, backend->vector_width);
-}
-
-static size_t larger_size(size_t a, size_t b) {
-    return a > b ? a : b;
-}
+/* The rows of a panel that are refreshed together. */
+enum { REFRESH_ROWS = 16 };
 
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Filters *self = arena_allocate(backend->arena, sizeof *self);
-    ref_weights_allocate(backend, &self->base, spec, round_up(weights_count(spec), PANEL));
-    self->winograd = cpu_of(backend)->winograd && spec->kernel == 3;
-    self->filter_count = spec->reshaped ? ROUTE_COUNT : DIRECTIONS;
-
-    const size_t in = pitch_of(backend, spec->below.channels), out = pitch_of(backend, spec->above.channels);
-    const size_t plain_size = in * out * spec->kernel * spec->kernel, widest = larger_size(in, out);
-    const size_t filter_size = self->winograd ? winograd_filter_size(in, out) : plain_size;
-    for (int route = 0; route < self->filter_count; route++)
-        self->filters[route] = arena_allocate(backend->values, filter_size * sizeof(float));
-    for (int route = 0; route < DIRECTIONS; route++)
-        if (spec->learns[route])
-            partials_create(backend, &self->partials[route], plain_size);
-
-    const size_t spectrum =
-        winograd_size(backend, (Shape){(int)widest, spec->below.height, spec->below.width});
-    cpu_reserve(backend, (size_t[SCRATCH_KINDS]){
-                             [SCRATCH_INPUT] =
-                                 self->winograd ? spectrum : direct_size(spec->below, widest, spec->kernel),
-                             [SCRATCH_OUTPUT] = self->winograd ? spectrum : 0,
-                             [SCRATCH_KERNEL] = filter_size,
-                             [SCRATCH_ZEROS] = widest,
-                             [SCRATCH_DISCARD] = widest,
-                         });
+    self->method = cpu_of(backend)->winograd && winograd_pays(spec) ? &by_winograd : &by_patches;
+    self->outputs = pitch_of(backend, spec->above.channels);
+    const int tasks = self->method->prepare(backend, self, spec);
+    const int rows = backend->facts.capacity * pixels_in(spec->above);
+    self->matrix_step = spread((size_t)self->inputs * self->outputs);
+    weights_allocate(
+        backend, &self->base, spec, self->matrices * self->matrix_step,
+        copies_for(backend, at_most(divide_up(MOST_SHARES, tasks), rows / (4 * FEWEST_SHARED_ROWS))));
+    self->transposed = allocate_floats(backend, self->base.stored);
     return &self->base;
 }
 
-/* Copies between a weights file's order and a route's [tap, from pitch, to pitch]. */
-static void rearrange(const Backend *backend, const WeightsSpec *spec, Route route, const float *source,
-                      float *target, bool packing) {
-    const KernelMap map = kernel_map(spec, route);
-    const size_t to_pitch = pitch_of(backend, map.to_count),
-                 plane = pitch_of(backend, map.from_count) * to_pitch;
-    for (int from = 0; from < map.from_count; from++)
-        for (int tap = 0; tap < spec->kernel * spec->kernel; tap++) {
-            const size_t packed = tap * plane + from * to_pitch;
-            const ptrdiff_t stored = map.first + from * map.from_step + tap * map.tap_step;
-            if (packing)
-                for (int to = 0; to < map.to_count; to++)
-                    target[packed + to] = source[stored + to * map.to_step];
-            else
-                for (int to = 0; to < map.to_count; to++)
-                    target[stored + to * map.to_step] = source[packed + to];
+size_t filter_place(const Filters *self, int to, int from, int tap) {
+    const Panels matrix = first_matrix(self, true);
+    return self->matrices > 1 ? tap * self->matrix_step + panel_place(matrix, from, to)
+                              : panel_place(matrix, tap * self->base.spec.below.channels + from, to);
+}
+
+/* Copies between a weights file's order and a part's. */
+static void rearrange(const Weights *weights, const float *source, float *target, bool packing) {
+    const WeightsSpec spec = weights->spec;
+    const int taps = spec.kernel * spec.kernel;
+    for (int first = 0; first < spec.above.channels; first += 8)
+        for (int column = 0; column < spec.below.channels * taps; column++) {
+            size_t packed = filter_place((const Filters *)weights, first, column / taps, column % taps);
+            for (int to = first; to < at_most(first + 8, spec.above.channels); to++, packed++) {
+                const size_t stored = (size_t)to * spec.below.channels * taps + column;
+                target[packing ? packed : stored] = source[packing ? stored : packed];
+            }
         }
 }
 
-typedef struct {
-    Backend *backend;
-    Filters *self;
-    const float *totals[DIRECTIONS];
-} Upkeep;
-
-static void pack_filter(void *context, int route, int worker) {
-    const Upkeep *job = context;
-    const Filters *self = job->self;
-    const WeightsSpec *spec = &self->base.spec;
-    const size_t plane =
-        pitch_of(job->backend, spec->below.channels) * pitch_of(job->backend, spec->above.channels);
-    float *taps = self->winograd ? scratch_of(job->backend, worker, SCRATCH_KERNEL) : self->filters[route];
-    memset(taps, 0, plane * spec->kernel * spec->kernel * sizeof(float));
-    rearrange(job->backend, spec, route, self->base.parts[0], taps, true);
-    if (self->winograd)
-        winograd_pack(job->backend, taps, plane, self->filters[route]);
-}
-
-static void pack_filters(Backend *backend, Filters *self) {
-    pool_run(backend->pool, self->filter_count, pack_filter, &(Upkeep){.backend = backend, .self = self});
+static void refresh(Backend *backend, Weights *weights, const Update *update, Portion portion,
+                    float *scratch) {
+    (void)update, (void)scratch;
+    const Filters *self = (Filters *)weights;
+    const Panels up = first_matrix(self, true), down = first_matrix(self, false);
+    const int each = divide_up(self->inputs, REFRESH_ROWS);
+    const Span blocks = portion_of(portion, each * divide_up(self->outputs, PANEL));
+    for (int block = blocks.first; block < blocks.end; block++) {
+        const Span inputs = block_from(block % each * REFRESH_ROWS, REFRESH_ROWS, self->inputs);
+        const Span outputs = block_from(block / each * PANEL, PANEL, self->outputs);
+        for (int i = 0; i < self->matrices; i++)
+            kernels_of(backend)->transpose(panel_at(up, inputs.first, outputs.first) + i * self->matrix_step,
+                                           span_length(outputs), span_length(inputs), span_length(outputs),
+                                           panel_at(down, outputs.first, inputs.first) +
+                                               (self->matrices - 1 - i) * self->matrix_step,
+                                           panel_width(down, inputs.first));
+        if (self->spectra[ROUTE_UP]) {
+            winograd_refresh(backend, self, true, inputs, outputs);
+            winograd_refresh(backend, self, false, outputs, inputs);
+        }
+    }
 }
 
 static void write_part(Backend *backend, Weights *weights, int part, const float *values) {
-    ref_weights_write(backend, weights, part, values);
+    rearrange(weights, values, weights->parts[part], true);
     if (part == 0)
-        pack_filters(backend, (Filters *)weights);
+        refresh(backend, weights, NULL, WHOLE, NULL);
 }
 
-typedef struct {
-    const Slice *slice;
-    Filters *self;
-    Route route;
-    Tensor *in;
-    const Tensor *other;
-    bool rectify;
-    float scale;
-} Pass;
-
-static Convolution share_of(const Pass *pass, int share, int worker) {
-    Backend *backend = pass->slice->backend;
-    const int first = share * backend->share, samples = at_most(backend->share, pass->slice->samples - first);
-    return (Convolution){backend,  worker,     pass->self->base.spec.kernel, first, samples,
-                         pass->in, pass->other};
+static void read_part(Backend *backend, const Weights *weights, int part, float *values) {
+    (void)backend;
+    rearrange(weights, weights->parts[part], values, false);
 }
 
-static void for_shares(Pass *pass, TaskFunction function) {
-    const Backend *backend = pass->slice->backend;
-    pool_run(backend->pool, divide_up(pass->slice->samples, backend->share), function, pass);
-    if (pass->self->winograd)
-        pass->in->cache_fresh = pass->in->cache != NULL;
+static void take_gradient(Backend *backend, Weights *weights, Route route, float *values) {
+    total_gradient(backend, weights, route, WHOLE);
+    rearrange(weights, weights->gradients[route], values, false);
+    memset(weights->gradients[route], 0, weights->stored * sizeof(float));
 }
 
-static void apply_share(void *context, int share, int worker) {
-    const Pass *pass = context;
-    const Convolution job = share_of(pass, share, worker);
-    const Route twin = route_rises(pass->route) ? ROUTE_UP : ROUTE_DOWN;
-    const float *filter = pass->self->filters[pass->self->base.spec.reshaped ? pass->route : twin];
-    (pass->self->winograd ? winograd_apply : direct_apply)(&job, filter, pass->rectify);
-    cpu_clear_tails(job.other, job.first, job.samples);
+static void apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
+                  const Finish *finish) {
+    const Filters *self = (Filters *)weights;
+    const bool rises = route_rises(route);
+    self->method->apply(
+        &(Convolution){slice, self, route, rises ? in : out, rises ? out : in, ending_of(out, finish)});
 }
 
-static void apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, bool rectify) {
-    for_shares(&(Pass){slice, (Filters *)weights, route, in, out, .rectify = rectify}, apply_share);
-}
-
-static void gradient_share(void *context, int share, int worker) {
-    const Pass *pass = context;
-    const Convolution job = share_of(pass, share, worker);
-    bool fresh;
-    float *taps = partials_open(&pass->self->partials[pass->route],
-                                pass->slice->first / job.backend->share + share, &fresh);
-    (pass->self->winograd ? winograd_gradient : direct_gradient)(&job, pass->scale, !fresh, taps);
-}
-
-static void add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in, const Tensor *error,
-                         float scale) {
-    for_shares(&(Pass){slice, (Filters *)weights, route, in, error, .scale = scale}, gradient_share);
-}
-
-static void take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {
-    (void)samples;
-    const float *total = partials_close(backend, &((Filters *)weights)->partials[route]);
-    rearrange(backend, &weights->spec, route, total, values, false);
-}
-
-static void unpack_gradient(void *context, int route, int worker) {
-    (void)worker;
-    const Upkeep *job = context;
-    const Weights *weights = &job->self->base;
-    if (job->totals[route])
-        rearrange(job->backend, &weights->spec, route, job->totals[route], weights->gradients[route], false);
-}
-
-static void update_filters(Backend *backend, Weights *weights, const Update *update) {
-    Upkeep job = {.backend = backend, .self = (Filters *)weights};
-    for (int route = 0; route < DIRECTIONS; route++)
-        if (weights->spec.learns[route])
-            job.totals[route] = partials_close(backend, &job.self->partials[route]);
-    pool_run(backend->pool, DIRECTIONS, unpack_gradient, &job);
-    cpu_update_flat(backend, weights, update);
-    pack_filters(backend, job.self);
-}
-
-static void apply_finished(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
-                           const Finish *finish) {
-    cpu_finish_product(slice, weights, route, in, out, finish, apply);
+/* <error, down(in)> is <up(error), in>, so both routes have the gradient of the way up. */
+static void add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
+                         const Tensor *error, float scale) {
+    const Filters *self = (Filters *)weights;
+    const bool rises = route_rises(route);
+    if (scale != 0)
+        self->method->add_gradient(
+            &(Convolution){slice, self, route, rises ? in : error, rises ? error : in, .scale = scale});
 }
 
 const WeightsOperations cpu_convolution = {
-    create, write_part, ref_weights_read, apply_finished, add_gradient, take_gradient, update_filters,
+    create,
+    write_part,
+    read_part,
+    apply,
+    add_gradient,
+    take_gradient,
+    {[STAGE_STEP] = step_weights, [STAGE_REFRESH] = refresh},
 };

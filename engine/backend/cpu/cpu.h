@@ -3,82 +3,89 @@
 
 #include "backend/cpu/kernels.h"
 
-/* Each thread's working memory, grown as weights are created. */
-typedef enum {
-    SCRATCH_INPUT,   /* a spectrum, or unfolded patches */
-    SCRATCH_OUTPUT,  /* a spectrum */
-    SCRATCH_KERNEL,  /* a kernel or its gradient */
-    SCRATCH_ZEROS,   /* never written */
-    SCRATCH_DISCARD, /* never read */
-    SCRATCH_OPERAND, /* a dense product's input, rearranged; other threads read it */
-    SCRATCH_COUNTS,
-    SCRATCH_SUMS,
-    SCRATCH_KINDS,
-} ScratchKind;
-
 typedef struct {
     const Kernels *kernels;
-    bool winograd;
-    Arena *scratch_arena;
-    size_t scratch_bytes[SCRATCH_KINDS];
-    void *(*scratch)[SCRATCH_KINDS]; /* by worker */
+    bool winograd; /* is allowed */
+    bool blas;     /* multiplies patches */
+    const float *zeros;
+    size_t zero_count;
 } Cpu;
 
 static inline Cpu *cpu_of(const Backend *backend) {
     return backend->state;
 }
 
-static inline void *scratch_of(const Backend *backend, int worker, ScratchKind kind) {
-    return cpu_of(backend)->scratch[worker][kind];
+static inline const Kernels *kernels_of(const Backend *backend) {
+    return cpu_of(backend)->kernels;
 }
 
-/* Makes every thread's scratch at least this large, in floats. */
-void cpu_reserve(Backend *backend, const size_t floats[SCRATCH_KINDS]);
+/* Roughly, for choosing among methods and for cutting up work. */
+enum { MULTIPLY_ADDS_IN_A_CYCLE = 28, FLOATS_IN_A_CYCLE = 4 };
 
-/* Zeroes the padding between a sample's last pixel and the next sample. */
-void cpu_clear_tails(const Tensor *tensor, int first, int samples);
-
-/* Gradients that are summed for each share of a batch, and then over the shares in order. */
+/* A matrix that is cut into panels of columns, each stored whole. The last may be narrower. */
 typedef struct {
-    size_t size;
-    int count;
-    float *sums; /* [share, size] */
-    bool *used;
-} Partials;
+    float *values;
+    int rows, columns;
+} Panels;
 
-void partials_create(Backend *backend, Partials *partials, size_t size);
+static inline int panel_width(Panels matrix, int column) {
+    return at_most(PANEL, matrix.columns - column / PANEL * PANEL);
+}
 
-/* A share's sums. `fresh` says that they are to be overwritten, not added to. */
-float *partials_open(Partials *partials, int share, bool *fresh);
+static inline size_t panel_place(Panels matrix, int row, int column) {
+    return (size_t)(column - column % PANEL) * matrix.rows + (size_t)row * panel_width(matrix, column) +
+           column % PANEL;
+}
 
-/* The total, valid until the next partials_open. */
-const float *partials_close(Backend *backend, Partials *partials);
+static inline float *panel_at(Panels matrix, int row, int column) {
+    return matrix.values + panel_place(matrix, row, column);
+}
 
-/* Updates weights that are kept as in a weights file, from their `gradients`. */
-void cpu_update_flat(Backend *backend, Weights *weights, const Update *update);
+static inline void forget_needs(Ahead *ahead) {
+    ahead->next = ahead->end = NULL;
+    ahead->current = ahead->count = ahead->written.runs = 0;
+    ahead->claimed = 0;
+}
 
-typedef void (*Rectifying)(const Slice *, Weights *, Route, Tensor *in, Tensor *out, bool rectify);
-void cpu_finish_product(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
-                        const Finish *finish, Rectifying product);
+static inline void will_need(Ahead *ahead, const float *first, size_t count) {
+    ahead->regions[ahead->count++] = (Region){first, count, 1};
+}
 
-extern const WeightsOperations cpu_dense, cpu_convolution, cpu_channels;
+/* An odd number of cache lines, so that arrays this far apart fall in different cache sets. */
+static inline size_t spread(size_t floats) {
+    enum { LINE = 16 };
+    return (round_up(floats, LINE) / LINE | 1) * LINE;
+}
 
-/* The two ways to convolve a share of a slice. Filters and gradients are [tap, from pitch, to pitch]
- * before any transform. */
-typedef struct {
-    Backend *backend;
-    int worker, kernel;
-    int first, samples;
-    Tensor *in;
-    const Tensor *other; /* the output, or the error */
-} Convolution;
+/* tensors.c */
 
-size_t winograd_size(const Backend *backend, Shape shape); /* of a share's spectrum */
-size_t winograd_filter_size(size_t from_pitch, size_t to_pitch);
-void winograd_pack(const Backend *backend, const float *taps, size_t count, float *filter);
-void winograd_apply(const Convolution *job, const float *filter, bool rectify);
-void winograd_gradient(const Convolution *job, float scale, bool add, float *taps);
+Ending ending_of(const Tensor *out, const Finish *finish);
+bool changes_nothing(const Ending *ending);
+void finish_all(const Slice *slice, const Source *source, const Tensor *out, const Finish *finish);
+void install_tensor_operations(TensorOperations *table);
+void install_norm_operations(TensorOperations *table);
 
-size_t direct_size(Shape shape, size_t pitch, int kernel); /* of the unfolded patches */
-void direct_apply(const Convolution *job, const float *filter, bool rectify);
-void direct_gradient(const Convolution *job, float scale, bool add, float *taps);
+/* shares.c. A share is a run of samples or pixels whose gradient is summed in a copy of its own, by one
+ * thread at a time. No thread count changes the shares, and they are added up in order. With several lanes,
+ * each slice is one share. */
+
+enum { MOST_SHARES = 16, FEWEST_SHARED_ROWS = 64 };
+
+/* How many copies weights need, if they would like each slice cut into `wanted` shares. */
+int copies_for(const Backend *backend, int wanted);
+int shares_in_slice(const Backend *backend, const Weights *weights);
+float *share_gradient(const Slice *slice, const Weights *weights, Route route, int share);
+
+/* Leaves the total in the first copy, and zeros in the others. */
+void total_gradient(const Backend *backend, const Weights *weights, Route route, Portion portion);
+
+/* The floats in a portion of a part, and the optimizer's step on them. */
+Span floats_of(const Weights *weights, Portion portion);
+void step_weights(Backend *backend, Weights *weights, const Update *update, Portion portion, float *scratch);
+
+/* blas.c */
+
+void blas_describe(char *text, size_t size);
+void blas_multiply(const Product *product);
+
+extern const WeightsOperations cpu_dense, cpu_convolution, cpu_reshaped, cpu_depthwise, cpu_channels;

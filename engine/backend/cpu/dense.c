@@ -2,183 +2,167 @@
  * touched once. */
 #include "backend/cpu/dense.h"
 
-#include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* A task updates this many rows of one panel. */
-enum { TASK_ROWS = 256 };
+/* An update goes through the weights in squares of PANEL by PANEL. */
+enum { SQUARE = PANEL * PANEL };
+
+static size_t sample_step(const Backend *backend) {
+    return spread(backend->workload.batch);
+}
 
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Dense *dense = arena_allocate(backend->arena, sizeof *dense);
-    const size_t inputs = tensor_footprint(backend, spec->below), batch = backend->workload.batch;
+    const int batch = backend->workload.batch, pitch = pitch_of(backend, spec->above.channels);
+    dense->inputs = (int)tensor_footprint(backend, spec->below);
     dense->outputs = spec->above.channels;
-    dense->panels = (int)(inputs / PANEL);
-    dense->base.spec = *spec;
-    dense->base.stored = inputs * dense->outputs;
-    /* The parts are read side by side: staggering them keeps them out of each other's cache sets. */
-    for (int part = 0; part <= spec->moments; part++) {
-        const size_t stagger = (size_t)part * 3 * PANEL;
-        dense->base.parts[part] =
-            (float *)arena_allocate(backend->values, (dense->base.stored + stagger) * sizeof(float)) +
-            stagger;
-    }
+    weights_allocate(backend, &dense->base, spec, (size_t)dense->inputs * dense->outputs, 0);
     for (int route = 0; route < DIRECTIONS; route++)
         if (spec->learns[route])
-            dense->factors[route] = (Factors){
-                .below = arena_allocate(backend->values, batch * inputs * sizeof(float)),
-                .above = arena_allocate(backend->values, batch * dense->outputs * sizeof(float)),
-                .used = arena_allocate(backend->values, divide_up(batch, backend->share) * sizeof(bool)),
-                .entries = arena_allocate(backend->values, batch * dense->outputs * sizeof(Entry)),
-                .counts = arena_allocate(backend->arena, dense->outputs * sizeof(int)),
-            };
-    dense_reserve(backend, dense);
+            dense->factors[route] =
+                (Factors){{allocate_floats(backend, (size_t)batch * dense->inputs), batch, dense->inputs},
+                          {allocate_floats(backend, (size_t)batch * pitch), batch, pitch}};
+    reserve_scratch(backend, DIRECTIONS * (SQUARE + PANEL * sample_step(backend)));
+    dense_reserve(backend);
     return &dense->base;
 }
 
 /* Copies between a weights file's order and the panels. */
-static void rearrange(const Backend *backend, const Dense *dense, const float *source, float *target,
-                      bool packing) {
+static void rearrange(const Dense *dense, const float *source, float *target, bool packing) {
     const Shape below = dense->base.spec.below;
-    const int pitch = (int)round_up(below.channels, backend->vector_width);
-    const size_t pixels = (size_t)below.height * below.width;
+    const int pixels = pixels_in(below), pitch = dense->inputs / pixels;
+    const Panels matrix = dense_part(dense, 0);
     size_t stored = 0;
     for (int row = 0; row < dense->outputs; row++)
         for (int channel = 0; channel < below.channels; channel++)
-            for (size_t pixel = 0; pixel < pixels; pixel++, stored++) {
-                const size_t place = pixel * pitch + channel;
-                const size_t packed = (place / PANEL * dense->outputs + row) * PANEL + place % PANEL;
+            for (int pixel = 0; pixel < pixels; pixel++, stored++) {
+                const size_t packed = panel_place(matrix, row, pixel * pitch + channel);
                 target[packing ? packed : stored] = source[packing ? stored : packed];
             }
 }
 
 static void write_part(Backend *backend, Weights *weights, int part, const float *values) {
-    rearrange(backend, (Dense *)weights, values, weights->parts[part], true);
+    (void)backend;
+    rearrange((Dense *)weights, values, weights->parts[part], true);
 }
 
 static void read_part(Backend *backend, const Weights *weights, int part, float *values) {
-    rearrange(backend, (const Dense *)weights, weights->parts[part], values, false);
-}
-
-static float *below_panel(const Backend *backend, const Factors *factors, int panel) {
-    return factors->below + (size_t)panel * backend->workload.batch * PANEL;
+    (void)backend;
+    rearrange((const Dense *)weights, weights->parts[part], values, false);
 }
 
 typedef struct {
     const Slice *slice;
     const Factors *factors;
-    const Tensor *below;
+    const Tensor *below, *above;
+    float scale;
 } Keeping;
 
-static void keep_panel(void *context, int panel, int worker) {
-    (void)worker;
+/* Factors go past the caches: they are read much later, by any core, and taking such lines back is slow. */
+static void keep(const Slice *slice, Span samples, const Tensor *tensor, float scale, Panels kept) {
+    for (int column = 0; column < kept.columns; column += PANEL)
+        kernels_of(slice->backend)
+            ->copy(tensor->values + samples.first * tensor->stride + column, tensor->stride,
+                   span_length(samples), panel_width(kept, column), scale,
+                   panel_at(kept, slice->first + samples.first, column),
+                   slice->backend->workload.batch >= FEW_SAMPLES);
+}
+
+static void keep_samples(const void *context, Span samples, float *scratch) {
+    (void)scratch;
     const Keeping *job = context;
-    const Slice *slice = job->slice;
-    float *kept = below_panel(slice->backend, job->factors, panel) + (size_t)slice->first * PANEL;
-    for (int n = 0; n < slice->samples; n++)
-        memcpy(kept + (size_t)n * PANEL, job->below->values + n * job->below->stride + (size_t)panel * PANEL,
-               PANEL * sizeof(float));
+    for (int first = samples.first; first < samples.end; first += 8) {
+        keep(job->slice, block_from(first, 8, samples.end), job->below, 1, job->factors->below);
+        keep(job->slice, block_from(first, 8, samples.end), job->above, job->scale, job->factors->above);
+    }
+    atomic_thread_fence(memory_order_seq_cst);
 }
 
-static void add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in, const Tensor *error,
-                         float scale) {
+static void add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
+                         const Tensor *error, float scale) {
     const Dense *dense = (Dense *)weights;
-    const Factors *factors = &dense->factors[route];
-    const Tensor *below = route == ROUTE_UP ? in : error, *above = route == ROUTE_UP ? error : in;
-    bool *used = &factors->used[slice->first / slice->backend->share];
-    assert(!*used);
-    *used = true;
-    pool_run(slice->backend->pool, dense->panels, keep_panel, &(Keeping){slice, factors, below});
-    for (int n = 0; n < slice->samples; n++) {
-        float *restrict kept = factors->above + (size_t)(slice->first + n) * dense->outputs;
-        for (int row = 0; row < dense->outputs; row++)
-            kept[row] = scale * above->values[n * above->stride + row];
+    for_spans(slice->backend, slice->samples, (double)(dense->inputs + dense->outputs) / FLOATS_IN_A_CYCLE,
+              keep_samples,
+              &(Keeping){slice, &dense->factors[route], route == ROUTE_UP ? in : error,
+                         route == ROUTE_UP ? error : in, scale});
+}
+
+/* `errors` gets [output, sample], for PANEL outputs from `row` on. */
+static void transpose_errors(const Backend *backend, const Dense *dense, Route route, int row,
+                             float *errors) {
+    const Panels above = dense->factors[route].above;
+    const int width = panel_width(above, row);
+    kernels_of(backend)->transpose(panel_at(above, 0, row), width, dense->base.added[route], width, errors,
+                                   sample_step(backend));
+}
+
+/* One square of a gradient. */
+static void sum_square(const Backend *backend, const Dense *dense, Route route, Span rows, int column,
+                       const float *errors, Ahead *ahead, float *square) {
+    const Panels below = dense->factors[route].below;
+    const int width = panel_width(below, column), samples = dense->base.added[route],
+              blocks = divide_up(samples, PANEL);
+    const size_t size = (size_t)span_length(rows) * width;
+    if (samples == 0)
+        memset(square, 0, size * sizeof(float));
+    for (int block = 0; block < blocks; block++) {
+        const Span depth = block_from(block * PANEL, PANEL, samples);
+        kernels_of(backend)->multiply_sparse(&(Product){
+            span_length(rows), width, span_length(depth), errors + depth.first, sample_step(backend), 1,
+            panel_at(below, depth.first, column), width, square, width, .add = block > 0, ahead});
     }
 }
 
-typedef struct {
-    Backend *backend;
-    Dense *dense;
-    int samples;
-    const Factors *factors; /* the ones being listed */
-    const Update *update;
-} Job;
-
-static void list_rows(void *context, int block, int worker) {
-    (void)worker;
-    const Job *job = context;
-    const Factors *factors = job->factors;
-    const int outputs = job->dense->outputs, samples = factors->used[0] ? job->samples : 0;
-    for (int row = block * PANEL; row < at_most((block + 1) * PANEL, outputs); row++)
-        factors->counts[row] = list_nonzero(factors->above + row, outputs, samples,
-                                            factors->entries + (size_t)row * job->samples);
-}
-
-static void close_factors(Job *job, Route route) {
-    const Backend *backend = job->backend;
-    job->factors = &job->dense->factors[route];
-    pool_run(backend->pool, divide_up(job->dense->outputs, PANEL), list_rows, job);
-    memset(job->factors->used, 0, divide_up(backend->workload.batch, backend->share) * sizeof(bool));
-}
-
-static Sums gradient_rows(const Job *job, Route route, int panel, int first, int rows, float *out) {
-    const Factors *factors = &job->dense->factors[route];
-    return (Sums){
-        .lists = rows,
-        .entries = factors->entries + (size_t)first * job->samples,
-        .entry_step = job->samples,
-        .counts = factors->counts + first,
-        .panel = below_panel(job->backend, factors, panel),
-        .out = out,
-        .ahead = factors->below,
-        .out_step = PANEL,
-    };
-}
-
-static void take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {
-    Job job = {.backend = backend, .dense = (Dense *)weights, .samples = samples};
-    const int outputs = job.dense->outputs;
-    Arena *temporary = arena_create();
-    float *packed = arena_allocate(temporary, weights->stored * sizeof(float));
-    close_factors(&job, route);
-    for (int panel = 0; panel < job.dense->panels; panel++) {
-        const Sums sums =
-            gradient_rows(&job, route, panel, 0, outputs, packed + (size_t)panel * outputs * PANEL);
-        cpu_of(backend)->kernels->sum_rows(&sums);
+static void take_gradient(Backend *backend, Weights *weights, Route route, float *values) {
+    const Dense *dense = (Dense *)weights;
+    const Panels gradient = {allocate(weights->stored, sizeof(float)), dense->outputs, dense->inputs};
+    float *errors = allocate(PANEL * sample_step(backend), sizeof(float));
+    for (int row = 0; row < dense->outputs; row += PANEL) {
+        transpose_errors(backend, dense, route, row, errors);
+        for (int column = 0; column < dense->inputs; column += PANEL)
+            sum_square(backend, dense, route, block_from(row, PANEL, dense->outputs), column, errors,
+                       &(Ahead){0}, panel_at(gradient, row, column));
     }
-    rearrange(backend, job.dense, packed, values, false);
-    arena_destroy(temporary);
+    rearrange(dense, gradient.values, values, false);
+    free(gradient.values);
+    free(errors);
 }
 
-static void update_rows(void *context, int task, int worker) {
-    (void)worker;
-    const Job *job = context;
-    const Weights *weights = &job->dense->base;
-    const int outputs = job->dense->outputs, blocks = divide_up(outputs, TASK_ROWS);
-    const int panel = task / blocks, first = task % blocks * TASK_ROWS,
-              rows = at_most(TASK_ROWS, outputs - first);
-    Block block = {.count = (size_t)rows * PANEL};
-    for (int part = 0; part <= weights->spec.moments; part++)
-        block.parts[part] = weights->parts[part] + ((size_t)panel * outputs + first) * PANEL;
-    Sums gradients[DIRECTIONS] = {0};
-    for (Route route = 0; (int)route < DIRECTIONS; route++)
-        if (weights->spec.learns[route])
-            gradients[route] = gradient_rows(job, route, panel, first, rows, NULL);
-    cpu_of(job->backend)->kernels->update_rows(job->update, gradients, block);
-}
-
-static void update_dense(Backend *backend, Weights *weights, const Update *update) {
-    Job job = {.backend = backend, .dense = (Dense *)weights, .samples = update->samples, .update = update};
-    for (Route route = 0; (int)route < DIRECTIONS; route++)
-        if (weights->spec.learns[route])
-            close_factors(&job, route);
-    pool_run(backend->pool, job.dense->panels * divide_up(job.dense->outputs, TASK_ROWS), update_rows, &job);
-}
-
-static void apply_finished(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
-                           const Finish *finish) {
-    cpu_finish_product(slice, weights, route, in, out, finish, dense_apply);
+static void step(Backend *backend, Weights *weights, const Update *update, Portion portion, float *scratch) {
+    const Dense *dense = (Dense *)weights;
+    const int panels = divide_up(dense->inputs, PANEL), parts = 1 + weights->spec.moments;
+    const Span squares = portion_of(portion, divide_up(dense->outputs, PANEL) * panels);
+    for (int square = squares.first; square < squares.end; square++) {
+        const Span rows = block_from(square / panels * PANEL, PANEL, dense->outputs);
+        const int column = square % panels * PANEL;
+        Block block = {.count = (size_t)span_length(rows) * panel_width(dense_part(dense, 0), column)};
+        for (int part = 0; part < parts; part++)
+            block.parts[part] = panel_at(dense_part(dense, part), rows.first, column);
+        Ahead ahead;
+        forget_needs(&ahead);
+        if (update->samples > PANEL)
+            will_need(&ahead,
+                      panel_at(dense->factors[weights->spec.learns[ROUTE_UP] ? ROUTE_UP : ROUTE_DOWN].below,
+                               PANEL, column),
+                      (size_t)update->samples * PANEL);
+        ahead.written = (Region){block.parts[0], block.count, 1};
+        for (int part = 1; part < parts && update->samples >= FEW_SAMPLES; part++)
+            will_need(&ahead, block.parts[part], block.count);
+        for (Route route = 0; (int)route < DIRECTIONS; route++) {
+            if (!weights->spec.learns[route])
+                continue;
+            float *gradient = scratch + route * (SQUARE + PANEL * sample_step(backend)),
+                  *errors = gradient + SQUARE;
+            if (square == squares.first || column == 0)
+                transpose_errors(backend, dense, route, rows.first, errors);
+            sum_square(backend, dense, route, rows, column, errors, &ahead, gradient);
+            block.gradients[route] = gradient;
+        }
+        kernels_of(backend)->update(update, block);
+    }
 }
 
 const WeightsOperations cpu_dense = {
-    create, write_part, read_part, apply_finished, add_gradient, take_gradient, update_dense,
+    create, write_part, read_part, dense_apply, add_gradient, take_gradient, {[STAGE_STEP] = step},
 };

@@ -1,33 +1,27 @@
-/* Dense weights and their moments lie in panels: [input / PANEL, output, PANEL]. */
+/* Dense weights and their moments are matrices of [output, input], in panels. */
 #pragma once
 
 #include "backend/cpu/cpu.h"
 
+/* With fewer, memory sets the pace and not arithmetic. */
+enum { FEW_SAMPLES = 10 };
+
 /* A dense gradient is never stored. Its two factors are kept, and multiplied as the weights are updated. */
 typedef struct {
-    float *below;   /* [panel, sample, PANEL] */
-    float *above;   /* [sample, output] */
-    bool *used;     /* by share */
-    Entry *entries; /* [output, sample]: the nonzero part of `above` */
-    int *counts;    /* [output] */
+    Panels below; /* [sample, input] */
+    Panels above; /* [sample, output], times the gradient's scale */
 } Factors;
 
 typedef struct {
     Weights base;
-    int outputs, panels;
+    int inputs, outputs;
     Factors factors[DIRECTIONS];
 } Dense;
 
-void dense_reserve(Backend *backend, const Dense *dense);
-void dense_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, bool rectify);
-
-/* Lists the nonzero ones of `count` values, `step` apart, for rows 0, 1, ... of a panel. Without a branch,
- * which would be mispredicted half of the time. */
-static inline int list_nonzero(const float *values, size_t step, int count, Entry *entries) {
-    int listed = 0;
-    for (int i = 0; i < count; i++) {
-        entries[listed] = (Entry){i * PANEL, values[i * step]};
-        listed += values[i * step] != 0;
-    }
-    return listed;
+static inline Panels dense_part(const Dense *dense, int part) {
+    return (Panels){dense->base.parts[part], dense->outputs, dense->inputs};
 }
+
+void dense_reserve(Backend *backend);
+void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
+                 const Finish *finish);

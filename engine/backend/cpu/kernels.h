@@ -1,9 +1,28 @@
-/* The inner loops. kernels/ is written once with vector types, and compiled for each instruction set. */
+/* The inner loops. kernels/ is written once with vector types, and compiled for each instruction set. Unless
+ * it says otherwise, a count of columns or channels is a whole number of vectors. */
 #pragma once
 
 #include "backend/operations.h"
 
-/* C[rows, columns] (+)= A[rows, depth] B[depth, columns], with columns a whole number of vectors. */
+/* Some runs of `count` floats, `step` apart. */
+typedef struct {
+    const float *first;
+    size_t count;
+    int runs;
+    size_t step;
+} Region;
+
+/* Memory that is needed soon. Products fetch it in order, a line at a time, while they compute. */
+typedef struct {
+    const float *next, *end;
+    int current, count;
+    Region written; /* is claimed more slowly, since another core may hold it */
+    size_t claimed; /* of its first run */
+    Region regions[1 + MAX_MOMENTS + DIRECTIONS];
+} Ahead;
+
+/* C[rows, columns] = A[rows, depth] B[depth, columns]. Unless `add` is 0, that times the product is added to
+ * C. */
 typedef struct {
     int rows, columns, depth;
     const float *a;
@@ -12,41 +31,70 @@ typedef struct {
     size_t b_step;
     float *c;
     size_t c_step;
-    bool accumulate;
-    const float *ahead[3]; /* the next product's operands, fetched while this one computes */
-    size_t ahead_count[3];
+    float add;
+    Ahead *ahead;
+    int more; /* further products like it, with each operand this much further on: */
+    size_t a_next, b_next, c_next;
 } Product;
 
-/* Winograd's F(4x4, 3x3): each 4x4 tile of output comes from 6x6 products in a transformed space. */
-enum { TILE = 4, WINDOW = 6, POSITIONS = WINDOW * WINDOW, TAPS = 9 };
+/* A Finish, as plain arrays that are all indexed as `out` is. */
+typedef struct {
+    float *out, *slope;
+    const float *bias, *plus, *positive, *times;
+    Activation activation;
+    bool capped;
+    int channels, pitch;
+} Ending;
 
+/* (in - centre) * scale + other * other_scale, with the three factors by channel. Without `scale` it is just
+ * `in`. */
+typedef struct {
+    const float *in;
+    size_t step; /* from one row of `in` to the next */
+    const float *centre, *scale, *other, *other_scale;
+} Source;
+
+/* Adds up a - a_centre, and its product with b - b_centre, for each column. Centres and `b` may be NULL. */
+typedef struct {
+    int rows, columns;
+    size_t step;
+    const float *a, *a_centre, *b, *b_centre;
+    float *sums, *products;
+} ColumnSums;
+
+/* Winograd's F(4x4, 3x3) and F(2x2, 5x5): a tile of output comes from 6x6 products in a transformed space. */
+enum { WINDOW = 6, POSITIONS = WINDOW * WINDOW };
+
+static inline int tile_side(int kernel) {
+    return WINDOW + 1 - kernel;
+}
+
+/* Some channels of some tiles of a tensor. Tiles are counted across its samples. */
 typedef struct {
     const Tensor *tensor;
-    int first, samples;
-    float *spectrum; /* [position, tile, pitch] */
+    int kernel;
+    Span tiles, channels;
+    float *spectrum; /* [position, tile, channel] */
     size_t position_step;
-    float *zeros, *discard; /* a pixel each, standing in for those beyond the edge */
-} Maps;
+    const float *zeros; /* a window's row of pixels, standing in for those beyond the edge */
+} Tiles;
 
-/* A value that is not zero, and where the row that it multiplies starts in a panel. */
+/* The same block of each tap's matrix, and of each position's. */
 typedef struct {
-    int offset;
-    float value;
-} Entry;
+    int kernel, rows, columns;
+    size_t row_step;
+    float *taps;
+    size_t tap_step;
+    float *spectrum;
+    size_t position_step;
+} Taps;
 
-/* Lists of entries, each summing rows of one panel into PANEL outputs. */
+/* Some pixels of `above`, counted across its samples, and the windows that they have in `below`. */
 typedef struct {
-    int lists;
-    const Entry *entries;
-    size_t entry_step;
-    const int *counts;
-    const float *panel;
-    float *out;
-    size_t out_step;
-    bool accumulate, rectify;
-    const float *ahead; /* memory that is needed next */
-    int ahead_per_list;
-} Sums;
+    const Tensor *below, *above;
+    int kernel, stride;
+    Span pixels;
+} Windows;
 
 typedef struct {
     float *parts[1 + MAX_MOMENTS];
@@ -57,27 +105,43 @@ typedef struct {
 typedef struct {
     const char *name;
     int width;
-    void (*multiply)(const Product *);
-    void (*input_to_spectrum)(const Maps *);
-    void (*error_to_spectrum)(const Maps *);
-    void (*spectrum_to_output)(const Maps *, bool rectify);
-    void (*taps_to_spectrum)(const float *taps, size_t count, float *spectrum, size_t step);
-    void (*spectrum_to_taps)(const float *spectrum, size_t step, size_t count, float scale, bool add,
-                             float *taps);
-    void (*sum_rows)(const Sums *);
-    void (*dot_rows)(const float *weights, size_t panel_step, int rows, const Tensor *in, int sample,
-                     float *out);
-    void (*mix)(float *out, Gate, const Term *, int terms, size_t first, size_t count);
-    void (*activate)(Activation, float *values, float *slopes, size_t count);
-    void (*pool)(int samples, int side, const Tensor *large, const Tensor *small, Tensor *unpooled);
-    void (*resample)(int samples, Stretch, float scale, const Tensor *small, const Tensor *large,
-                     bool enlarging);
-    void (*update)(const Update *, Block);
-    void (*update_rows)(const Update *, const Sums gradients[DIRECTIONS], Block); /* no lists: no gradient */
-    double (*burn)(int rounds); /* multiply-adds at the peak rate; returns how many */
-} Kernels;
 
-/* dot_rows takes at most this many. */
-enum { ROW_BLOCK = 48 };
+    void (*multiply)(const Product *);
+    /* The same, skipping A's zeros where that pays. A's rows are contiguous, padded with zeros, and at most
+     * PANEL deep. */
+    void (*multiply_sparse)(const Product *);
+    /* sums[row] += A[row, :] .* b, folded into one vector for each row. */
+    void (*dot_rows)(const float *a, int rows, int columns, const float *b, float *sums);
+    /* Any number of rows: they are padded with zeros. */
+    void (*transpose)(const float *from, size_t from_step, int rows, int columns, float *to, size_t to_step);
+    void (*copy)(const float *from, size_t from_step, int rows, int columns, float scale, float *to,
+                 bool far);
+    void (*sum_columns)(const ColumnSums *);
+
+    /* Finishes rows that lie `step` apart in the output, starting at `at`. */
+    void (*finish)(const Ending *, const Source *, int rows, int columns, size_t at, size_t step);
+    void (*mix)(const Ending *, const Term *, int terms, size_t first, size_t end);
+    void (*resample)(const Resampling *, int sample);
+
+    void (*input_to_spectrum)(const Tiles *);
+    void (*error_to_spectrum)(const Tiles *);
+    void (*spectrum_to_output)(const Tiles *, const Ending *);
+    void (*taps_to_spectrum)(const Taps *);
+    void (*add_spectrum_to_taps)(const Taps *, float scale);
+
+    /* Patches are [pixel, tap, channel], with no padding between taps and a spare vector after them. */
+    void (*unfold)(const Windows *, float *patches, size_t step);
+    void (*fold)(const Windows *, float *patches, size_t step); /* adds to `below` */
+
+    /* Depthwise taps are [tap, pitch]. On the way down, `pixels` are those of `below`. */
+    void (*depthwise)(const Windows *, bool rises, const float *taps, const Ending *);
+    void (*depthwise_gradient)(const Windows *, float scale, float *taps);
+
+    /* Moves the sum of some copies, `step` apart, to `total`, and leaves zeros. */
+    void (*collect)(float *copies, int count, size_t step, size_t length, float *total);
+    void (*update)(const Update *, Block);
+
+    double (*multiply_at_peak)(int rounds); /* returns how many multiply-adds that was */
+} Kernels;
 
 extern const Kernels kernels_portable, kernels_wide, kernels_avx2, kernels_avx512;

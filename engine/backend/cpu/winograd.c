@@ -1,104 +1,229 @@
-/* 3x3 convolutions as 36 matrix products, one for each position of a transformed tile. */
-#include "backend/cpu/cpu.h"
+/* 3x3 and 5x5 convolutions as 36 matrix products, one for each position of a transformed tile. A task
+ * transforms the blocks that it needs just before it multiplies them, so that no spectrum of a tensor leaves
+ * the second-level cache. */
+#include "backend/cpu/convolution.h"
 
-/* An odd number of cache lines, so that the 36 positions fall in different cache sets. */
-static size_t spread(size_t floats) {
-    enum { LINE = 16 };
-    return (round_up(floats, LINE) / LINE | 1) * LINE;
+/* A filter with more pairs of channels than this has a spectrum that costs more to fetch than to make again.
+ */
+enum { MOST_KEPT = 128 * 128 };
+
+/* Blocks are sized so that a task's three spectra fit in about a megabyte. */
+enum { MOST_COLUMNS = 2 * PANEL, KEPT_TILES = 25, REMADE_TILES = 32, GRADIENT_TILES = 32 };
+
+static int tiles_in(Shape shape, int kernel) {
+    return divide_up(shape.height, tile_side(kernel)) * divide_up(shape.width, tile_side(kernel));
 }
 
-static int tile_count(Shape shape) {
-    return divide_up(shape.height, TILE) * divide_up(shape.width, TILE);
+/* By rough counts of cycles, with the widest vectors. */
+bool winograd_pays(const WeightsSpec *spec) {
+    if (spec->stride != 1 || (spec->kernel != 3 && spec->kernel != 5))
+        return false;
+    const double in = (double)round_up(spec->below.channels, 16),
+                 out = (double)round_up(spec->above.channels, 16), taps = spec->kernel * spec->kernel;
+    const double for_tile = 1.2 * POSITIONS * in * out / MULTIPLY_ADDS_IN_A_CYCLE + 6 * (in + out);
+    const double for_patch = taps * (spec->below.channels * out / MULTIPLY_ADDS_IN_A_CYCLE + in / 8);
+    return tiles_in(spec->below, spec->kernel) * for_tile < pixels_in(spec->below) * for_patch;
 }
 
-size_t winograd_size(const Backend *backend, Shape shape) {
-    return POSITIONS *
-           spread(round_up(shape.channels, backend->vector_width) * tile_count(shape) * backend->share);
+static size_t spectrum_size(size_t rows, size_t columns) {
+    return POSITIONS * spread(rows * columns);
 }
 
-size_t winograd_filter_size(size_t from_pitch, size_t to_pitch) {
-    return POSITIONS * spread(from_pitch * to_pitch);
+/* Whole vectors, in nearly equal blocks of at most `most`. */
+static int even_block(int count, int most) {
+    return (int)round_up(divide_up(count, divide_up(count, most)), 16);
 }
 
-void winograd_pack(const Backend *backend, const float *taps, size_t count, float *filter) {
-    cpu_of(backend)->kernels->taps_to_spectrum(taps, count, filter, spread(count));
+static int gradient_rows(const Filters *filters) {
+    return even_block(filters->inputs, PANEL);
 }
 
-static Maps maps_of(const Convolution *job, const Tensor *tensor, ScratchKind scratch) {
-    return (Maps){
-        .tensor = tensor,
-        .first = job->first,
-        .samples = job->samples,
-        .spectrum = scratch_of(job->backend, job->worker, scratch),
-        .position_step = spread((size_t)tensor->pitch * tile_count(tensor->shape) * job->samples),
-        .zeros = scratch_of(job->backend, job->worker, SCRATCH_ZEROS),
-        .discard = scratch_of(job->backend, job->worker, SCRATCH_DISCARD),
-    };
+static int gradient_blocks(const Filters *filters) {
+    return divide_up(filters->inputs, gradient_rows(filters)) * divide_up(filters->outputs, PANEL);
 }
 
-/* An activity feeds up to four products in a step, and is transformed once for them all. */
-static Maps transformed_input(const Convolution *job) {
-    const Tensor *in = job->in;
-    Maps maps = maps_of(job, in, SCRATCH_INPUT);
-    if (in->cache)
-        maps.spectrum = in->cache + job->first / job->backend->share * winograd_size(job->backend, in->shape);
-    if (!in->cache_fresh)
-        cpu_of(job->backend)->kernels->input_to_spectrum(&maps);
-    return maps;
+static int prepare(Backend *backend, Filters *filters, const WeightsSpec *spec) {
+    filters->matrices = spec->kernel * spec->kernel;
+    filters->inputs = pitch_of(backend, spec->below.channels);
+    const size_t weights = (size_t)filters->inputs * filters->outputs;
+    for (int route = 0; route < DIRECTIONS && weights <= MOST_KEPT; route++)
+        filters->spectra[route] = allocate_floats(backend, spectrum_size(filters->inputs, filters->outputs));
+    reserve_scratch(backend, spectrum_size(REMADE_TILES, MOST_COLUMNS) + spectrum_size(REMADE_TILES, PANEL) +
+                                 spectrum_size(PANEL, PANEL));
+    Cpu *cpu = cpu_of(backend);
+    const size_t zeros = (size_t)WINDOW * at_least(filters->inputs, filters->outputs);
+    if (zeros > cpu->zero_count)
+        cpu->zeros = allocate_floats(backend, cpu->zero_count = zeros);
+    return gradient_blocks(filters);
 }
 
-static void multiply_positions(const Kernels *kernels, Product product, const size_t steps[3]) {
-    for (int position = 0; position < POSITIONS; position++) {
-        const float *const next[3] = {product.a + steps[0], product.b + steps[1], product.c + steps[2]};
-        for (int i = 0; i < 3; i++) {
-            product.ahead[i] = next[i];
-            product.ahead_count[i] = position + 1 < POSITIONS ? steps[i] : 0;
-        }
-        kernels->multiply(&product);
-        product.a += steps[0];
-        product.b += steps[1];
-        product.c += steps[2];
+static Taps block_of_taps(const Filters *filters, Panels matrix, Span rows, Span columns, float *spectrum,
+                          size_t step) {
+    return (Taps){filters->base.spec.kernel,
+                  span_length(rows),
+                  span_length(columns),
+                  panel_width(matrix, columns.first),
+                  panel_at(matrix, rows.first, columns.first),
+                  filters->matrix_step,
+                  spectrum,
+                  step};
+}
+
+static Taps kept_block(const Filters *filters, bool rises, Span rows, Span columns) {
+    const Panels spectrum = filter_matrix(filters, rises, filters->spectra[rises ? ROUTE_UP : ROUTE_DOWN]);
+    return block_of_taps(filters, first_matrix(filters, rises), rows, columns,
+                         panel_at(spectrum, rows.first, columns.first), filters->matrix_step);
+}
+
+void winograd_refresh(const Backend *backend, const Filters *filters, bool rises, Span rows, Span columns) {
+    const Taps taps = kept_block(filters, rises, rows, columns);
+    kernels_of(backend)->taps_to_spectrum(&taps);
+}
+
+static Tiles tiles_of(const Convolution *job, const Tensor *tensor, Span tiles, Span channels, float *room) {
+    return (Tiles){tensor,
+                   job->filters->base.spec.kernel,
+                   tiles,
+                   channels,
+                   room,
+                   spread((size_t)span_length(tiles) * span_length(channels)),
+                   cpu_of(job->slice->backend)->zeros};
+}
+
+static int tile_count(const Convolution *job) {
+    return job->slice->samples * tiles_in(job->below->shape, job->filters->base.spec.kernel);
+}
+
+/* Roughly: tiles are not runs of memory. */
+static void will_need_tiles(Ahead *ahead, const Convolution *job, const Tensor *tensor, int first,
+                            int count) {
+    const size_t each = tensor->stride / tiles_in(tensor->shape, job->filters->base.spec.kernel);
+    will_need(ahead, tensor->values + first * each, count * each);
+}
+
+static void will_need_taps(Ahead *ahead, const Taps *block, size_t offset) {
+    ahead->regions[ahead->count++] = (Region){block->taps + offset, (size_t)block->rows * block->columns,
+                                              block->kernel * block->kernel, block->tap_step};
+}
+
+typedef struct {
+    const Convolution *job;
+    const Tensor *in, *out;
+    int tile_blocks, column_blocks, depth;
+} Plan;
+
+static void apply_block(const Plan *plan, Span tiles, Span columns, float *scratch) {
+    const Convolution *job = plan->job;
+    const Filters *filters = job->filters;
+    const Kernels *kernels = kernels_of(job->slice->backend);
+    const bool rises = route_rises(job->route), kept = filters->spectra[ROUTE_UP] != NULL;
+    const Panels matrix = first_matrix(filters, rises);
+    const Tiles out = tiles_of(job, plan->out, tiles, columns, scratch);
+    float *in_room = scratch + POSITIONS * out.position_step;
+    Ahead ahead;
+    forget_needs(&ahead);
+    if (plan->column_blocks == 1) {
+        will_need_tiles(&ahead, job, plan->out, tiles.first, span_length(tiles));
+        will_need_tiles(&ahead, job, plan->in, tiles.end, span_length(tiles) + 4);
     }
+    for (int first = 0; first < matrix.rows; first += plan->depth) {
+        const Span rows = block_from(first, plan->depth, matrix.rows);
+        const Tiles in = tiles_of(job, plan->in, tiles, rows, in_room);
+        kernels->input_to_spectrum(&in);
+        for (int column = columns.first; column < columns.end; column += PANEL) {
+            const Span panel = block_from(column, PANEL, columns.end);
+            const size_t size = (size_t)span_length(rows) * span_length(panel);
+            const Taps taps = kept ? kept_block(filters, rises, rows, panel)
+                                   : block_of_taps(filters, matrix, rows, panel,
+                                                   in_room + POSITIONS * in.position_step, spread(size));
+            if (!kept)
+                kernels->taps_to_spectrum(&taps);
+            if (!kept) {
+                forget_needs(&ahead);
+                will_need_taps(&ahead, &taps, size);
+            }
+            kernels->multiply(&(Product){
+                span_length(tiles), span_length(panel), at_most(rows.end, plan->in->shape.channels) - first,
+                in.spectrum, span_length(rows), 1, taps.spectrum, span_length(panel),
+                out.spectrum + column - columns.first, span_length(columns), .add = first > 0, &ahead,
+                POSITIONS - 1, in.position_step, taps.position_step, out.position_step});
+        }
+    }
+    kernels->spectrum_to_output(&out, &job->ending);
 }
 
-void winograd_apply(const Convolution *job, const float *filter, bool rectify) {
-    const Kernels *kernels = cpu_of(job->backend)->kernels;
-    const Maps in = transformed_input(job), out = maps_of(job, job->other, SCRATCH_OUTPUT);
-    const size_t from_pitch = in.tensor->pitch, to_pitch = out.tensor->pitch;
-    const Product product = {
-        .rows = tile_count(in.tensor->shape) * job->samples,
-        .columns = (int)to_pitch,
-        .depth = in.tensor->shape.channels,
-        .a = in.spectrum,
-        .a_row_step = from_pitch,
-        .a_depth_step = 1,
-        .b = filter,
-        .b_step = to_pitch,
-        .c = out.spectrum,
-        .c_step = to_pitch,
-    };
-    multiply_positions(kernels, product,
-                       (size_t[]){in.position_step, spread(from_pitch * to_pitch), out.position_step});
-    kernels->spectrum_to_output(&out, rectify);
+static void apply_blocks(const void *context, Span items, float *scratch) {
+    const Plan *plan = context;
+    for (int item = items.first; item < items.end; item++)
+        apply_block(plan, even_part(tile_count(plan->job), item / plan->column_blocks, plan->tile_blocks),
+                    block_from(item % plan->column_blocks * MOST_COLUMNS, MOST_COLUMNS, plan->out->pitch),
+                    scratch);
 }
 
-void winograd_gradient(const Convolution *job, float scale, bool add, float *taps) {
-    const Kernels *kernels = cpu_of(job->backend)->kernels;
-    const Maps in = transformed_input(job), error = maps_of(job, job->other, SCRATCH_OUTPUT);
-    const size_t from_pitch = in.tensor->pitch, to_pitch = error.tensor->pitch, plane = from_pitch * to_pitch;
-    kernels->error_to_spectrum(&error);
-    const Product product = {
-        .rows = (int)from_pitch,
-        .columns = (int)to_pitch,
-        .depth = tile_count(in.tensor->shape) * job->samples,
-        .a = in.spectrum,
-        .a_row_step = 1,
-        .a_depth_step = from_pitch,
-        .b = error.spectrum,
-        .b_step = to_pitch,
-        .c = scratch_of(job->backend, job->worker, SCRATCH_KERNEL),
-        .c_step = to_pitch,
-    };
-    multiply_positions(kernels, product, (size_t[]){in.position_step, error.position_step, spread(plane)});
-    kernels->spectrum_to_taps(product.c, spread(plane), plane, scale, add, taps);
+static double cycles_of(const Convolution *job) {
+    return (double)tile_count(job) * POSITIONS * job->filters->inputs * job->filters->outputs /
+           MULTIPLY_ADDS_IN_A_CYCLE;
 }
+
+static void apply(const Convolution *job) {
+    const bool rises = route_rises(job->route), kept = job->filters->spectra[ROUTE_UP] != NULL;
+    Plan plan = {job, rises ? job->below : job->above, rises ? job->above : job->below};
+    plan.depth = even_block(plan.in->pitch, kept ? PANEL : PANEL / 2);
+    plan.column_blocks = divide_up(plan.out->pitch, MOST_COLUMNS);
+    plan.tile_blocks = divide_up(tile_count(job), kept ? KEPT_TILES : REMADE_TILES);
+    const int items = plan.tile_blocks * plan.column_blocks;
+    for_spans(job->slice->backend, items, cycles_of(job) / items, apply_blocks, &plan);
+}
+
+/* One block of one share's gradient is summed over all of its tiles before it leaves the transformed space.
+ */
+static void add_block(const Convolution *job, int share, Span rows, Span columns, float *scratch) {
+    const Filters *filters = job->filters;
+    const Kernels *kernels = kernels_of(job->slice->backend);
+    const Span all = even_part(tile_count(job), share, shares_in_slice(job->slice->backend, &filters->base));
+    const Panels gradient =
+        filter_matrix(filters, true, share_gradient(job->slice, &filters->base, job->route, share));
+    const size_t size = (size_t)span_length(rows) * span_length(columns);
+    const Taps taps = block_of_taps(filters, gradient, rows, columns, scratch, spread(size));
+    const int blocks = divide_up(span_length(all), GRADIENT_TILES);
+    const bool streams = gradient_blocks(filters) == 1;
+    for (int block = 0; block < blocks; block++) {
+        const Span part = even_part(span_length(all), block, blocks),
+                   tiles = {all.first + part.first, all.first + part.end};
+        const Tiles in = tiles_of(job, job->below, tiles, rows, scratch + POSITIONS * taps.position_step);
+        const Tiles error =
+            tiles_of(job, job->above, tiles, columns, in.spectrum + POSITIONS * in.position_step);
+        kernels->input_to_spectrum(&in);
+        kernels->error_to_spectrum(&error);
+        Ahead ahead;
+        forget_needs(&ahead);
+        if (block + 1 == blocks)
+            will_need_taps(&ahead, &taps, 0);
+        for (int i = 0; i < 2 && streams && block + 1 < blocks; i++)
+            will_need_tiles(&ahead, job, i ? job->above : job->below, tiles.end, span_length(tiles) + 4);
+        kernels->multiply(&(Product){
+            span_length(rows), span_length(columns), span_length(tiles), in.spectrum, 1, span_length(rows),
+            error.spectrum, span_length(columns), taps.spectrum, span_length(columns), .add = block > 0,
+            &ahead, POSITIONS - 1, in.position_step, error.position_step, taps.position_step});
+    }
+    if (blocks > 0)
+        kernels->add_spectrum_to_taps(&taps, job->scale);
+}
+
+static void add_blocks(const void *context, Span items, float *scratch) {
+    const Convolution *job = context;
+    const Filters *filters = job->filters;
+    const int each = gradient_blocks(filters), rows = gradient_rows(filters),
+              row_blocks = divide_up(filters->inputs, rows);
+    for (int item = items.first; item < items.end; item++)
+        add_block(job, item / each, block_from(item % each % row_blocks * rows, rows, filters->inputs),
+                  block_from(item % each / row_blocks * PANEL, PANEL, filters->outputs), scratch);
+}
+
+static void add_gradient(const Convolution *job) {
+    const int items =
+        shares_in_slice(job->slice->backend, &job->filters->base) * gradient_blocks(job->filters);
+    for_spans(job->slice->backend, items, cycles_of(job) / items, add_blocks, job);
+}
+
+const Method by_winograd = {prepare, apply, add_gradient};

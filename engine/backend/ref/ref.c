@@ -3,6 +3,25 @@
 
 #include <stdio.h>
 
+/* Every route through a kernel is a plain correlation. This is where it finds the weight from channel
+ * `from` to channel `to` at `tap`: first + from * from_step + to * to_step + tap * tap_step. */
+typedef struct {
+    int from_count, to_count;
+    ptrdiff_t first, from_step, to_step, tap_step;
+} KernelMap;
+
+static KernelMap kernel_map(const WeightsSpec *spec, Route route) {
+    const int in = spec->below.channels, out = spec->above.channels, taps = spec->kernel * spec->kernel;
+    const int from = route_rises(route) ? in : out, to = route_rises(route) ? out : in;
+    const bool as_stored = route == ROUTE_UP || (spec->reshaped && route == ROUTE_DOWN);
+    const bool transposed_twice = route == ROUTE_DOWN_ADJOINT && !spec->reshaped;
+    if (spec->kind == WEIGHTS_DEPTHWISE)
+        return (KernelMap){from, to, route_rises(route) ? 0 : taps - 1, 0, taps, route_rises(route) ? 1 : -1};
+    if (as_stored || transposed_twice)
+        return (KernelMap){from, to, 0, taps, (ptrdiff_t)from * taps, 1};
+    return (KernelMap){from, to, taps - 1, (ptrdiff_t)to * taps, taps, -1};
+}
+
 typedef struct {
     const Weights *weights;
     Route route;
@@ -11,7 +30,7 @@ typedef struct {
 } Operands;
 
 static float *unit_of(const Tensor *tensor, int sample, size_t unit) {
-    return &tensor->values[sample * tensor->stride + column_place(tensor->shape, tensor->pitch, unit)];
+    return pixel_of(tensor, sample, 0, (int)(unit % pixel_count(tensor))) + unit / pixel_count(tensor);
 }
 
 static size_t dense_index(Route route, size_t from, size_t from_count, size_t to, size_t to_count) {
@@ -21,7 +40,7 @@ static size_t dense_index(Route route, size_t from, size_t from_count, size_t to
 static double dense_result(const void *context, int sample, int pixel, int channel) {
     const Operands *o = context;
     const size_t from_count = shape_size(o->in->shape), to_count = shape_size(o->out->shape);
-    const size_t to = channel * pixel_count(o->out) + pixel;
+    const size_t to = (size_t)channel * pixel_count(o->out) + pixel;
     double sum = 0;
     for (size_t from = 0; from < from_count; from++)
         sum += (double)o->weights->parts[0][dense_index(o->route, from, from_count, to, to_count)] *
@@ -29,12 +48,12 @@ static double dense_result(const void *context, int sample, int pixel, int chann
     return sum;
 }
 
-static void dense_apply(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+static void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
                         const Finish *finish) {
     ref_produce(slice, dense_result, &(Operands){weights, route, in, out}, out, finish);
 }
 
-static void dense_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in,
+static void dense_add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
                                const Tensor *error, float scale) {
     const size_t from_count = shape_size(in->shape), to_count = shape_size(error->shape);
     for (size_t to = 0; to < to_count; to++)
@@ -80,14 +99,15 @@ static double convolution_result(const void *context, int sample, int pixel, int
     return sum;
 }
 
-void ref_convolve(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
-                  const Finish *finish) {
+static void convolve(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
+                     const Finish *finish) {
     ref_produce(slice, convolution_result,
                 &(Operands){weights, route, in, out, kernel_map(&weights->spec, route)}, out, finish);
 }
 
-void ref_sum_kernel(const Slice *slice, const Weights *weights, Route route, const Tensor *in,
-                    const Tensor *error, float scale, float *sums) {
+static void convolution_add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
+                                     const Tensor *error, float scale) {
+    float *sums = weights->gradients[route];
     const KernelMap map = kernel_map(&weights->spec, route);
     const Operands o = {weights, route, in, error, map};
     for (int to = 0; to < map.to_count; to++)
@@ -95,7 +115,7 @@ void ref_sum_kernel(const Slice *slice, const Weights *weights, Route route, con
             for (int tap = 0; tap < weights->spec.kernel * weights->spec.kernel; tap++) {
                 double sum = 0;
                 for (int n = 0; n < slice->samples; n++)
-                    for (int p = 0; p < (int)pixel_count(error); p++) {
+                    for (int p = 0; p < pixel_count(error); p++) {
                         const float *values = under_tap(&o, tap, n, p);
                         sum += values ? (double)values[from] * pixel_of(error, n, 0, p)[to] : 0;
                     }
@@ -103,32 +123,47 @@ void ref_sum_kernel(const Slice *slice, const Weights *weights, Route route, con
             }
 }
 
-static void convolution_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in,
-                                     const Tensor *error, float scale) {
-    ref_sum_kernel(slice, weights, route, in, error, scale, weights->gradients[route]);
-}
-
-static void channels_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in,
+/* The gradient of weights_scale, or without `in` that of a bias. */
+static void channels_add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
                                   const Tensor *error, float scale) {
-    ref_sum_channels(slice, weights, in, error, scale, weights->gradients[route]);
+    for (int c = 0; c < error->shape.channels; c++) {
+        double sum = 0;
+        for (int row = 0; row < slice->samples * pixel_count(error); row++)
+            sum += (double)row_of(error, row)[c] * (!in                        ? 1
+                                                    : weights->parts[0][c] > 0 ? row_of(in, row)[c]
+                                                                               : 0);
+        weights->gradients[route][c] += scale * sum;
+    }
 }
 
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Weights *weights = arena_allocate(backend->arena, sizeof *weights);
-    ref_weights_allocate(backend, weights, spec, weights_count(spec));
+    weights_allocate(backend, weights, spec, weights_count(spec), 1);
     return weights;
 }
 
 static const WeightsOperations *operations_for(const WeightsSpec *spec) {
-    static const WeightsOperations dense = {create,      ref_weights_write,  ref_weights_read,
-                                            dense_apply, dense_add_gradient, ref_take_gradient,
-                                            ref_update};
-    static const WeightsOperations kernel = {create,       ref_weights_write,        ref_weights_read,
-                                             ref_convolve, convolution_add_gradient, ref_take_gradient,
-                                             ref_update};
-    static const WeightsOperations channels = {create,    ref_weights_write,     ref_weights_read,
-                                               NULL,      channels_add_gradient, ref_take_gradient,
-                                               ref_update};
+    static const WeightsOperations dense = {create,
+                                            ref_weights_write,
+                                            ref_weights_read,
+                                            dense_apply,
+                                            dense_add_gradient,
+                                            ref_take_gradient,
+                                            {[STAGE_STEP] = ref_update}};
+    static const WeightsOperations kernel = {create,
+                                             ref_weights_write,
+                                             ref_weights_read,
+                                             convolve,
+                                             convolution_add_gradient,
+                                             ref_take_gradient,
+                                             {[STAGE_STEP] = ref_update}};
+    static const WeightsOperations channels = {create,
+                                               ref_weights_write,
+                                               ref_weights_read,
+                                               NULL,
+                                               channels_add_gradient,
+                                               ref_take_gradient,
+                                               {[STAGE_STEP] = ref_update}};
     return spec->kind == WEIGHTS_DENSE ? &dense : spec->kind == WEIGHTS_CHANNELS ? &channels : &kernel;
 }
 
@@ -138,16 +173,14 @@ void ref_install(Backend *backend) {
     snprintf(backend->facts.blas, sizeof backend->facts.blas, "none");
     backend->tensors = (TensorOperations){
         .write = ref_write,
-        .read = ref_read,
         .finish = ref_finish,
         .mix = ref_mix,
-        .max_pool = ref_max_pool,
-        .max_unpool = ref_max_unpool,
-        .mean_pool = ref_mean_pool,
-        .mean_unpool = ref_mean_unpool,
-        .stretch = ref_stretch,
-        .shrink = ref_shrink,
+        .resample = ref_resample,
         .scale = ref_scale,
+        .copy_channels = ref_copy_channels,
+        .measure = ref_measure,
+        .normalise = ref_normalise,
+        .norm_adjoint = ref_norm_adjoint,
     };
     backend->operations_for = operations_for;
 }

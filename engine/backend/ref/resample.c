@@ -1,86 +1,51 @@
-/* Pooling and upsampling. */
+/* Pooling and upsampling. Each joins pairs of pixels, and its adjoint joins the same pairs the other way. */
 #include "backend/ref/ref.h"
 
-/* Where the window at (y, x) has its first largest value. */
-static size_t winner(const Tensor *large, Window window, int n, int y, int x, int c) {
-    const Span rows = window_span(window, y, large->shape.height),
-               columns = window_span(window, x, large->shape.width);
-    const float *best = pixel_of(large, n, rows.first, columns.first) + c;
+#include <string.h>
+
+static bool enlarges(const Resampling *job) {
+    return job->how == UNPOOL_MAX || job->how == UNPOOL_MEAN || job->how == STRETCH;
+}
+
+static void join(const Resampling *job, float *small, float *large, float weight) {
+    *(enlarges(job) ? large : small) += weight * *(enlarges(job) ? small : large);
+}
+
+static void pool(const Resampling *job, int n, int y, int x, int c) {
+    const Tensor *large = job->large, *compared = job->compared ? job->compared : large;
+    const Span rows = window_span(job->window, y, large->shape.height),
+               columns = window_span(job->window, x, large->shape.width);
+    const bool averages = job->how == POOL_MEAN || job->how == UNPOOL_MEAN;
+    float *small = pixel_of(job->small, n, y, x) + c;
+    const float *first_largest = pixel_of(compared, n, rows.first, columns.first) + c;
     for (int row = rows.first; row < rows.end; row++)
         for (int column = columns.first; column < columns.end; column++)
-            if (pixel_of(large, n, row, column)[c] > *best)
-                best = pixel_of(large, n, row, column) + c;
-    return best - large->values;
+            if (averages)
+                join(job, small, pixel_of(large, n, row, column) + c,
+                     job->scale / (float)(span_length(rows) * span_length(columns)));
+            else if (pixel_of(compared, n, row, column)[c] > *first_largest)
+                first_largest = pixel_of(compared, n, row, column) + c;
+    if (!averages)
+        join(job, small, large->values + (first_largest - compared->values), 1);
 }
 
-void ref_max_pool(const Slice *slice, Window window, const Tensor *large, Tensor *small) {
-    ref_clear(slice, small);
+static void stretch(const Resampling *job, int n, int y, int x, int c) {
+    const Shape large = job->large->shape, small = job->small->shape;
+    const Sources rows = stretch_sources(job->stretch, y, large.height, small.height);
+    const Sources columns = stretch_sources(job->stretch, x, large.width, small.width);
+    for (int corner = 0; corner < 4; corner++)
+        join(job, pixel_of(job->small, n, rows.index[corner / 2], columns.index[corner % 2]) + c,
+             pixel_of(job->large, n, y, x) + c,
+             job->scale * rows.weight[corner / 2] * columns.weight[corner % 2]);
+}
+
+void ref_resample(const Slice *slice, const Resampling *job) {
+    const bool stretches = job->how == STRETCH || job->how == SHRINK;
+    const Tensor *out = enlarges(job) ? job->large : job->small;
+    const Shape shape = (stretches ? job->large : job->small)->shape;
+    memset(out->values, 0, slice->samples * out->stride * sizeof(float));
     for (int n = 0; n < slice->samples; n++)
-        for (int y = 0; y < small->shape.height; y++)
-            for (int x = 0; x < small->shape.width; x++)
-                for (int c = 0; c < small->shape.channels; c++)
-                    pixel_of(small, n, y, x)[c] = large->values[winner(large, window, n, y, x, c)];
-}
-
-void ref_max_unpool(const Slice *slice, Window window, const Tensor *large, const Tensor *error,
-                    Tensor *out) {
-    ref_clear(slice, out);
-    for (int n = 0; n < slice->samples; n++)
-        for (int y = 0; y < error->shape.height; y++)
-            for (int x = 0; x < error->shape.width; x++)
-                for (int c = 0; c < error->shape.channels; c++)
-                    out->values[winner(large, window, n, y, x, c)] += pixel_of(error, n, y, x)[c];
-}
-
-static void average(const Slice *slice, Window window, float scale, const Tensor *small, const Tensor *large,
-                    bool enlarging) {
-    for (int n = 0; n < slice->samples; n++)
-        for (int p = 0; p < (int)pixel_count(small); p++) {
-            const Span rows = window_span(window, p / small->shape.width, large->shape.height);
-            const Span columns = window_span(window, p % small->shape.width, large->shape.width);
-            const float weight = scale / (float)((rows.end - rows.first) * (columns.end - columns.first));
-            for (int y = rows.first; y < rows.end; y++)
-                for (int x = columns.first; x < columns.end; x++) {
-                    float *near = pixel_of(small, n, 0, p), *far = pixel_of(large, n, y, x);
-                    for (int c = 0; c < large->shape.channels; c++)
-                        (enlarging ? far : near)[c] += weight * (enlarging ? near : far)[c];
-                }
-        }
-}
-
-void ref_mean_pool(const Slice *slice, Window window, float scale, const Tensor *large, Tensor *small) {
-    ref_clear(slice, small);
-    average(slice, window, scale, small, large, false);
-}
-
-void ref_mean_unpool(const Slice *slice, Window window, float scale, const Tensor *small, Tensor *large) {
-    ref_clear(slice, large);
-    average(slice, window, scale, small, large, true);
-}
-
-static void resample(const Slice *slice, Stretch stretch, float scale, const Tensor *small,
-                     const Tensor *large, bool enlarging) {
-    for (int n = 0; n < slice->samples; n++)
-        for (int y = 0; y < large->shape.height; y++)
-            for (int x = 0; x < large->shape.width; x++) {
-                const Sources rows = stretch_sources(stretch, y, large->shape.height, small->shape.height);
-                const Sources columns = stretch_sources(stretch, x, large->shape.width, small->shape.width);
-                for (int corner = 0; corner < 4; corner++) {
-                    const float weight = scale * rows.weight[corner / 2] * columns.weight[corner % 2];
-                    float *near = pixel_of(small, n, rows.index[corner / 2], columns.index[corner % 2]);
-                    float *far = pixel_of(large, n, y, x);
-                    for (int c = 0; c < large->shape.channels; c++)
-                        (enlarging ? far : near)[c] += weight * (enlarging ? near : far)[c];
-                }
-            }
-}
-
-void ref_stretch(const Slice *slice, Stretch stretch, float scale, const Tensor *small, Tensor *large) {
-    ref_clear(slice, large);
-    resample(slice, stretch, scale, small, large, true);
-}
-
-void ref_shrink(const Slice *slice, Stretch stretch, float scale, const Tensor *large, Tensor *small) {
-    ref_clear(slice, small);
-    resample(slice, stretch, scale, small, large, false);
+        for (int p = 0; p < pixels_in(shape); p++)
+            for (int c = 0; c < shape.channels; c++)
+                (stretches ? stretch : pool)(job, n, p / shape.width, p % shape.width, c);
 }

@@ -4,16 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-void ref_weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spec, size_t stored) {
-    weights->spec = *spec;
-    weights->stored = stored;
-    for (int part = 0; part <= spec->moments; part++)
-        weights->parts[part] = allocate_floats(backend, stored);
-    for (int route = 0; route < DIRECTIONS; route++)
-        if (spec->learns[route])
-            weights->gradients[route] = allocate_floats(backend, stored);
-}
-
 void ref_weights_write(Backend *backend, Weights *weights, int part, const float *values) {
     (void)backend;
     memcpy(weights->parts[part], values, weights_count(&weights->spec) * sizeof(float));
@@ -24,8 +14,8 @@ void ref_weights_read(Backend *backend, const Weights *weights, int part, float 
     memcpy(values, weights->parts[part], weights_count(&weights->spec) * sizeof(float));
 }
 
-void ref_take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {
-    (void)backend, (void)samples;
+void ref_take_gradient(Backend *backend, Weights *weights, Route route, float *values) {
+    (void)backend;
     memcpy(values, weights->gradients[route], weights_count(&weights->spec) * sizeof(float));
     memset(weights->gradients[route], 0, weights->stored * sizeof(float));
 }
@@ -46,9 +36,10 @@ static double movement(const Update *update, Weights *weights, int part, size_t 
     return *mean / (update->root_scale * sqrtf(*square) + update->epsilon);
 }
 
-void ref_update(Backend *backend, Weights *weights, const Update *update) {
-    (void)backend;
-    for (size_t i = 0; i < weights->stored; i++) {
+void ref_update(Backend *backend, Weights *weights, const Update *update, Portion portion, float *scratch) {
+    (void)backend, (void)scratch;
+    const Span span = portion_of(portion, (int)weights->stored);
+    for (int i = span.first; i < span.end; i++) {
         double sum = 0, step = 0;
         for (int route = 0, part = 1; route < DIRECTIONS; route++) {
             if (!weights->spec.learns[route])

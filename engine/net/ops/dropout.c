@@ -5,7 +5,7 @@
 #include <math.h>
 
 static void *create(Backend *backend, const Node *node) {
-    return tensor_create(backend, node->shape, false);
+    return tensor_create(backend, node->shape);
 }
 
 static void pass_on(const Call *call, const Tensor *in, Tensor *out) {

@@ -1,95 +1,115 @@
+/* Finishing results, and mixing tensors. */
 #pragma once
 
-#include "backend/cpu/kernels/vector.h"
+#include "backend/cpu/kernels/activations.h"
 
-static void mix(float *out, Gate gate, const Term *terms, int term_count, size_t first, size_t count) {
-    for (size_t at = first; at < first + count; at += PANEL) {
-        Vector sums[PANEL_VECTORS];
-        unrolled (int i = 0; i < PANEL_VECTORS; i++)
-            sums[i] = splat(0);
-        for (const Term *term = terms; term < terms + term_count; term++) {
-            const float *values = term->tensor->values + at;
-            if (term->minus)
-                unrolled (int i = 0; i < PANEL_VECTORS; i++)
-                    sums[i] +=
-                        term->scale * (load(values + i * WIDTH) - load(term->minus->values + at + i * WIDTH));
-            else
-                unrolled (int i = 0; i < PANEL_VECTORS; i++)
-                    sums[i] += term->scale * load(values + i * WIDTH);
-        }
-        if (gate.positive)
-            unrolled (int i = 0; i < PANEL_VECTORS; i++)
-                sums[i] = zero_where(load(gate.positive->values + at + i * WIDTH) <= 0, sums[i]);
-        if (gate.positive && gate.capped)
-            unrolled (int i = 0; i < PANEL_VECTORS; i++)
-                sums[i] = zero_where(load(gate.positive->values + at + i * WIDTH) >= 6, sums[i]);
-        if (gate.times)
-            unrolled (int i = 0; i < PANEL_VECTORS; i++)
-                sums[i] *= load(gate.times->values + at + i * WIDTH);
-        unrolled (int i = 0; i < PANEL_VECTORS; i++)
-            store(out + at + i * WIDTH, sums[i]);
-    }
-}
+/* Where some vectors go: the first one's place and channel, and the steps to the next. */
+typedef struct {
+    size_t at, step;
+    int channel, channel_step;
+} Places;
 
-/* e^x - 1, which keeps small results exact: x = n ln 2 + r, and a Taylor series for e^r - 1. */
-INLINE Vector exp_minus_one(Vector x) {
-    const float rounder = 0x1.8p23F, ln2_high = 0.693359375F, ln2_low = -2.12194440e-4F;
-    x = clamped(x, 40);
-    const Vector shifted = x * (float)M_LOG2E + rounder, n = shifted - rounder;
-    const Vector r = x - n * ln2_high - n * ln2_low;
-    const Vector tail = 1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720 + r * (1.0F / 5040))));
-    const Vector power = (Vector)((((Mask)shifted + 127) & 255) << 23);
-    return power * (r + r * r * (0.5F + r * tail)) + (power - 1);
-}
-
-INLINE Vector logistic(Vector x) {
-    return 1 / (2 + exp_minus_one(-x));
-}
-
-INLINE Vector respond(Activation activation, Vector x, Vector *slope) {
-    const Vector one = splat(1);
-    *slope = one;
-    switch (activation) {
-    case ACTIVATION_RELU:
-        *slope = zero_where(x <= 0, one);
-        return rectified(x);
-    case ACTIVATION_RELU_PASS:
-        return rectified(x);
-    case ACTIVATION_RELU6:
-        *slope = zero_where((x <= 0) | (x >= 6), one);
-        return choose(x >= 6, splat(6), rectified(x));
-    case ACTIVATION_LEAKY:
-        *slope = choose(x <= 0, splat(0.01F), one);
-        return x * *slope;
-    case ACTIVATION_GELU: {
-        const float twice_root = (float)(M_2_SQRTPI * M_SQRT2), cubic = 0.044715F;
-        const Vector open = logistic(twice_root * (x + cubic * x * x * x));
-        *slope = open + x * open * (1 - open) * twice_root * (1 + 3 * cubic * x * x);
-        return x * open;
-    }
-    case ACTIVATION_TANH: {
-        const Vector grown = exp_minus_one(2 * x), value = grown / (grown + 2);
-        *slope = 1 - value * value;
-        return value;
-    }
-    case ACTIVATION_SIGMOID: {
-        const Vector value = logistic(x);
-        *slope = value * (1 - value);
-        return value;
-    }
-    case ACTIVATION_HARDTANH:
-        *slope = zero_where(magnitude(x) >= 1, one);
-        return clamped(x, 1);
-    default:
-        return x;
-    }
-}
-
-static void activate(Activation activation, float *values, float *slopes, size_t count) {
-    for (size_t i = 0; i < count; i += WIDTH) {
+/* Slopes, and sigmoid's values, are not zero where the input is, so their padding is cleared. */
+INLINE void respond_all(const Ending *e, const Activation activation, Vector *v, const int count, Places to) {
+    unrolled (int i = 0; i < count; i++) {
+        const int inside = e->channels - to.channel - i * to.channel_step;
         Vector slope;
-        store(values + i, respond(activation, load(values + i), &slope));
-        if (slopes)
-            store(slopes + i, slope);
+        v[i] = respond(activation, v[i], &slope);
+        if (activation == ACTIVATION_SIGMOID)
+            v[i] = only_first(inside, v[i]);
+        if (e->slope)
+            store(e->slope + to.at + i * to.step, inside < WIDTH ? only_first(inside, slope) : slope);
     }
+}
+
+INLINE void gate_and_store(const Ending *e, Vector *v, const int count, Places to) {
+    if (e->positive) {
+        unrolled (int i = 0; i < count; i++)
+            v[i] = zero_where(load(e->positive + to.at + i * to.step) <= 0, v[i]);
+        if (e->capped)
+            unrolled (int i = 0; i < count; i++)
+                v[i] = zero_where(load(e->positive + to.at + i * to.step) >= 6, v[i]);
+    }
+    if (e->times)
+        unrolled (int i = 0; i < count; i++)
+            v[i] *= load(e->times + to.at + i * to.step);
+    float *out = e->out + to.at;
+    unrolled (int i = 0; i < count; i++)
+        store(out + i * to.step, v[i]);
+}
+
+INLINE void finish_vectors(const Ending *e, Vector *v, const int count, Places to) {
+    if (e->bias)
+        unrolled (int i = 0; i < count; i++)
+            v[i] += load(e->bias + to.channel + i * to.channel_step);
+    if (e->plus)
+        unrolled (int i = 0; i < count; i++)
+            v[i] += load(e->plus + to.at + i * to.step);
+    if (e->activation == ACTIVATION_RELU)
+        respond_all(e, ACTIVATION_RELU, v, count, to);
+    else if (e->activation == ACTIVATION_GELU)
+        respond_all(e, ACTIVATION_GELU, v, count, to);
+    else if (e->activation != ACTIVATION_LINEAR || e->slope)
+        respond_all(e, e->activation, v, count, to);
+    gate_and_store(e, v, count, to);
+}
+
+INLINE void finish_rows(const Ending *e, const Source *source, int row, const int count, int columns,
+                        Places to) {
+    const size_t step = source->step;
+    for (size_t from = row * step, end = from + columns; from < end; from += WIDTH, to.at += WIDTH) {
+        Vector v[GROUP];
+        unrolled (int i = 0; i < count; i++)
+            v[i] = load(source->in + from + i * step);
+        if (source->scale)
+            unrolled (int i = 0; i < count; i++)
+                v[i] = (v[i] - load(source->centre + to.channel)) * load(source->scale + to.channel);
+        if (source->other)
+            unrolled (int i = 0; i < count; i++)
+                v[i] += load(source->other + from + i * step) * load(source->other_scale + to.channel);
+        finish_vectors(e, v, count, to);
+        to.channel = to.channel + WIDTH < e->pitch ? to.channel + WIDTH : 0;
+    }
+}
+
+static void finish(const Ending *given, const Source *from, int rows, int columns, size_t at, size_t step) {
+    const Ending e = *given;
+    const Source source = *from;
+    const int channel = (int)(at % e.pitch);
+    int row = 0;
+    for (; row + GROUP <= rows; row += GROUP)
+        finish_rows(&e, &source, row, GROUP, columns, (Places){at + row * step, step, channel});
+    for (; row < rows; row++)
+        finish_rows(&e, &source, row, 1, columns, (Places){at + row * step, step, channel});
+}
+
+typedef struct {
+    float scale;
+    const float *values, *minus;
+} Summand;
+
+INLINE void mix_vectors(const Ending *e, const Summand *terms, int term_count, size_t at, const int count) {
+    Vector sums[GROUP];
+    unrolled (int i = 0; i < count; i++)
+        sums[i] = splat(0);
+    for (const Summand *term = terms; term < terms + term_count; term++)
+        if (term->minus)
+            unrolled (int i = 0; i < count; i++)
+                sums[i] +=
+                    term->scale * (load(term->values + at + i * WIDTH) - load(term->minus + at + i * WIDTH));
+        else
+            unrolled (int i = 0; i < count; i++)
+                sums[i] += term->scale * load(term->values + at + i * WIDTH);
+    gate_and_store(e, sums, count, (Places){at, WIDTH});
+}
+
+static void mix(const Ending *given, const Term *terms, int count, size_t at, size_t end) {
+    const Ending e = *given;
+    Summand summands[MAX_TERMS];
+    for (int i = 0; i < count; i++)
+        summands[i] = (Summand){terms[i].scale, values_of(terms[i].tensor), values_of(terms[i].minus)};
+    for (; at + GROUP * WIDTH <= end; at += GROUP * WIDTH)
+        mix_vectors(&e, summands, count, at, GROUP);
+    for (; at < end; at += WIDTH)
+        mix_vectors(&e, summands, count, at, 1);
 }

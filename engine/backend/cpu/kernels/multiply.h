@@ -4,81 +4,153 @@
 #include "backend/cpu/kernels/vector.h"
 
 /* A block of C stays in registers, with room left for a row of B and one value of A. */
-enum { MOST_VECTORS = 3, MOST_ROWS = REGISTERS == 32 ? 8 : 6, ROWS_WHEN_WIDEST = REGISTERS == 32 ? 8 : 4 };
+enum { MOST_VECTORS = REGISTERS == 32 ? 4 : 3, MOST_ROWS = 8, MOST_SUMS = REGISTERS * 3 / 4 };
 
-INLINE void multiply_block(const Product *p, int row, int column, const int rows, const int vectors) {
-    const size_t a_row_step = p->a_row_step, a_depth_step = p->a_depth_step;
-    const size_t b_step = p->b_step, c_step = p->c_step;
-    const float *a = p->a + row * a_row_step, *b = p->b + column;
-    float *c = p->c + row * c_step + column;
+INLINE void put_sums(float *c, float add, const Vector *sums, const int vectors) {
+    unrolled (int j = 0; j < vectors; j++)
+        store(c + j * WIDTH, add != 0 ? load(c + j * WIDTH) + add * sums[j] : sums[j]);
+}
+
+/* The start of some lines to fetch, or NULL when none are left. It may run a little past a region's end. */
+INLINE const float *take_lines(Ahead *ahead, int lines) {
+    while (ahead->next >= ahead->end) {
+        if (ahead->current == ahead->count)
+            return NULL;
+        Region *region = &ahead->regions[ahead->current];
+        ahead->next = region->first;
+        ahead->end = region->first + region->count;
+        region->first += region->step;
+        ahead->current += --region->runs == 0;
+    }
+    ahead->next += lines * LINE_FLOATS;
+    return ahead->next - lines * LINE_FLOATS;
+}
+
+INLINE void claim_lines(Ahead *ahead, int lines) {
+    Region *region = &ahead->written;
+    for (; lines > 0 && region->runs > 0; lines--) {
+        __builtin_prefetch(region->first + ahead->claimed, 1);
+        ahead->claimed += LINE_FLOATS;
+        if (ahead->claimed >= region->count) {
+            *region = (Region){region->first + region->step, region->count, region->runs - 1, region->step};
+            ahead->claimed = 0;
+        }
+    }
+}
+
+INLINE void multiply_block(const Product *p, const float *a, const float *b, float *c, const int rows,
+                           const int vectors) {
+    const size_t a_row_step = p->a_row_step, a_depth_step = p->a_depth_step, b_step = p->b_step;
+    const float *wanted = take_lines(p->ahead, p->depth);
+    wanted = wanted ? wanted : b;
     Vector sums[MOST_ROWS][MOST_VECTORS];
     unrolled (int i = 0; i < rows; i++)
         unrolled (int j = 0; j < vectors; j++)
             sums[i][j] = splat(0);
-    for (int k = p->depth; k > 0; k--, a += a_depth_step, b += b_step) {
+    /* Two bases let every row be reached by scaling one step, which spares registers. */
+    const float *lower = a + MOST_ROWS / 2 * a_row_step;
+    HIDE(lower);
+    const float *const end = wanted + p->depth * LINE_FLOATS;
+    do {
         Vector across[MOST_VECTORS];
+        fetch(wanted, 1);
         unrolled (int j = 0; j < vectors; j++)
             across[j] = load(b + j * WIDTH);
         unrolled (int i = 0; i < rows; i++)
             unrolled (int j = 0; j < vectors; j++)
-                sums[i][j] += a[i * a_row_step] * across[j];
-    }
-    if (p->accumulate)
+                sums[i][j] += (i < MOST_ROWS / 2 ? a : lower)[i % (MOST_ROWS / 2) * a_row_step] * across[j];
+        a += a_depth_step, lower += a_depth_step, b += b_step, wanted += LINE_FLOATS;
+    } while (wanted != end);
+    const size_t c_step = p->c_step;
+    const float add = p->add;
+    if (add != 0)
         unrolled (int i = 0; i < rows; i++)
             unrolled (int j = 0; j < vectors; j++)
-                sums[i][j] += load(c + i * c_step + j * WIDTH);
+                sums[i][j] = load(c + i * c_step + j * WIDTH) + add * sums[i][j];
     unrolled (int i = 0; i < rows; i++)
-        unrolled (int j = 0; j < vectors; j++)
-            store(c + i * c_step + j * WIDTH, sums[i][j]);
+        put_sums(c + i * c_step, 0, sums[i], vectors);
 }
 
-/* Prefetches are spread over the blocks, because a burst of them would stall. */
-typedef struct {
-    size_t done[3], each[3];
-} Lookahead;
-
-INLINE void fetch_share(const Product *p, Lookahead *ahead) {
-    unrolled (int i = 0; i < 3; i++)
-        if (ahead->done[i] < p->ahead_count[i]) {
-            fetch(p->ahead[i] + ahead->done[i], ahead->each[i]);
-            ahead->done[i] += ahead->each[i];
-        }
-}
-
-INLINE void multiply_strip(const Product *p, Lookahead *ahead, int column, const int rows,
-                           const int vectors) {
-    int row = 0;
-    for (; row + rows <= p->rows; row += rows) {
-        fetch_share(p, ahead);
-        multiply_block(p, row, column, rows, vectors);
+/* The last two blocks share their rows, since a very short one would wait on its own sums. */
+INLINE void multiply_strip(const Product *p, const float *a, const float *b, float *c, const int vectors) {
+    const int most = at_most(MOST_SUMS / vectors, MOST_ROWS);
+    for (int left = p->rows, rows; left > 0; left -= rows, a += rows * p->a_row_step, c += rows * p->c_step) {
+        if (p->ahead->written.runs)
+            claim_lines(p->ahead, p->depth / 4);
+        rows = left >= 2 * most ? most : left > most ? (left + 1) / 2 : left;
+        unrolled (int size = most; size > 0; size--)
+            if (rows == size)
+                multiply_block(p, a, b, c, size, vectors);
     }
-    for (; rows > 4 && row + 4 <= p->rows; row += 4)
-        multiply_block(p, row, column, 4, vectors);
-    for (; row + 2 <= p->rows; row += 2)
-        multiply_block(p, row, column, 2, vectors);
-    if (row < p->rows)
-        multiply_block(p, row, column, 1, vectors);
 }
 
 static void multiply(const Product *p) {
-    Lookahead ahead = {0};
-    const unsigned blocks = 1 + (p->rows - 1) * (p->columns / WIDTH) / (ROWS_WHEN_WIDEST * MOST_VECTORS);
-    for (int i = 0; i < 3; i++)
-        ahead.each[i] = round_up((unsigned)p->ahead_count[i] / blocks + 1, LINE_FLOATS);
-    for (int column = 0; column < p->columns;) {
-        const int left = (p->columns - column) / WIDTH;
-        const int vectors = left == 1 ? 1 : left == 2 || left == 4 ? 2 : 3;
-        if (vectors == 3)
-            multiply_strip(p, &ahead, column, ROWS_WHEN_WIDEST, 3);
-        else if (vectors == 2)
-            multiply_strip(p, &ahead, column, MOST_ROWS, 2);
-        else
-            multiply_strip(p, &ahead, column, MOST_ROWS, 1);
-        column += vectors * WIDTH;
+    for (int i = 0; i <= p->more; i++)
+        for (int column = 0, vectors; column < p->columns; column += vectors * WIDTH) {
+            const int left = (p->columns - column) / WIDTH;
+            vectors = left == MOST_VECTORS + 1 ? MOST_VECTORS - 1 : at_most(left, MOST_VECTORS);
+            unrolled (int size = MOST_VECTORS; size > 0; size--)
+                if (vectors == size)
+                    multiply_strip(p, p->a + i * p->a_next, p->b + i * p->b_next + column,
+                                   p->c + i * p->c_next + column, size);
+        }
+}
+
+INLINE uint64_t nonzero_places(const Product *p, int row) {
+    uint64_t bits = 0;
+    unrolled (int k = 0; k < PANEL; k += WIDTH)
+        if (k < p->depth)
+            bits |= nonzero_bits(load(p->a + row * p->a_row_step + k)) << k;
+    return bits;
+}
+
+enum { SPARSE_PERCENT = 55, SPARSE_FETCHES = 8, SPARSE_CLAIMS = 2 }; /* the last two in lines for each row */
+
+/* Each sum needs a load of its own, so skipping pays only if about half of A is zero. A few rows tell. */
+INLINE bool is_sparse(const Product *p) {
+    const int rows = at_most(p->rows, 8);
+    int nonzero = 0;
+    for (int row = 0; row < rows; row++)
+        nonzero += __builtin_popcountll(nonzero_places(p, row));
+    return p->columns == PANEL && 100 * nonzero < (rows < 4 ? 90 : SPARSE_PERCENT) * rows * p->depth;
+}
+
+INLINE void add_first_row(const float *a, const float *b, size_t b_step, uint64_t bits, Vector *sums) {
+    const size_t k = (unsigned)__builtin_ctzll(bits);
+    unrolled (int j = 0; j < PANEL_VECTORS; j++)
+        sums[j] += a[k] * load(b + k * b_step + j * WIDTH);
+}
+
+/* ReLU leaves much of a layer at zero. */
+static void multiply_sparse(const Product *given) {
+    if (!is_sparse(given)) {
+        multiply(given);
+        return;
+    }
+    const Product p = *given;
+    for (int row = 0; row < p.rows; row++) {
+        const float *a = p.a + row * p.a_row_step;
+        Vector sums[PANEL_VECTORS], others[PANEL_VECTORS];
+        unrolled (int j = 0; j < PANEL_VECTORS; j++)
+            sums[j] = others[j] = splat(0);
+        claim_lines(p.ahead, SPARSE_CLAIMS);
+        const float *wanted = take_lines(p.ahead, SPARSE_FETCHES);
+        fetch(wanted, wanted ? SPARSE_FETCHES * LINE_FLOATS : 0);
+        uint64_t bits = nonzero_places(&p, row);
+        /* Too few sums would wait on each other. */
+        for (uint64_t rest; PANEL_VECTORS < 8 && (rest = bits & (bits - 1)); bits = rest & (rest - 1)) {
+            add_first_row(a, p.b, p.b_step, bits, sums);
+            add_first_row(a, p.b, p.b_step, rest, others);
+        }
+        for (; bits; bits &= bits - 1)
+            add_first_row(a, p.b, p.b_step, bits, sums);
+        unrolled (int j = 0; PANEL_VECTORS < 8 && j < PANEL_VECTORS; j++)
+            sums[j] += others[j];
+        put_sums(p.c + row * p.c_step, p.add, sums, PANEL_VECTORS);
     }
 }
 
-static double burn(int rounds) {
+static double multiply_at_peak(int rounds) {
     enum { CHAINS = 12 };
     static volatile float opaque = 0.5F;
     const Vector factor = splat(opaque);

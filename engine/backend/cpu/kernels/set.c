@@ -1,27 +1,34 @@
 /* One set of kernels. The build compiles this once for each, defining its TABLE and NAME. */
 #include "backend/cpu/kernels/elementwise.h"
 #include "backend/cpu/kernels/multiply.h"
-#include "backend/cpu/kernels/panels.h"
 #include "backend/cpu/kernels/resample.h"
+#include "backend/cpu/kernels/sums.h"
 #include "backend/cpu/kernels/update.h"
+#include "backend/cpu/kernels/windows.h"
 #include "backend/cpu/kernels/winograd.h"
 
 const Kernels TABLE = {
     .name = NAME,
     .width = WIDTH,
     .multiply = multiply,
+    .multiply_sparse = multiply_sparse,
+    .dot_rows = dot_rows,
+    .transpose = transpose,
+    .copy = copy,
+    .sum_columns = sum_columns,
+    .finish = finish,
+    .mix = mix,
+    .resample = resample,
     .input_to_spectrum = input_to_spectrum,
     .error_to_spectrum = error_to_spectrum,
     .spectrum_to_output = spectrum_to_output,
     .taps_to_spectrum = taps_to_spectrum,
-    .spectrum_to_taps = spectrum_to_taps,
-    .sum_rows = sum_rows,
-    .dot_rows = dot_rows,
-    .mix = mix,
-    .activate = activate,
-    .pool = pool,
-    .resample = resample,
+    .add_spectrum_to_taps = add_spectrum_to_taps,
+    .unfold = unfold,
+    .fold = fold,
+    .depthwise = depthwise,
+    .depthwise_gradient = depthwise_gradient,
+    .collect = collect,
     .update = update,
-    .update_rows = update_rows,
-    .burn = burn,
+    .multiply_at_peak = multiply_at_peak,
 };

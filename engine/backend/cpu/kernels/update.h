@@ -54,12 +54,8 @@ INLINE void update_joined(const Update u, const Block b, float rate, const bool 
     }
 }
 
-INLINE bool is_plain(const Update *u) {
-    return u->l2 == 0 && isinf(u->clip);
-}
-
 static void update(const Update *u, Block block) {
-    const bool plain = is_plain(u), split = u->kind == UPDATE_ADAM_SPLIT;
+    const bool plain = u->l2 == 0 && isinf(u->clip), split = u->kind == UPDATE_ADAM_SPLIT;
     const float rate = u->rate[split && !block.gradients[ROUTE_UP] ? ROUTE_DOWN : ROUTE_UP];
     if (split && block.gradients[ROUTE_UP] && block.gradients[ROUTE_DOWN])
         plain ? update_split(*u, block, true) : update_split(*u, block, false);

@@ -1,8 +1,9 @@
-/* Winograd's F(4x4, 3x3) (Lavin and Gray, 2016):  output = A^T [ (G kernel G^T) .* (B^T input B) ] A.
- * The points are 0, +-1/sqrt 2, +-sqrt 2 and infinity, which round better than the usual 0, +-1, +-2. */
+/* Winograd's convolution (Lavin and Gray, 2016):  output = A^T [ (G kernel G^T) .* (B^T input B) ] A.
+ * The points are 0, +-1/sqrt 2, +-sqrt 2 and infinity, which round better than the usual 0, +-1, +-2. Kernels
+ * of 3 and of 5 share them, and so share B. */
 #pragma once
 
-#include "backend/cpu/kernels/vector.h"
+#include "backend/cpu/kernels/windows.h"
 
 static const float NEAR = (float)M_SQRT1_2, FAR = (float)M_SQRT2;
 
@@ -24,163 +25,217 @@ INLINE void apply_b_transposed(Vector *v, int step) {
     v[5 * step] = v[5 * step] + d1 - 2.5F * d3;
 }
 
-INLINE void apply_a_transposed(Vector *v, int step) {
-    const Vector near_sum = v[step] + v[2 * step], near_gap = NEAR * (v[step] - v[2 * step]);
-    const Vector far_sum = v[3 * step] + v[4 * step], far_gap = FAR * (v[3 * step] - v[4 * step]);
-    v[0] = v[0] + near_sum + far_sum;
-    v[step] = near_gap + far_gap;
-    v[2 * step] = 0.5F * near_sum + 2 * far_sum;
-    v[3 * step] = v[5 * step] + 0.5F * near_gap + 2 * far_gap;
+/* G is A with these factors on the points. */
+INLINE void weigh_points(Vector *v, int step) {
+    unrolled (int point = 1; point <= 4; point++)
+        v[point * step] *= point <= 2 ? -2.0F / 3 : 1.0F / 6;
 }
 
-INLINE void apply_a(Vector *v, int step) {
-    const Vector near_even = v[0] + 0.5F * v[2 * step], near_odd = v[step] + 0.5F * v[3 * step];
-    const Vector far_even = v[0] + 2 * v[2 * step], far_odd = v[step] + 2 * v[3 * step];
-    v[5 * step] = v[3 * step];
-    v[step] = near_even + NEAR * near_odd;
-    v[2 * step] = near_even - NEAR * near_odd;
-    v[3 * step] = far_even + FAR * far_odd;
-    v[4 * step] = far_even - FAR * far_odd;
+/* A: the values at the points of a polynomial with `count` coefficients. */
+INLINE void evaluate(Vector *v, int step, const int count) {
+    Vector near[2] = {v[0], v[step]}, far[2] = {v[0], v[step]}; /* its even and odd parts */
+    unrolled (int i = 2; i < count; i++) {
+        const float power = (float)(1 << i / 2);
+        near[i % 2] += v[i * step] * (1 / power);
+        far[i % 2] += v[i * step] * power;
+    }
+    v[5 * step] = v[(count - 1) * step];
+    v[step] = near[0] + NEAR * near[1];
+    v[2 * step] = near[0] - NEAR * near[1];
+    v[3 * step] = far[0] + FAR * far[1];
+    v[4 * step] = far[0] - FAR * far[1];
 }
 
-INLINE void apply_g(Vector *v, int step) {
-    const Vector near_even = v[0] + 0.5F * v[2 * step], far_even = v[0] + 2 * v[2 * step], odd = v[step];
-    v[5 * step] = v[2 * step];
-    v[step] = (near_even + NEAR * odd) * (-2.0F / 3);
-    v[2 * step] = (near_even - NEAR * odd) * (-2.0F / 3);
-    v[3 * step] = (far_even + FAR * odd) * (1.0F / 6);
-    v[4 * step] = (far_even - FAR * odd) * (1.0F / 6);
-}
-
-INLINE void apply_g_transposed(Vector *v, int step) {
-    const Vector near_sum = (v[step] + v[2 * step]) * (-2.0F / 3), near_gap = v[step] - v[2 * step];
-    const Vector far_sum = (v[3 * step] + v[4 * step]) * (1.0F / 6), far_gap = v[3 * step] - v[4 * step];
-    v[0] = v[0] + near_sum + far_sum;
-    v[step] = near_gap * (NEAR * -2.0F / 3) + far_gap * (FAR / 6);
-    v[2 * step] = v[5 * step] + 0.5F * near_sum + 2 * far_sum;
-}
-
-/* Finds the side x side pixels of a tile, starting `margin` before it. */
-INLINE void find_pixels(const Tensor *tensor, int sample, int top, int left, const int side, float *outside,
-                        float **pixels) {
-    const unsigned height = tensor->shape.height, width = tensor->shape.width;
-    float *values = tensor->values + sample * tensor->stride;
-    unrolled (int y = 0; y < side; y++) {
-        const bool row_inside = (unsigned)(top + y) < height;
-        const ptrdiff_t row = ((ptrdiff_t)(top + y) * width + left) * tensor->pitch;
-        unrolled (int x = 0; x < side; x++)
-            pixels[y * side + x] =
-                row_inside && (unsigned)(left + x) < width ? values + (row + x * tensor->pitch) : outside;
+INLINE void evaluate_transposed(Vector *v, int step, const int count) {
+    const Vector near[2] = {v[step] + v[2 * step], NEAR * (v[step] - v[2 * step])};
+    const Vector far[2] = {v[3 * step] + v[4 * step], FAR * (v[3 * step] - v[4 * step])};
+    v[0] += near[0] + far[0];
+    unrolled (int i = 1; i < count; i++) {
+        const float power = (float)(1 << i / 2);
+        const Vector from_near = near[i % 2] * (1 / power);
+        v[i * step] = (i == count - 1 ? v[5 * step] + from_near : from_near) + far[i % 2] * power;
     }
 }
 
-INLINE void tile_to_spectrum(float *const *pixels, int channel, const int side, float *spectrum,
-                             size_t step) {
-    Vector v[POSITIONS];
-    unrolled (int x = 0; x < side; x++) {
-        unrolled (int y = 0; y < side; y++)
-            v[y * WINDOW + x] = load(pixels[y * side + x] + channel);
-        side == WINDOW ? apply_b_transposed(v + x, WINDOW) : apply_a(v + x, WINDOW);
-    }
+typedef enum { INPUT, RESULT, FILTER } Role;
+
+INLINE void line_to_spectrum(Vector *v, int step, const int side, const Role role) {
+    role == INPUT ? apply_b_transposed(v, step) : evaluate(v, step, side);
+    if (role == FILTER)
+        weigh_points(v, step);
+}
+
+INLINE void line_from_spectrum(Vector *v, int step, const int side, const Role role) {
+    if (role == FILTER)
+        weigh_points(v, step);
+    evaluate_transposed(v, step, side);
+}
+
+/* Once the columns of `v` are transformed. */
+INLINE void rows_to_spectrum(Vector *v, const int side, const Role role, float *spectrum, size_t step) {
     unrolled (int y = 0; y < WINDOW; y++) {
-        side == WINDOW ? apply_b_transposed(v + y * WINDOW, 1) : apply_a(v + y * WINDOW, 1);
-        unrolled (int x = 0; x < WINDOW; x++, spectrum += step)
+        line_to_spectrum(v + y * WINDOW, 1, side, role);
+        unrolled (int x = 0; x < WINDOW; x++, spectrum += step) {
+            HIDE(spectrum);
             store(spectrum, v[y * WINDOW + x]);
+        }
     }
 }
 
-INLINE void maps_to_spectrum(const Maps *maps, const int side) {
-    const Tensor *tensor = maps->tensor;
-    const int margin = (side - TILE) / 2, pitch = tensor->pitch;
-    float *spectrum = maps->spectrum, *pixels[POSITIONS];
-    for (int n = maps->first; n < maps->first + maps->samples; n++)
-        for (int y = 0; y < tensor->shape.height; y += TILE)
-            for (int x = 0; x < tensor->shape.width; x += TILE, spectrum += pitch) {
-                find_pixels(tensor, n, y - margin, x - margin, side, maps->zeros, pixels);
-                for (int c = 0; c < pitch; c += WIDTH)
-                    tile_to_spectrum(pixels, c, side, spectrum + c, maps->position_step);
-            }
-}
-
-static void input_to_spectrum(const Maps *maps) {
-    maps_to_spectrum(maps, WINDOW);
-}
-
-static void error_to_spectrum(const Maps *maps) {
-    maps_to_spectrum(maps, TILE);
-}
-
-/* Leaves the side x side results in the corner of `v`, and returns their largest magnitude. */
-INLINE Vector from_spectrum(const float *spectrum, size_t step, const int side, Vector *v) {
-    Vector largest = splat(0);
+/* Leaves the side x side results in the corner of `v`. */
+INLINE void from_spectrum(const float *spectrum, size_t step, const int side, const Role role, Vector *v) {
     unrolled (int y = 0; y < WINDOW; y++) {
-        unrolled (int x = 0; x < WINDOW; x++, spectrum += step)
+        unrolled (int x = 0; x < WINDOW; x++, spectrum += step) {
+            HIDE(spectrum);
             v[y * WINDOW + x] = load(spectrum);
-        side == TILE ? apply_a_transposed(v + y * WINDOW, 1) : apply_g_transposed(v + y * WINDOW, 1);
+        }
+        line_from_spectrum(v + y * WINDOW, 1, side, role);
     }
-    unrolled (int x = 0; x < side; x++) {
-        side == TILE ? apply_a_transposed(v + x, WINDOW) : apply_g_transposed(v + x, WINDOW);
-        Vector in_column = magnitude(v[x]);
-        unrolled (int y = 1; y < side; y++)
-            in_column = larger(in_column, magnitude(v[y * WINDOW + x]));
-        largest = larger(largest, in_column);
-    }
-    return largest;
+    unrolled (int x = 0; x < side; x++)
+        line_from_spectrum(v + x, WINDOW, side, role);
 }
 
-INLINE void spectrum_to_maps(const Maps *maps, const bool rectify) {
-    const Tensor *tensor = maps->tensor;
-    const int pitch = tensor->pitch;
-    const float *spectrum = maps->spectrum;
-    float *pixels[TILE * TILE];
-    for (int n = maps->first; n < maps->first + maps->samples; n++)
-        for (int y = 0; y < tensor->shape.height; y += TILE)
-            for (int x = 0; x < tensor->shape.width; x += TILE, spectrum += pitch) {
-                find_pixels(tensor, n, y, x, TILE, maps->discard, pixels);
-                for (int c = 0; c < pitch; c += WIDTH) {
-                    Vector v[POSITIONS];
-                    const Vector noise =
-                        OUTPUT_NOISE * from_spectrum(spectrum + c, maps->position_step, TILE, v);
-                    unrolled (int i = 0; i < TILE * TILE; i++) {
-                        const Vector value = v[i / TILE * WINDOW + i % TILE];
-                        store(pixels[i] + c, rectify ? zero_where(value < noise, value) : value);
-                    }
+INLINE void remove_noise(Vector *v, const int side, float share) {
+    Vector largest[WINDOW];
+    unrolled (int y = 0; y < side; y++) {
+        largest[y] = magnitude(v[y * WINDOW]);
+        unrolled (int x = 1; x < side; x++)
+            largest[y] = larger(largest[y], magnitude(v[y * WINDOW + x]));
+        largest[0] = larger(largest[0], largest[y]);
+    }
+    unrolled (int i = 0; i < side * side; i++) {
+        Vector *value = &v[i / side * WINDOW + i % side];
+        *value = zero_where(magnitude(*value) < share * largest[0], *value);
+    }
+}
+
+INLINE void tiles_to_spectrum(const Tiles *job, const int side, const Role role) {
+    const Tensor tensor = *job->tensor;
+    const int tile = tile_side(job->kernel), margin = (side - tile) / 2,
+              channels = span_length(job->channels);
+    const int height = divide_up(tensor.shape.height, tile), width = divide_up(tensor.shape.width, tile);
+    const size_t pitch = tensor.pitch, step = job->position_step;
+    float *spectrum = job->spectrum;
+    Cursor at = cursor_at(job->tiles.first, height, width);
+    for (int left = span_length(job->tiles); left > 0;
+         left--, spectrum += channels, advance(&at, height, width)) {
+        const int start = at.x * tile - margin, first = at_least(-start, 0), end = tensor.shape.width - start;
+        const float *lines[WINDOW];
+        unrolled (int y = 0; y < side; y++) {
+            const int line = at.y * tile - margin + y;
+            lines[y] = line >= 0 && line < tensor.shape.height
+                           ? pixel_of(&tensor, at.sample, line, start + first) + job->channels.first
+                           : job->zeros;
+        }
+        for (int c = 0; c < channels; c += WIDTH) {
+            Vector v[POSITIONS];
+            size_t offset = c;
+            unrolled (int x = 0; x < side; x++)
+                if (x >= first && x < end) {
+                    HIDE(offset);
+                    unrolled (int y = 0; y < side; y++)
+                        v[y * WINDOW + x] = load(lines[y] + offset);
+                    offset += pitch;
+                    line_to_spectrum(v + x, WINDOW, side, role);
+                } else {
+                    unrolled (int y = 0; y < WINDOW; y++)
+                        v[y * WINDOW + x] = load(job->zeros); /* a constant would keep the sums from fusing */
                 }
+            rows_to_spectrum(v, side, role, spectrum + c, step);
+        }
+    }
+}
+
+static void input_to_spectrum(const Tiles *job) {
+    tiles_to_spectrum(job, WINDOW, INPUT);
+}
+
+static void error_to_spectrum(const Tiles *job) {
+    job->kernel == 3 ? tiles_to_spectrum(job, tile_side(3), RESULT)
+                     : tiles_to_spectrum(job, tile_side(5), RESULT);
+}
+
+/* A tile goes through a small buffer, so that one copy of the finishing code serves all of its pixels. */
+INLINE void finish_tile(const Ending *e, const Vector *tile, const int side, int rows, int columns,
+                        size_t line_step, Places to) {
+    for (int y = 0; y < rows; y++, to.at += line_step) {
+        Vector v[GROUP];
+        if (columns == side) {
+            unrolled (int x = 0; x < side; x++)
+                v[x] = tile[y * side + x];
+            finish_vectors(e, v, side, to);
+        } else {
+            for (int x = 0; x < columns; x++) {
+                v[0] = tile[y * side + x];
+                finish_vectors(e, v, 1, (Places){to.at + x * to.step, 0, to.channel});
             }
-}
-
-static void spectrum_to_output(const Maps *maps, bool rectify) {
-    rectify ? spectrum_to_maps(maps, true) : spectrum_to_maps(maps, false);
-}
-
-/* taps is [TAPS, count]. */
-static void taps_to_spectrum(const float *taps, size_t count, float *spectrum, size_t step) {
-    for (size_t i = 0; i < count; i += WIDTH) {
-        Vector v[POSITIONS];
-        unrolled (int x = 0; x < 3; x++) {
-            unrolled (int y = 0; y < 3; y++)
-                v[y * WINDOW + x] = load(taps + (y * 3 + x) * count + i);
-            apply_g(v + x, WINDOW);
-        }
-        unrolled (int y = 0; y < WINDOW; y++) {
-            apply_g(v + y * WINDOW, 1);
-            unrolled (int x = 0; x < WINDOW; x++)
-                store(spectrum + (y * WINDOW + x) * step + i, v[y * WINDOW + x]);
         }
     }
 }
 
-static void spectrum_to_taps(const float *spectrum, size_t step, size_t count, float scale, bool add,
-                             float *taps) {
-    for (size_t i = 0; i < count; i += WIDTH) {
-        Vector v[POSITIONS];
-        const Vector noise = GRADIENT_NOISE * from_spectrum(spectrum + i, step, 3, v);
-        unrolled (int tap = 0; tap < TAPS; tap++) {
-            const Vector value = v[tap / 3 * WINDOW + tap % 3];
-            Vector sum = scale * zero_where(magnitude(value) < noise, value);
-            if (add)
-                sum += load(taps + tap * count + i);
-            store(taps + tap * count + i, sum);
+INLINE void spectrum_to_tiles(const Tiles *job, const Ending *given, const int side) {
+    const Ending e = *given;
+    const Shape shape = job->tensor->shape;
+    const Span channels = job->channels;
+    const int height = divide_up(shape.height, side), width = divide_up(shape.width, side);
+    const bool rectifies = e.activation == ACTIVATION_RELU || e.activation == ACTIVATION_RELU_PASS ||
+                           e.activation == ACTIVATION_RELU6 || e.activation == ACTIVATION_LEAKY;
+    const size_t step = job->position_step, line_step = (size_t)shape.width * e.pitch;
+    const float *spectrum = job->spectrum;
+    Cursor at = cursor_at(job->tiles.first, height, width);
+    for (int left = span_length(job->tiles); left > 0; left--, advance(&at, height, width)) {
+        const int rows = at_most(side, shape.height - at.y * side),
+                  columns = at_most(side, shape.width - at.x * side);
+        const size_t corner = pixel_of(job->tensor, at.sample, at.y * side, at.x * side) - e.out;
+        for (int c = channels.first; c < channels.end; c += WIDTH, spectrum += WIDTH) {
+            Vector v[POSITIONS], tile[GROUP * GROUP];
+            from_spectrum(spectrum, step, side, RESULT, v);
+            if (rectifies)
+                remove_noise(v, side, OUTPUT_NOISE);
+            unrolled (int i = 0; i < side * side; i++)
+                tile[i] = v[i / side * WINDOW + i % side];
+            finish_tile(&e, tile, side, rows, columns, line_step, (Places){corner + c, e.pitch, c});
         }
     }
+}
+
+static void spectrum_to_output(const Tiles *job, const Ending *e) {
+    job->kernel == 3 ? spectrum_to_tiles(job, e, tile_side(3)) : spectrum_to_tiles(job, e, tile_side(5));
+}
+
+INLINE void filter_to_spectrum(const Taps *job, size_t at, const int kernel) {
+    Vector v[POSITIONS];
+    const float *tap = job->taps + at;
+    unrolled (int i = 0; i < kernel * kernel; i++, tap += job->tap_step) {
+        HIDE(tap);
+        v[i / kernel * WINDOW + i % kernel] = load(tap);
+    }
+    unrolled (int x = 0; x < kernel; x++)
+        line_to_spectrum(v + x, WINDOW, kernel, FILTER);
+    rows_to_spectrum(v, kernel, FILTER, job->spectrum + at, job->position_step);
+}
+
+INLINE void add_to_filter(const Taps *job, size_t at, float scale, const int kernel) {
+    Vector v[POSITIONS];
+    from_spectrum(job->spectrum + at, job->position_step, kernel, FILTER, v);
+    remove_noise(v, kernel, GRADIENT_NOISE);
+    float *tap = job->taps + at;
+    unrolled (int i = 0; i < kernel * kernel; i++, tap += job->tap_step) {
+        HIDE(tap);
+        add_to(tap, scale * v[i / kernel * WINDOW + i % kernel]);
+    }
+}
+
+static void taps_to_spectrum(const Taps *given) {
+    const Taps job = *given;
+    for (int row = 0; row < job.rows; row++)
+        for (size_t at = row * job.row_step; at < row * job.row_step + job.columns; at += WIDTH)
+            job.kernel == 3 ? filter_to_spectrum(&job, at, 3) : filter_to_spectrum(&job, at, 5);
+}
+
+static void add_spectrum_to_taps(const Taps *given, float scale) {
+    const Taps job = *given;
+    for (int row = 0; row < job.rows; row++)
+        for (size_t at = row * job.row_step; at < row * job.row_step + job.columns; at += WIDTH)
+            job.kernel == 3 ? add_to_filter(&job, at, scale, 3) : add_to_filter(&job, at, scale, 5);
 }

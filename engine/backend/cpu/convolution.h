@@ -1,0 +1,54 @@
+/* Convolution weights, and the two methods that use them. */
+#pragma once
+
+#include "backend/cpu/cpu.h"
+
+typedef struct Filters Filters;
+
+/* One product, or one gradient, on a slice. */
+typedef struct {
+    const Slice *slice;
+    const Filters *filters;
+    Route route;
+    const Tensor *below, *above;
+    Ending ending;
+    float scale;
+} Convolution;
+
+typedef struct {
+    /* Sets the filters' layout, and reserves memory. Returns into how many tasks one share's gradient can be
+     * cut. */
+    int (*prepare)(Backend *, Filters *, const WeightsSpec *);
+    void (*apply)(const Convolution *);
+    void (*add_gradient)(const Convolution *);
+} Method;
+
+/* The weights are some matrices of [inputs, outputs] in panels: one for each tap, or one whose inputs are a
+ * whole patch. The way down uses their transposes, in reverse order. */
+struct Filters {
+    Weights base;
+    const Method *method;
+    int matrices, inputs, outputs;
+    size_t matrix_step;
+    float *transposed;
+    float *spectra[DIRECTIONS]; /* Winograd's transform of each, if it is worth keeping */
+};
+
+static inline Panels filter_matrix(const Filters *filters, bool rises, float *values) {
+    return (Panels){values, rises ? filters->inputs : filters->outputs,
+                    rises ? filters->outputs : filters->inputs};
+}
+
+static inline Panels first_matrix(const Filters *filters, bool rises) {
+    return filter_matrix(filters, rises, rises ? filters->base.parts[0] : filters->transposed);
+}
+
+/* Where a weight lies in a part. */
+size_t filter_place(const Filters *filters, int to, int from, int tap);
+
+extern const Method by_patches, by_winograd;
+
+bool winograd_pays(const WeightsSpec *spec);
+
+/* Brings a block of one kept spectrum up to date. */
+void winograd_refresh(const Backend *backend, const Filters *filters, bool rises, Span rows, Span columns);

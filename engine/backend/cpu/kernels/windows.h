@@ -1,0 +1,164 @@
+/* Kernels that visit each pixel's window: unfolding and folding patches, and depthwise convolution. */
+#pragma once
+
+#include "backend/cpu/kernels/elementwise.h"
+
+/* Counts through a tensor's pixels, across its samples, without dividing. */
+typedef struct {
+    int sample, y, x;
+} Cursor;
+
+INLINE Cursor cursor_at(int index, int height, int width) {
+    return (Cursor){index / (height * width), index / width % height, index % width};
+}
+
+INLINE void advance(Cursor *at, int height, int width) {
+    if (++at->x < width)
+        return;
+    at->x = 0;
+    if (++at->y == height)
+        *at = (Cursor){at->sample + 1};
+}
+
+/* Along one axis, the taps that meet the input: the i-th is first + i * tap_step, at input + i. */
+typedef struct {
+    int first, count, tap_step, input;
+} Reach;
+
+INLINE Reach reach_up(const Windows *w, int position, int size) {
+    const int start = position * w->stride - w->kernel / 2, input = at_least(start, 0);
+    return (Reach){input - start, at_most(start + w->kernel, size) - input, 1, input};
+}
+
+INLINE Reach reach_down(const Windows *w, const int stride, int position, int size) {
+    const int centre = position + w->kernel / 2;
+    const int input = (at_least(centre - w->kernel + 1, 0) + stride - 1) / stride;
+    return (Reach){centre - input * stride, at_most(centre / stride + 1, size) - input, -stride, input};
+}
+
+/* A narrow pixel's vector runs on into the next tap's place, which is then overwritten. */
+INLINE void move_patch(const Windows *w, Cursor at, float *patch, const int pitch, const bool folding) {
+    const Shape shape = w->below->shape;
+    const Reach rows = reach_up(w, at.y, shape.height), columns = reach_up(w, at.x, shape.width);
+    const int kernel = w->kernel, channels = shape.channels;
+    if (!folding && rows.count * columns.count < kernel * kernel)
+        for (int i = 0; i < kernel * kernel * channels; i += WIDTH)
+            store(patch + i, splat(0));
+    float *line = pixel_of(w->below, at.sample, rows.input, columns.input);
+    patch += (rows.first * kernel + columns.first) * channels;
+    for (int y = 0; y < rows.count; y++, line += (size_t)shape.width * pitch, patch += kernel * channels)
+        for (int x = 0; x < columns.count; x++)
+            for (int c = 0; c < pitch; c += WIDTH)
+                if (folding)
+                    add_to(line + x * pitch + c, only_first(channels - c, load(patch + x * channels + c)));
+                else
+                    store(patch + x * channels + c, load(line + x * pitch + c));
+}
+
+INLINE void move_patches(const Windows *given, float *patches, size_t step, const bool folding) {
+    const Tensor below = *given->below;
+    const Shape shape = given->above->shape;
+    const Windows w = {&below, NULL, given->kernel, given->stride, given->pixels};
+    Cursor at = cursor_at(w.pixels.first, shape.height, shape.width);
+    for (int left = span_length(w.pixels); left > 0;
+         left--, patches += step, advance(&at, shape.height, shape.width))
+        if (below.pitch == WIDTH)
+            move_patch(&w, at, patches, WIDTH, folding);
+        else
+            move_patch(&w, at, patches, below.pitch, folding);
+}
+
+static void unfold(const Windows *w, float *patches, size_t step) {
+    move_patches(w, patches, step, false);
+}
+
+static void fold(const Windows *w, float *patches, size_t step) {
+    move_patches(w, patches, step, true);
+}
+
+/* The input pixels and the taps that meet at one output pixel. */
+typedef struct {
+    int rows, columns;
+    const float *pixels;
+    float *taps;
+    ptrdiff_t pitch, line_step, tap_step, tap_line_step;
+} Meeting;
+
+INLINE Meeting meeting_at(const Windows *w, bool rises, Cursor at, const float *taps) {
+    const Tensor *in = rises ? w->below : w->above;
+    Reach reach[2];
+    unrolled (int axis = 0; axis < 2; axis++) {
+        const int position = axis ? at.x : at.y, size = axis ? in->shape.width : in->shape.height;
+        reach[axis] = rises            ? reach_up(w, position, size)
+                      : w->stride == 1 ? reach_down(w, 1, position, size)
+                                       : reach_down(w, w->stride, position, size);
+    }
+    const ptrdiff_t pitch = in->pitch, tap_step = reach[0].tap_step * pitch;
+    return (Meeting){reach[0].count,
+                     reach[1].count,
+                     pixel_of(in, at.sample, reach[0].input, reach[1].input),
+                     (float *)taps + (reach[0].first * w->kernel + reach[1].first) * pitch,
+                     pitch,
+                     in->shape.width * pitch,
+                     tap_step,
+                     tap_step * w->kernel};
+}
+
+/* Adds each meeting's product to `v`, or with `learning` adds its input times `v` to its tap. */
+INLINE void meet(const Meeting *m, int channel, Vector *v, const int count, const bool learning) {
+    for (int y = 0; y < m->rows; y++) {
+        const float *pixel = m->pixels + y * m->line_step + channel;
+        float *tap = m->taps + y * m->tap_line_step + channel;
+        for (int x = m->columns; x > 0; x--, pixel += m->pitch, tap += m->tap_step)
+            unrolled (int i = 0; i < count; i++)
+                if (learning)
+                    add_to(tap + i * WIDTH, load(pixel + i * WIDTH) * v[i]);
+                else
+                    v[i] += load(pixel + i * WIDTH) * load(tap + i * WIDTH);
+    }
+}
+
+INLINE void depthwise_vectors(const Meeting *m, const Ending *e, size_t pixel, int channel, const int count) {
+    Vector v[GROUP];
+    unrolled (int i = 0; i < count; i++)
+        v[i] = splat(0);
+    meet(m, channel, v, count, false);
+    finish_vectors(e, v, count, (Places){pixel * m->pitch + channel, WIDTH, channel, WIDTH});
+}
+
+static void depthwise(const Windows *w, bool rises, const float *taps, const Ending *given) {
+    const Ending e = *given;
+    const Shape shape = (rises ? w->above : w->below)->shape;
+    Cursor at = cursor_at(w->pixels.first, shape.height, shape.width);
+    for (int pixel = w->pixels.first; pixel < w->pixels.end;
+         pixel++, advance(&at, shape.height, shape.width)) {
+        const Meeting m = meeting_at(w, rises, at, taps);
+        int c = 0;
+        for (; c + GROUP * WIDTH <= m.pitch; c += GROUP * WIDTH)
+            depthwise_vectors(&m, &e, pixel, c, GROUP);
+        for (; c < m.pitch; c += WIDTH)
+            depthwise_vectors(&m, &e, pixel, c, 1);
+    }
+}
+
+INLINE void depthwise_learn(const Meeting *m, const float *error, float scale, int channel, const int count) {
+    Vector v[GROUP];
+    unrolled (int i = 0; i < count; i++)
+        v[i] = scale * load(error + channel + i * WIDTH);
+    meet(m, channel, v, count, true);
+}
+
+static void depthwise_gradient(const Windows *w, float scale, float *taps) {
+    const Shape shape = w->above->shape;
+    Cursor at = cursor_at(w->pixels.first, shape.height, shape.width);
+    for (int pixel = w->pixels.first; pixel < w->pixels.end;
+         pixel++, advance(&at, shape.height, shape.width)) {
+        const Meeting m = meeting_at(w, true, at, taps);
+        const float *error = w->above->values + pixel * m.pitch;
+        int c = 0;
+        for (; c + GROUP * WIDTH <= m.pitch; c += GROUP * WIDTH)
+            depthwise_learn(&m, error, scale, c, GROUP);
+        for (; c < m.pitch; c += WIDTH)
+            depthwise_learn(&m, error, scale, c, 1);
+    }
+}

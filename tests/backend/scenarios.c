@@ -1,0 +1,223 @@
+/* Between them, these use every operation of the back end. */
+#include "trial.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static Weights *random_channels(Trial *trial, Shape shape) {
+    return random_weights(trial, &(WeightsSpec){WEIGHTS_CHANNELS, .above = shape, .learns = {true}});
+}
+
+static Gate random_gate(Trial *trial, Shape shape) {
+    const int choice = random_below(&trial->random, 5);
+    Tensor *factors = random_tensor(trial, shape, 0.2);
+    tensor_mix(&trial->slice, factors, (Gate){0}, &(Term){5, factors}, 1);
+    return (Gate){choice == 1 || choice == 2 ? factors : NULL, choice == 3 ? factors : NULL, choice == 2};
+}
+
+/* Sets `out` to a tensor for the result. The activations are those that never squash it, which would magnify
+ * rounding. */
+static Finish random_finish(Trial *trial, Shape shape, Tensor **out) {
+    const int choice = random_below(&trial->random, 4);
+    *out = choice == 1 ? random_tensor(trial, shape, 0) : poisoned_tensor(trial, shape);
+    if (choice == 0)
+        return PLAIN;
+    Finish finish = {.plus = choice == 1 ? *out : choice == 2 ? random_tensor(trial, shape, 0) : NULL};
+    finish.bias = random_below(&trial->random, 2) ? random_channels(trial, shape) : NULL;
+    finish.activation = (Activation[]){ACTIVATION_LINEAR, ACTIVATION_RELU, ACTIVATION_GELU,
+                                       ACTIVATION_LEAKY}[random_below(&trial->random, 4)];
+    finish.gate = random_gate(trial, shape);
+    return finish;
+}
+
+static void record_gradient(Trial *trial, Weights *weights, Route route, size_t count) {
+    weights_take_gradient(trial->backend, weights, route, trial->slice.samples, record(trial, count));
+}
+
+static void products(Trial *trial, WeightsKind kind) {
+    const WeightsSpec spec = random_spec(trial, kind);
+    Weights *weights = random_weights(trial, &spec);
+    Tensor *below = random_tensor(trial, spec.below, 0.3), *out;
+    Tensor *above = random_tensor(trial, spec.above, random_below(&trial->random, 2) ? 0.7 : 0);
+    for (Route route = 0; route < ROUTE_COUNT; route++) {
+        const bool rises = route == ROUTE_UP || route == ROUTE_DOWN_ADJOINT;
+        const Finish finish = random_finish(trial, rises ? spec.above : spec.below, &out);
+        weights_map(&trial->slice, weights, route, rises ? below : above, out, finish);
+        record_tensor(trial, out, rises ? spec.above : spec.below);
+    }
+    weights_add_gradient(&trial->slice, weights, ROUTE_UP, below, above, 0.5F);
+    weights_add_gradient(&trial->slice, weights, ROUTE_DOWN, above, below, -2);
+    if (kind != WEIGHTS_DENSE)
+        weights_add_gradient(&trial->slice, weights, ROUTE_UP, below, above, 1);
+    for (int take = 0; take < 2 * DIRECTIONS; take++) /* the second time, they are zero */
+        record_gradient(trial, weights, take % DIRECTIONS, weights_count(&spec));
+}
+
+static void dense(Trial *trial) {
+    products(trial, WEIGHTS_DENSE);
+}
+
+static void convolution(Trial *trial) {
+    products(trial, WEIGHTS_CONVOLUTION);
+}
+
+static void depthwise(Trial *trial) {
+    products(trial, WEIGHTS_DEPTHWISE);
+}
+
+static void updates(Trial *trial) {
+    Random *random = &trial->random;
+    WeightsSpec spec = random_spec(trial, random_below(random, 4));
+    const bool regularised = random_below(random, 2), channels = spec.kind == WEIGHTS_CHANNELS;
+    /* A large epsilon, or Adam would magnify the rounding in gradients near zero. */
+    const Update update = {random_below(random, 3),
+                           trial->slice.samples,
+                           {0.1F, 0.3F},
+                           {0.2F, 0.4F},
+                           0.9F,
+                           0.99F,
+                           1.5F,
+                           0.1F,
+                           0.95F,
+                           regularised ? 0.1F : 0,
+                           regularised ? 1 : INFINITY};
+    const int idle_route = random_below(random, 4);
+    if (idle_route < DIRECTIONS)
+        spec.learns[idle_route] = false;
+    spec.moments = update.kind == UPDATE_SGD                               ? random_below(random, 2)
+                   : update.kind == UPDATE_ADAM || idle_route < DIRECTIONS ? 2
+                                                                           : 4;
+    Weights *weights = random_weights(trial, &spec);
+    Tensor *below = random_tensor(trial, channels ? spec.above : spec.below, 0.3),
+           *above = random_tensor(trial, spec.above, 0.5);
+    for (int step = 0; step < 2; step++) {
+        if (spec.learns[ROUTE_UP])
+            weights_add_gradient(&trial->slice, weights, ROUTE_UP, below, above, 1);
+        if (spec.learns[ROUTE_DOWN] && step == 0)
+            weights_add_gradient(&trial->slice, weights, ROUTE_DOWN, channels ? NULL : above, below, 1);
+        weights_update_all(trial->backend, &weights, &update, 1);
+    }
+    for (int part = 0; part <= spec.moments; part++)
+        weights_read(trial->backend, weights, part, record(trial, weights_count(&spec)));
+    if (!channels)
+        weights_map(&trial->slice, weights, ROUTE_DOWN, above, below, PLAIN); /* with the new weights */
+    record_tensor(trial, below, channels ? spec.above : spec.below);
+}
+
+static void elementwise(Trial *trial) {
+    const Slice *slice = &trial->slice;
+    const Shape shape = random_maps(trial, 40);
+    Tensor *a = random_tensor(trial, shape, 0.2), *b = random_tensor(trial, shape, 0), *out;
+    for (Activation activation = 0; activation <= ACTIVATION_RELU6; activation++) {
+        Tensor *slope = poisoned_tensor(trial, shape);
+        out = poisoned_tensor(trial, shape);
+        tensor_mix(slice, out, (Gate){0}, &(Term){activation % 2 ? 4 : 20, a}, 1);
+        tensor_finish(slice, out, out, (Finish){.activation = activation, .slope = slope});
+        record_tensor(trial, out, shape);
+        tensor_mix(slice, slope, (Gate){0}, (Term[]){{1, slope}, {1, b}}, 2); /* tiny slopes need a scale */
+        record_tensor(trial, slope, shape);
+    }
+    tensor_mix(slice, out, random_gate(trial, shape), (Term[]){{2, a, b}, {0, a}, {3, NULL}, {-1, out}}, 4);
+    record_tensor(trial, out, shape);
+    const Finish finish = random_finish(trial, shape, &out);
+    tensor_finish(slice, a, out, finish);
+    weights_scale(slice, random_channels(trial, shape), out, out);
+    record_tensor(trial, out, shape);
+
+    const Shape joined = {2 * shape.channels - 1, shape.height, shape.width};
+    out = poisoned_tensor(trial, joined);
+    tensor_copy_channels(slice, b, 1, out, shape.channels, shape.channels - 1);
+    tensor_copy_channels(slice, a, 0, out, 0, shape.channels);
+    record_tensor(trial, out, joined);
+}
+
+static void by_sample(Trial *trial) {
+    const Slice *slice = &trial->slice;
+    const Shape shape = random_maps(trial, 20);
+    Tensor *in = random_tensor(trial, shape, 0.2), *positive = poisoned_tensor(trial, shape), *out[4];
+    tensor_map(slice, MAP_EXP, 0, in, positive);
+    for (Map map = MAP_ABS; map <= MAP_OFFSET; map++) {
+        out[0] = poisoned_tensor(trial, shape);
+        tensor_map(slice, map, -0.5F + (float)(map == MAP_CLIP),
+                   map == MAP_LOG || map == MAP_POWER ? positive : in, out[0]);
+        record_tensor(trial, out[0], shape);
+    }
+    uint64_t *keys = allocate(slice->samples, sizeof *keys);
+    float *factors = record(trial, slice->samples);
+    for (int n = 0; n < slice->samples; n++)
+        factors[n] = (float)((keys[n] = random_bits(&trial->random)) % 7);
+    for (size_t i = 0; i < COUNT_OF(out); i++)
+        out[i] = poisoned_tensor(trial, shape);
+    tensor_draw_mask(slice, out[0], 0.3F, keys);
+    tensor_scale_samples(slice, factors, in, out[1]);
+    tensor_mean_samples(slice, in, out[2]);
+    tensor_copy_samples(slice, in, 0, out[3]);
+    for (size_t i = 0; i < COUNT_OF(out); i++)
+        record_tensor(trial, out[i], shape);
+    free(keys);
+}
+
+static void resampling(Trial *trial) {
+    const Slice *slice = &trial->slice;
+    const Pooling p = random_pooling(trial);
+    Tensor *big = random_tensor(trial, p.large, 0.6), *little = random_tensor(trial, p.small, 0);
+    for (int how = 0; how < 4; how++) {
+        Tensor *big_out = poisoned_tensor(trial, p.large), *little_out = poisoned_tensor(trial, p.small);
+        if (how == 0) {
+            tensor_max_pool(slice, p.window, big, little_out);
+            tensor_max_unpool(slice, p.window, big, little, big_out);
+        } else if (how == 1) {
+            tensor_mean_pool(slice, p.window, 2, big, little_out);
+            tensor_mean_unpool(slice, p.window, 3, little, big_out);
+        } else {
+            tensor_shrink(slice, how == 2 ? STRETCH_NEAREST : STRETCH_BILINEAR, 2, big, little_out);
+            tensor_stretch(slice, how == 2 ? STRETCH_NEAREST : STRETCH_BILINEAR, 0.5F, little, big_out);
+        }
+        record_tensor(trial, little_out, p.small);
+        record_tensor(trial, big_out, p.large);
+    }
+}
+
+/* The values lie far from zero, where a careless variance would cancel. */
+static void normalisation(Trial *trial) {
+    const Slice *slice = &trial->slice;
+    const Shape shape = random_maps(trial, 80);
+    Norm norm = {.epsilon = 0.01F};
+    Weights **parts[] = {&norm.gain, &norm.shift, &norm.mean, &norm.variance};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        *parts[i] = i < 2 ? random_channels(trial, shape)
+                          : weights_create(trial->backend, &(WeightsSpec){WEIGHTS_CHANNELS, .above = shape});
+    Statistics *statistics = statistics_create(trial->backend, shape.channels);
+    Tensor *in = random_tensor(trial, shape, 0), *out;
+    tensor_map(slice, MAP_OFFSET, 20, in, in);
+    norm_measure(slice, &norm, in, statistics);
+    norm_track(slice, &norm, statistics, 0.9F);
+    for (int recalled = 0; recalled < 2; recalled++) {
+        const Finish finish = random_finish(trial, shape, &out);
+        norm_apply(slice, &norm, statistics, in, out, finish);
+        record_tensor(trial, out, shape);
+        Tensor *error = random_tensor(trial, shape, 0.3);
+        out = recalled ? error : poisoned_tensor(trial, shape);
+        norm_adjoint(slice, &norm, statistics, in, error, out, -2);
+        record_tensor(trial, out, shape);
+        norm_recall(slice, &norm, statistics);
+    }
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (i < 2)
+            record_gradient(trial, *parts[i], ROUTE_UP, shape.channels);
+        else
+            weights_read(trial->backend, *parts[i], 0, record(trial, shape.channels));
+}
+
+const Scenario scenarios[] = {
+    {"dense", dense, 80, 16},
+    {"convolution", convolution, 4, 40},
+    {"depthwise", depthwise, 4, 15},
+    {"updates", updates, 5, 40},
+    {"elementwise", elementwise, 9, 8},
+    {"by sample", by_sample, 5, 4},
+    {"resampling", resampling, 3, 25},
+    {"normalisation", normalisation, 9, 12},
+    {0},
+};

@@ -1,0 +1,99 @@
+"""The speed baseline for MobileNet-v2 and GoogLeNet: backpropagation in PyTorch, channels last, with fused Adam.
+
+usage: torch_nodes.py LAYERS [--batch N] [--activation A] [--threads N] [--seconds S]
+LAYERS has the words that those presets use, on 1x28x28 images. Prints training images a second.
+"""
+import argparse
+import re
+import statistics
+import time
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+class Merge(nn.Module):
+    def __init__(self, kind: str, branches: list[nn.Sequential]) -> None:
+        super().__init__()
+        self.kind, self.branches = kind, nn.ModuleList(branches)
+
+    def forward(self, x: Tensor) -> Tensor:
+        results = [branch(x) for branch in self.branches]
+        return torch.cat(results, 1) if self.kind == "cat" else results[0] + x if self.kind == "res" else results[0]
+
+
+class Reader:
+    """f follows each normalisation, except the last of a res or block, as in both networks."""
+
+    def __init__(self, layers: str, activation: str) -> None:
+        self.words = iter(re.findall(r"\w+\(|[|)]|[\w.]+", layers))
+        self.activation = {"relu": nn.ReLU, "relu6": nn.ReLU6}[activation]
+        self.channels, self.closed = 1, False
+
+    def chain(self) -> nn.Sequential:
+        modules: list[nn.Module] = []
+        for word in self.words:
+            if word in "|)":
+                self.closed = word == ")"
+                break
+            modules += [self.merge(word[:-1])] if word.endswith("(") else self.modules(word)
+        return nn.Sequential(*modules)
+
+    def merge(self, kind: str) -> Merge:
+        before, total, branches = self.channels, 0, []
+        self.closed = False
+        while not self.closed:
+            self.channels = before
+            branch = self.chain()
+            branches.append(branch if kind == "cat" else branch[:-1])
+            total += self.channels
+        self.channels, self.closed = total, False
+        return Merge(kind, branches)
+
+    def modules(self, word: str) -> list[nn.Module]:
+        name, number, rest = re.findall(r"(conv|dw|norm|pool|avg|drop|fc|linear)([\d.]*)(.*)", word)[0]
+        given = {key: int(value) for key, value in re.findall(r"([ksp])(\d+)", rest)}
+        inputs, kernel = self.channels, given.get("k", 3)
+        if name in ("conv", "dw"):
+            self.channels = int(number or inputs)
+            return [nn.Conv2d(inputs, self.channels, kernel, given.get("s", 1), kernel // 2,
+                              groups=inputs if name == "dw" else 1, bias=False)]
+        if name == "norm":
+            return [nn.BatchNorm2d(inputs, float(number or 1e-5)), self.activation(inplace=True)]
+        if name == "pool":
+            return [nn.MaxPool2d(int(number), given.get("s"), given.get("p", 0), ceil_mode=rest.endswith("up"))]
+        if name == "avg":
+            return [nn.AdaptiveAvgPool2d(1), nn.Flatten()]
+        if name == "drop":
+            return [nn.Dropout(float(number))]
+        return [nn.Linear(inputs, int(number))] if name == "fc" else []
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("layers")
+    parser.add_argument("--batch", type=int, default=64)
+    parser.add_argument("--activation", choices=["relu", "relu6"], default="relu")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--seconds", type=float, default=3)
+    args = parser.parse_args()
+    torch.set_num_threads(args.threads)
+    torch.set_flush_denormal(True)
+    network = Reader(args.layers, args.activation).chain()
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    x = torch.rand(args.batch, 1, 28, 28).to(memory_format=torch.channels_last)
+    labels = torch.arange(args.batch) % 10
+    optimizer = torch.optim.Adam(network.parameters(), lr=1e-6, fused=True)
+    times: list[float] = []
+    while len(times) < 5 or sum(times[2:]) < args.seconds:
+        began = time.perf_counter()
+        F.cross_entropy(network(x), labels).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        times.append(time.perf_counter() - began)
+    print(f"{args.batch / statistics.median(times[2:]):.1f}")
+
+
+if __name__ == "__main__":
+    main()
