@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/safetensors.h"
 #include "run/config.h"
-#include "run/metrics.h"
+#include "run/run.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -90,6 +90,33 @@ static void read_text(const uint8_t *bytes, size_t size) {
         assert(error.kind == ERROR_INPUT);
 }
 
+/* A network that is accepted, and small, must also train. */
+static void train_layers(const uint8_t *bytes, size_t size, uint8_t choice) {
+    static const char *const rules[] = {"backprop", "dbpc", "pc", "ipc", "bpc", "pc2"};
+    static uint8_t pixels[5 * 2 * 7 * 6] = {255, 90, [100] = 200, [200] = 30, [300] = 140};
+    static int labels[] = {0, 1, 2, 0, 1};
+    static const Dataset data = {{2, 7, 6}, 3, {5, pixels, labels}, {2, pixels, labels}};
+    const char *rule = rules[choice % COUNT_OF(rules)];
+    json_auto_t *given = json_pack(
+        "{ss si si si sb so}", "rule", rule, "epochs", 1, "batch", 3, "threads", 1, "bias", choice & 64,
+        "layers", json_stringn_nocheck((const char *)bytes, strnlen((const char *)bytes, size)));
+    if (rule != rules[0])
+        json_object_set_new(given, "iterations", json_integer(1));
+    Error error = {0};
+    RunPlan plan;
+    json_auto_t *settings = config_resolve(given, NULL, &error);
+    if (!settings || !config_plan(settings, &data, &plan, &error)) {
+        assert(error.kind == ERROR_INPUT);
+        return;
+    }
+    if (plan.parameters > 20000 || plan.operations > 1e7 || plan.layers > 40)
+        return;
+    Run *run = run_open(settings, &data, NULL, &error);
+    const bool trained = run && run_epoch(run, NULL, NULL, &error);
+    assert(trained);
+    run_close(run);
+}
+
 /* An input's last byte chooses the settings. Forms are told by content, so the seeds decide the rest. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *parser = getenv("FUZZ_PARSER");
@@ -101,6 +128,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         read_weights(bytes, size);
     } else if (strcmp(parser, "settings") == 0) {
         read_text(bytes, size);
+    } else if (strcmp(parser, "layers") == 0) {
+        train_layers(bytes, size, bytes[size]);
     } else if (csv || cifar) {
         write_input(csv ? "table.csv" : "batch.bin", bytes, size);
         load(csv ? "table.csv" : "batch.bin", bytes[size]);
