@@ -68,7 +68,7 @@ equal "$(accuracy idle collapsed),$(accuracy idle seeds)" "2,2"
 equal "$(accuracy single seeds),$(accuracy single sd),$(accuracy single ci_low)" "1,,"
 equal "$(accuracy unsettled diverged)" 2
 has out "2 of 2 runs diverged"
-has results/trouble/accuracy-by-epoch.svg "2 of 2 runs collapsed"
+has results/trouble/accuracy-by-epoch.svg "collapsed (idle)"
 
 write_study seeds 'seeds = 2, arms = { { name = "split" }, { name = "whole", lr_w = 0.01 } },
   report = { curves { name = "psnr", y = "psnr:2", apart = "split" }, curves { y_range = { 101, 102 } } }'

@@ -142,7 +142,7 @@ function report.write(study, arms, options)
   for _, item in ipairs(study.declaration.report) do within(item, make, page, item) end
   local figures, failure = page:draw(options.redraw)
   page:write("index.html", html(page))
-  if not tables.filter(page.parts, function(part) return part.layout end)[1] then
+  if not tables.find(page.parts, function(part) return part.layout end) then
     for _, note in ipairs(notes.on_effect(arms)) do print(note) end
   end
   say_what_is_missing(arms)

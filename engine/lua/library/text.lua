@@ -25,6 +25,12 @@ function text.count(count, noun)
   return ("%s %s%s"):format(text.grouped(count), noun, count == 1 and "" or "s")
 end
 
+---@param place integer
+---@return string # "a" for 1, and "aa" after "z"
+function text.letter(place)
+  return string.char(("a"):byte() + (place - 1) % 26):rep((place + 25) // 26)
+end
+
 ---@param seconds number
 ---@return string
 function text.duration(seconds)
@@ -55,7 +61,7 @@ local SUBSCRIPT = "\u{F8F0}(.-)\u{F8F1}"
 ---@param letters string
 ---@return string # to join to a label
 function text.subscript(letters)
-  return "\u{F8F0}" .. letters .. "\u{F8F1}"
+  return "\u{F8F0}" .. tostring(letters):gsub(" ", "\u{A0}") .. "\u{F8F1}"
 end
 
 ---A label in a language of markup.
@@ -67,16 +73,17 @@ end
 function text.render(label, escape, before, after)
   local pieces, rest = {}, 1
   for first, letters, next_piece in label:gmatch("()" .. SUBSCRIPT .. "()") do
-    pieces[#pieces + 1] = escape(label:sub(rest, first - 1)) .. before .. escape(letters) .. after
+    pieces[#pieces + 1] = escape(text.plain(label:sub(rest, first - 1))) .. before .. escape(text.plain(letters))
+      .. after
     rest = next_piece
   end
-  return table.concat(pieces) .. escape(label:sub(rest))
+  return table.concat(pieces) .. escape(text.plain(label:sub(rest)))
 end
 
 ---@param label string
 ---@return string # with _ before a subscript
 function text.plain(label)
-  return (label:gsub(SUBSCRIPT, "_%1"))
+  return (label:gsub("\u{F8F0}", "_"):gsub("\u{F8F1}", ""))
 end
 
 ---Any bytes as one line of UTF-8.

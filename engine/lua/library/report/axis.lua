@@ -48,20 +48,21 @@ local function round_values(low, high, whole)
   return lists
 end
 
+-- The ticks of a logarithmic axis, the densest first: some digits in every so many decades.
+local PATTERNS = { { 1, 2, 3, 5, 7 }, { 1, 2, 5 }, { 1, 3 } }
+for _, decades in ipairs { 1, 2, 3, 5, 10, 50 } do PATTERNS[#PATTERNS + 1] = { 1, every = decades } end
+
 local function round_powers(low, high)
-  local lists = {}
-  for _, pattern in ipairs { { 1, { 1, 2, 3, 5, 7 } }, { 1, { 1, 2, 5 } }, { 1, { 1, 3 } }, { 1 }, { 2 }, { 3 }, { 5 },
-    { 10 }, { 50 } } do
+  return high < 4 * low and round_values(low, high) or tables.map(PATTERNS, function(digits)
     local list = {}
     for power = math.floor(math.log(low, 10)), math.ceil(math.log(high, 10)) do
-      for _, digit in ipairs(power % pattern[1] == 0 and (pattern[2] or { 1 }) or {}) do
+      for _, digit in ipairs(power % (digits.every or 1) == 0 and digits or {}) do
         local value = digit * 10 ^ power
         if low * 0.9999 <= value and value <= high * 1.0001 then list[#list + 1] = value end
       end
     end
-    lists[#lists + 1] = list
-  end
-  return high < 4 * low and round_values(low, high) or lists
+    return list
+  end)
 end
 
 local function bounds(values)
@@ -71,20 +72,26 @@ local function bounds(values)
 end
 
 -- Every value shows. Intervals may widen the axis only so far that the values still differ visibly.
-local function span_of(places, intervals, limits)
-  local low, high = bounds(places)
-  local widths = tables.map(intervals, function(interval) return interval[2] - interval[1] end)
-  table.sort(widths)
-  local slack = math.max(0.55 * (high - low), 0.6 * (widths[(#widths + 1) // 2] or 0))
+local function span_of(self, values, intervals)
+  local low, high = bounds(tables.map(values[1] and values or { 1 }, self.place))
+  local spans = tables.map(intervals, function(interval)
+    local from, to = self.place(axis.limited(self, interval[1])), self.place(axis.limited(self, interval[2]))
+    return to - from < math.huge and { from, to } or nil
+  end)
+  table.sort(spans, function(a, b) return a[2] - a[1] < b[2] - b[1] end)
+  local middling = spans[(#spans + 1) // 2] or { 0, 0 }
+  local slack = 0.6 * math.max(high - low, middling[2] - middling[1])
   local lowest, highest = low - slack, high + slack
-  for _, interval in ipairs(intervals) do
-    low, high = math.min(low, math.max(interval[1], lowest)), math.max(high, math.min(interval[2], highest))
+  for _, span in ipairs(spans) do
+    low, high = math.min(low, math.max(span[1], lowest)), math.max(high, math.min(span[2], highest))
   end
-  local padding = high - low > 1e-9 * math.abs(low) and 0.045 * (high - low)
-    or math.max(limits or 0.5, math.abs(low) * 0.01)
+  local is_flat = high - low <= 1e-6 * math.abs(low)
+  local padding = not is_flat and 0.045 * (high - low)
+    or self.scale == "linear" and math.max(0.5, math.abs(low) * 0.01) or 0.1
   return low - padding, high + padding
 end
 
+-- Both of these give a function that lists round values, once the ends are known.
 local function make_linear(self)
   self.place = function(value) return value end
   return function() return round_values(self.low, self.high, self.whole) end
@@ -100,10 +107,10 @@ local function make_logarithmic(self, values)
   if least > most then least, most = 1, 1 end
   local jump = math.max(0.2 * math.log(most / least, 10), 0.15)
   local zero = math.log(least, 10) - jump
-  local has_zero = tables.filter(values, function(value) return distance(value) <= 0 end)[1] ~= nil
+  local has_zero = tables.find(values, function(value) return distance(value) <= 0 end) ~= nil
   self.gap = has_zero and sign * (zero + jump / 2) or nil
   self.place = function(value)
-    local logarithm = distance(value) > 0 and math.log(distance(value), 10) or has_zero and zero or -400
+    local logarithm = distance(value) > 0 and math.log(distance(value), 10) or -math.huge
     return sign * (has_zero and math.max(logarithm, zero) or logarithm)
   end
   return function()
@@ -115,15 +122,20 @@ local function make_logarithmic(self, values)
   end
 end
 
+local function ticks_at(self, values)
+  return tables.map(values, function(value)
+    local tick = { at = self.place(value), label = number(value, values.decimals) }
+    return axis.limited(self, value) == value and axis.shows(self, value) and tick or nil
+  end)
+end
+
 ---@param wish Wish
 ---@param values number[] that must show
 ---@param intervals number[][] that should
 ---@return Axis
 function axis.make(wish, values, intervals)
-  local self = tables.merge(wish)
-  local is_linear = (wish.scale or "linear") == "linear"
-  local lists = (is_linear and make_linear or make_logarithmic)(self, tables.append(tables.merge(wish.range), values))
-  local places = tables.map(values, self.place)
+  local self = tables.merge({ scale = "linear" }, wish)
+  local round = (self.scale == "linear" and make_linear or make_logarithmic)(self, tables.join(wish.range, values))
   if wish.names then
     self.low, self.high = 0.5, #wish.names + 0.5
     self.choices = { tables.map(wish.names, function(name, at) return { at = at, label = name } end) }
@@ -131,21 +143,19 @@ function axis.make(wish, values, intervals)
   elseif wish.range then
     self.low, self.high = self.place(wish.range[1]), self.place(wish.range[2])
   else
-    self.low, self.high = span_of(places, tables.map(intervals, function(interval)
-      local low, high = axis.limited(wish, interval[1]), axis.limited(wish, interval[2])
-      return math.abs(self.place(low)) < 400 and math.abs(self.place(high)) < 400
-        and { self.place(low), self.place(high) }
-        or is_linear and { low, high } or nil
-    end), not is_linear and 0.1 or nil)
+    self.low, self.high = span_of(self, values, intervals)
   end
-  self.choices = tables.map(tables.append({ wish.marks }, lists()), function(list)
-    return tables.update(tables.map(list, function(value)
-      local at, allowed = self.place(value), axis.limited(wish, value) == value
-      return allowed and self.low - 1e-9 <= at and at <= self.high + 1e-9
-        and { at = at, label = number(value, list.decimals) } or nil
-    end), { are_marks = list == wish.marks })
-  end)
+  self.choices = tables.map(round(), function(list) return ticks_at(self, list) end)
+  if wish.marks then table.insert(self.choices, 1, tables.update(ticks_at(self, wish.marks), { are_marks = true })) end
   return self
+end
+
+---@param self Axis
+---@param value number
+---@return boolean # whether it, or the limit that it passes, is between the ends
+function axis.shows(self, value)
+  local share = axis.share(self, self.place(axis.limited(self, value)))
+  return -1e-9 <= share and share <= 1 + 1e-9
 end
 
 ---@param wish Wish
@@ -162,25 +172,30 @@ function axis.share(self, place)
   return (place - self.low) / (self.high - self.low)
 end
 
----The best ticks whose labels stay apart.
+local function stay_apart(self, ticks, length, size, upright)
+  for at = 2, #ticks do
+    local apart = math.abs(axis.share(self, ticks[at].at) - axis.share(self, ticks[at - 1].at)) * length
+    local both = Canvas.measurer(size)(ticks[at].label .. ticks[at - 1].label)
+    if apart < (upright and 1.2 * Canvas.line(size) or both / 2 + 0.04) then return false end
+  end
+  return true
+end
+
+---The best ticks whose labels stay apart, and at least two if that can be.
 ---@param self Axis
 ---@param length number in inches
 ---@param size number of the labels
 ---@param upright boolean
 ---@return { at: number, label: string }[]
 function axis.ticks(self, length, size, upright)
-  local measure, chosen = Canvas.measurer(size), self.choices[1]
+  local most, sparsest = math.max(4, length / (upright and 0.24 or 0.42) + 1), nil
   for _, ticks in ipairs(self.choices) do
-    local fits = ticks.are_marks or #ticks <= math.max(4, length / (upright and 0.24 or 0.42) + 1)
-    for at = 2, #ticks do
-      local apart = math.abs(axis.share(self, ticks[at].at) - axis.share(self, ticks[at - 1].at)) * length
-      fits = fits and apart >= (upright and 1.2 * Canvas.line(size)
-        or (measure(ticks[at].label) + measure(ticks[at - 1].label)) / 2 + 0.04)
+    if ticks[2] or ticks.are_marks and ticks[1] then
+      if (ticks.are_marks or #ticks <= most) and stay_apart(self, ticks, length, size, upright) then return ticks end
+      sparsest = ticks
     end
-    if #ticks >= 2 or ticks.are_marks or #chosen < #ticks then chosen = ticks end
-    if fits and chosen == ticks and ticks[1] then break end
   end
-  return chosen
+  return sparsest and not self.names and { sparsest[1], sparsest[#sparsest] } or self.choices[1] or {}
 end
 
 ---How the labels of ticks stand below an axis. Names are wrapped, or else slanted, and never shortened.
@@ -217,9 +232,9 @@ end
 ---@param ticks { at: number }[]
 ---@return string # for gnuplot
 function axis.commands(name, self, ticks)
-  local places = tables.map(ticks, function(tick) return ('"" %.7g'):format(tick.at) end)
-  return ("set %srange [%.7g:%.7g]; set %stics (%s)"):format(name, self.low, self.high, name,
-    table.concat(places, ", "))
+  local places = table.concat(tables.map(ticks, function(tick) return ('"" %.10g'):format(tick.at) end), ", ")
+  local marks = ticks[1] and ("set %stics (%s)"):format(name, places) or ("unset %stics"):format(name)
+  return ("set %srange [%.10g:%.10g]; %s"):format(name, self.low, self.high, marks)
 end
 
 return axis

@@ -1,6 +1,7 @@
 -- One figure as a gnuplot script: its title, its notes, and whatever is placed between them.
 -- Places and sizes are in inches, from the top left corner. Type is in points.
 local embedded = require "native.embedded"
+local processes = require "native.processes"
 local tables = require "tables"
 local text = require "text"
 
@@ -36,10 +37,26 @@ local ems = text.measurer({
   [85] = "w#+<=>M^~−±", [99] = "%m@W",
 }, 68)
 
+-- gnuplot would black out much of the figure with a character that no font here has.
+local stand_ins = setmetatable({}, { __index = function(known, character)
+  local code = utf8.codepoint(character)
+  local is_common = code < 0x180 or code >= 0x391 and code <= 0x3C9 and code ~= 0x3A2 or code >> 1 == 0xF8F0 >> 1
+  local asked, _, fonts = true, nil, "any"
+  if not is_common then
+    asked, _, fonts = pcall(processes.execute, { "fc-list", (":charset=%x"):format(code), "family" })
+  end
+  known[character] = asked and fonts == "" and ("(U+%04X)"):format(code) or character
+  return known[character]
+end })
+
+local function drawable(label)
+  return (text.printable(label):gsub("[\xC2-\xF4][\x80-\xBF]+", stand_ins))
+end
+
 ---@param size number
 ---@return fun(label: string): number
 function Canvas.measurer(size)
-  return function(label) return ems(text.printable(label)) * size / 72 end
+  return function(label) return ems(drawable(label)) * size / 72 end
 end
 
 ---@param labels string[]
@@ -62,7 +79,14 @@ end
 ---@param size number
 ---@return string[]
 function Canvas.wrap(label, width, size)
-  return text.wrap(text.printable(label or ""), width, Canvas.measurer(size))
+  return text.wrap(drawable(label or ""), width, Canvas.measurer(size))
+end
+
+---@param item Item
+---@param panels integer
+---@return number # the width of a figure that does not say
+function Canvas.width_for(item, panels)
+  return panels > 1 and item.panel_columns ~= 1 and Canvas.PAGE or Canvas.COLUMN
 end
 
 ---@param item Item
@@ -109,7 +133,7 @@ end
 ---@param setting Setting
 function Canvas:text(label, x, y, setting)
   if label == "" then return end
-  label = defused(text.printable(label))
+  label = defused(drawable(label))
   local is_plain = text.plain(label) == label
   self.words[#self.words + 1] = is_plain and label or text.render(label, enhanced, "_{", "}")
   self:add(("set label Text[%d] at screen X(%.3f), Y(%.3f) %s front font Font.',%g'%s%s%s"):format(#self.words, x, y,
@@ -143,13 +167,21 @@ function Canvas:stroke(from, to, style)
     from[1], from[2], to[1], to[2], style))
 end
 
+---Fades what lies under the box.
+---@param box Box
+function Canvas:veil(box)
+  self:add(("set object rectangle from screen X(%.3f), Y(%.3f) to screen X(%.3f), Y(%.3f) front noclip "
+    .. "fillcolor rgb 'white' fillstyle transparent solid 0.85 noborder"):format(
+    box.left - 0.02, box.top, box.left + box.width + 0.02, box.top + box.height))
+end
+
 ---@param rows number[][] an empty row lifts the pen
 ---@return string # the name by which a plot reads them
 function Canvas:block(rows)
   local name = "$Data" .. #self.data + 1
   local lines = tables.map(rows, function(row)
     local cells = {}
-    for at, value in ipairs(row) do cells[at] = math.type(value) == "integer" and value or ("%.7g"):format(value) end
+    for at, value in ipairs(row) do cells[at] = math.type(value) == "integer" and value or ("%.10g"):format(value) end
     return table.concat(cells, " ")
   end)
   self.data[#self.data + 1] = ("%s << END\n%s\nEND"):format(name, table.concat(lines, "\n"))
@@ -197,7 +229,8 @@ function Canvas:script(name)
   for at, label in ipairs(self.words) do lines[#lines + 1] = ("Text[%d] = %s"):format(at, text.for_gnuplot(label)) end
   return table.concat(tables.append(lines, {
     "", embedded["plots/style.gp"], table.concat(self.data, "\n"), "",
-    "do for [format in Formats] {", "eval terminal(format)", "set output Name.'.'.format", "set multiplot",
+    "do for [format in Formats] {", "eval terminal(format)", "do for [i = 1:16] { eval styles(i) }",
+    "set output Name.'.'.format", "set multiplot",
     table.concat(self.panels, "\n\n", 1, #self.panels - 1), "", table.concat(self.overlay, "\n"),
     self.panels[#self.panels],
     "unset label; unset arrow; unset object; unset multiplot; unset output", "}", "",

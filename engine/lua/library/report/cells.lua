@@ -66,11 +66,12 @@ local function lay_out(canvas, grid, with_bar)
     layout.foot = 0.04 + layout.below.height + #layout.x_label * line
       + canvas:room_for_mark(Canvas.widest(layout.x_label, canvas.size))
     box.height = canvas.height and math.max(0.5, canvas.height - box.top - layout.foot - canvas.foot)
-      or grid.square and box.width or math.min(5, math.max(1.2, #grid.down * math.max(0.26, deepest * line)))
+      or grid.square and box.width
+        or math.max(1.2, math.min(0.26 * #grid.down, 5), math.min(deepest * line * #grid.down, 8))
     layout.y_label = Canvas.wrap(grid.y_label, box.height + 0.1, canvas.size)
     layout.bar_label = Canvas.wrap(grid.value_label, box.height + 0.1, canvas.size)
   end
-  layout.row_ticks = thinned(grid.down, box.height, deepest * Canvas.line(small) * 0.85)
+  layout.row_ticks = thinned(grid.down, box.height, 0.85 * Canvas.line(small))
   return layout
 end
 

@@ -19,9 +19,11 @@ end
 ---@type Column[]
 columns.PROTOCOL = {
   { key = "parameters", title = "Parameters", format = text.grouped, shared = counted "parameter" },
-  { key = "seeds", title = "Seeds", format = "%d", shared = function() end },
+  { key = "seeds", title = "Seeds", format = "%d", shared = function(shown)
+    return shown:match "^.* of .*" and shown .. " seeds"
+  end },
   { key = "epochs", title = "Epochs", format = "%d", shared = counted "epoch" },
-  { key = "note", title = "Note", shared = function() end },
+  { key = "note", title = "Note", aside = true, shared = function() end },
 }
 
 ---@param arm Measured
@@ -77,7 +79,7 @@ end
 ---@return Column?
 function columns.floor(item, key, measure)
   return metrics.floor(measure) and {
-    key = key .. "_black", title = "All black", format = metrics.format(measure.metric),
+    key = key .. "_black", title = "All black", format = metrics.format(measure, {}),
     shared = function(shown)
       return ("an all-black image scores %s in %s"):format(shown, metrics.heading(item, measure))
     end,
@@ -86,9 +88,10 @@ end
 
 local SIGNIFICANCE = 0.05
 
--- Arms are rivals only on the same images, spoilt in the same way.
-local function images_of(arm)
-  return table.concat(tables.map({ "noise", "occlusion", "missing" }, function(key)
+-- Arms are rivals only on the same images, spoilt in the same way. The output decides what a loss is.
+local function contest_of(arm, measure)
+  local alike = { "noise", "occlusion", "missing", measure.metric == "loss" and "output" or nil }
+  return table.concat(tables.map(alike, function(key)
     return tables.show(plan.field(arm, key))
   end), " ") .. arm.test_set
 end
@@ -105,7 +108,8 @@ function columns.embolden(item, cells, key, measure)
   local sound = tables.filter(cells, function(cell)
     return cell.row[key] and cell.arm.counts.diverged == 0 and not cell.arm.seed
   end)
-  for _, rivals in ipairs(better and tables.group(sound, function(cell) return images_of(cell.arm) end) or {}) do
+  for _, rivals in ipairs(better and tables.group(sound, function(cell) return contest_of(cell.arm, measure) end)
+    or {}) do
     local best, sign = rivals[1], better == "high" and 1 or -1
     for _, cell in ipairs(rivals) do best = sign * cell.row[key] > sign * best.row[key] and cell or best end
     for _, cell in ipairs(rivals[2] and rivals or {}) do

@@ -43,7 +43,7 @@ local function test_of_value(arms, field, wanted)
   local allowed = { [tables.show(wanted)] = true }
   local function is_allowed(value) return allowed[tables.show(value)] end
   if type(wanted) == "table"
-    and not tables.filter(arms, function(arm) return is_allowed(plan.field(arm, field)) end)[1] then
+    and not tables.find(arms, function(arm) return is_allowed(plan.field(arm, field)) end) then
     for _, value in ipairs(wanted) do allowed[tables.show(value)] = true end
   end
   return is_allowed
@@ -62,7 +62,7 @@ local function test_of(arms, selector, strict)
     return function(arm) return arm.name == selector end
   elseif selector[1] ~= nil then
     local tests = tables.map(selector, function(each) return test_of(arms, each, strict) end)
-    return function(arm) return tables.filter(tests, function(test) return test(arm) end)[1] end
+    return function(arm) return tables.find(tests, function(test) return test(arm) end) end
   end
   local tests = {}
   for field, wanted in pairs(selector) do tests[field] = test_of_value(arms, field, wanted) end
@@ -91,7 +91,7 @@ end
 function fields.are_altered(study)
   local sizes = { epochs = true, train_limit = true, test_limit = true, threads = true }
   return study.lacks_arms
-    or tables.filter(tables.keys(study.overrides), function(key) return not sizes[key] end)[1] ~= nil
+    or tables.find(tables.keys(study.overrides), function(key) return not sizes[key] end) ~= nil
 end
 
 ---A selector that matches no arm is a slip, and so is any part of one, unless arms were taken away.
@@ -167,7 +167,7 @@ end
 ---@return (Group|{ example: Arm })[]
 function fields.sorted_parts(arms, field)
   local parts = fields.parts(arms, field)
-  if not tables.filter(parts, function(part) return type(plan.field(part.example, field)) ~= "number" end)[1] then
+  if not tables.find(parts, function(part) return type(plan.field(part.example, field)) ~= "number" end) then
     table.sort(parts, function(a, b) return plan.field(a.example, field) < plan.field(b.example, field) end)
   end
   return parts
@@ -184,11 +184,11 @@ function fields.varying(arms, known, first)
   -- The rule goes first, or a setting that only one rule has would stand in for it.
   local rule = tables.filter(axes, function(axis) return axis == "rule" end)
   local named = tables.filter(tables.unique(axes), function(axis) return axis ~= "preset" and arms[1].labels[axis] end)
-  local order = tables.append(tables.append(tables.append(tables.merge(first), named), rule), axes)
+  local order = tables.join(first, named, rule, axes)
   local groups = #fields.group(arms, used)
   local found = {}
   for _, axis in ipairs(tables.unique(order)) do
-    local finer = groups < #arms and #fields.group(arms, tables.append(tables.merge(used), { axis })) or groups
+    local finer = groups < #arms and #fields.group(arms, tables.join(used, { axis })) or groups
     if finer > groups then groups, used[#used + 1], found[#found + 1] = finer, axis, axis end
   end
   return found

@@ -28,27 +28,55 @@ local function header_of(columns)
   return (grouped and "<tr>" .. table.concat(groups) .. "</tr>\n" or "") .. "<tr>" .. table.concat(titles) .. "</tr>"
 end
 
+local TABLE = [[
+<section id="%s">
+<h2>%s</h2>
+<div class="scroll"><table>
+<thead>%s</thead>
+<tbody>
+%s</tbody>
+</table></div>
+<p class="notes">%s <code>%s.tex</code></p>
+</section>]]
+
+local FIGURE = [[
+<figure id="%s" style="width:%.0fpx">
+<img alt="%s" src="data:image/png;base64,%s">
+<figcaption class="notes">%s <code>%s.pdf</code></figcaption>
+</figure>]]
+
+local PIXELS_AN_INCH = 150
+
+local function cell_of(cell, column, longest_margin)
+  local value = (cell.bold and "<strong>%s</strong>" or "%s"):format(escape(cell.text))
+  local tail = (cell.margin and " ± " .. cell.margin or "") .. sheet.raised(cell.mark)
+  if longest_margin then
+    tail = ('<span class="margin" style="min-width:%dch">%s</span>'):format(longest_margin + 2, tail)
+  end
+  return ("<td%s>%s%s</td>"):format(class_of(column), value, tail)
+end
+
 local function table_of(name, layout)
+  local longest = {}
+  for _, line in ipairs(layout.lines) do
+    for at, cell in ipairs(line) do
+      longest[at] = cell.margin and math.max(longest[at] or 0, #cell.margin) or longest[at]
+    end
+  end
   local rows = tables.map(layout.lines, function(line)
-    return ("<tr%s>%s</tr>\n"):format(line.rule and ' class="section"' or "",
-      table.concat(tables.map(line, function(cell, at)
-      local shown = (cell.bold and "<strong>%s</strong>" or "%s"):format(escape(cell.text))
-      return ("<td%s>%s%s</td>"):format(class_of(layout.columns[at]), shown, sheet.raised(cell.mark))
-    end)))
+    local cells = tables.map(line, function(cell, at) return cell_of(cell, layout.columns[at], longest[at]) end)
+    return ("<tr%s>%s</tr>\n"):format(line.rule and ' class="section"' or "", table.concat(cells))
   end)
   local remarks = tables.map(layout.notes, function(note) return sheet.raised(note.mark) .. escape(note.text) end)
-  return ('<section id="%s">\n<h2>%s</h2>\n<div class="scroll"><table>\n'
-    .. '<thead>%s</thead>\n<tbody>\n%s</tbody></table></div>'
-    .. '\n<p class="notes">%s <code>%s.tex</code></p>\n</section>'):format(name, escape(layout.title),
-    header_of(layout.columns), table.concat(rows), table.concat(remarks, " "), name)
+  return TABLE:format(name, escape(layout.title), header_of(layout.columns), table.concat(rows),
+    table.concat(remarks, " "), name)
 end
 
 local function figure_of(name, figure, png)
-  local remarks = figure.has_notes and {} or tables.map(figure.notes, escape)
-  return ('<figure id="%s" style="width:%.0fpx">\n<img alt="%s" src="data:image/png;base64,%s">\n'
-    .. '<figcaption class="notes">%s <code>%s.pdf</code></figcaption>\n</figure>'):format(name, figure.width * 150,
-    escape(text.plain(table.concat({ figure.title or name, table.unpack(figure.notes) }, " "))), formats.to_base64(png),
-    table.concat(remarks, " "), name)
+  local caption = text.printable(table.concat(figure.notes, " "))
+  local description = text.plain((figure.title or name) .. ". " .. caption)
+  return FIGURE:format(name, figure.width * PIXELS_AN_INCH, escape(description), formats.to_base64(png),
+    figure.has_notes and "" or escape(caption), name)
 end
 
 local function command_of(study)

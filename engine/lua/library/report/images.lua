@@ -3,8 +3,9 @@
 local Canvas = require "report.canvas"
 local notes = require "report.notes"
 local pictures = require "report.pictures"
-local plotting = require "report.plotting"
+local results = require "report.results"
 local tables = require "tables"
+local text = require "text"
 
 local images = {}
 
@@ -29,7 +30,8 @@ end
 local function matrix_of(strips)
   local first, matrix = strips[1][1], {}
   local zoom = math.ceil(16 / math.max(first[HEIGHT], first[WIDTH]))
-  local height, width, gap = first[HEIGHT] * zoom, first[WIDTH] * zoom, 1 + first[WIDTH] * zoom // 40
+  local height, width = first[HEIGHT] * zoom, first[WIDTH] * zoom
+  local gap = zoom > 1 and 2 or 1 + width // 40
   local plane = first[CHANNELS] >= 3 and first[HEIGHT] * first[WIDTH] or 0
   for y = 0, #strips * (height + gap) - gap - 1 do
     local line, strip, down = {}, strips[y // (height + gap) + 1], y % (height + gap)
@@ -108,14 +110,16 @@ function images.make(page, item, arms, arrange)
     return true
   end)
   for _, panels in ipairs(tables.group(figures, function(figure) return item.panels and figure.name or figure end)) do
-    local shown = tables.map(panels, function(panel) return panel.arm end)
+    local shown = tables.map(panels, function(panel) return results.apart(panel.arm)[1] end)
     local canvas = Canvas.new(item, {
-      width = panels[2] and item.panel_columns ~= 1 and Canvas.PAGE or Canvas.COLUMN,
+      width = Canvas.width_for(item, #panels),
       title = pictures.title(item, not panels[2] and panels[1].title or nil), mark = notes.mark(page.study, shown),
       notes = tables.append(tables.unique(tables.map(panels, function(panel) return panel.note end)),
         notes.on(page.study, shown, item)),
     })
-    for at, panel in ipairs(panels) do panel.title = panels[2] and plotting.lettered(at, panel.title or "") end
+    for at, panel in ipairs(panels) do
+      panel.title = panels[2] and ("(%s) %s"):format(text.letter(at), panel.title or "")
+    end
     draw(canvas, panels)
     page:figure(panels[1].name, canvas)
   end

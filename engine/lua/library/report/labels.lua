@@ -25,8 +25,8 @@ local SETTINGS = {
   init = { "Initialisation" },
   init_gain = { "Initial gain" },
   init_std = { "Initial deviation", symbol("σ", "w") },
-  l1 = { "Activity penalty", symbol("L", "1") },
-  l2 = { "Weight penalty", symbol("L", "2") },
+  l1 = { "Activity penalty", "L1" },
+  l2 = { "Weight penalty", "L2" },
   lambda_b = { "Feedback weight", symbol("λ", "b") },
   lambda_f = { "Feedforward weight", symbol("λ", "f") },
   lr_final = { "Final share of the rate" },
@@ -139,8 +139,8 @@ end
 ---@param known string[]?
 ---@return string[]
 function labels.telling(arms, known)
-  local telling = fields.varying(arms, known, tables.filter(arms, labels.is_named)[1] and { "name" } or nil)
-  local all = tables.append(tables.merge(known), telling)
+  local telling = fields.varying(arms, known, tables.find(arms, labels.is_named) and { "name" } or nil)
+  local all = tables.join(known, telling)
   return #fields.group(arms, all) < #arms and tables.append(telling, { "arm" }) or telling
 end
 

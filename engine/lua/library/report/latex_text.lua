@@ -54,7 +54,7 @@ end
 
 local function escape(plain)
   local without_ligatures = plain:gsub("%-%-+", function(dashes) return ("-\0"):rep(#dashes) end)
-  return (without_ligatures:gsub(utf8.charpattern, escape_character))
+  return (without_ligatures:gsub(utf8.charpattern, escape_character):gsub("(%a)\\textquotesingle{}([%a ])", "%1'%2"))
 end
 
 ---@param label string

@@ -20,7 +20,7 @@ legend.CORNERS = { "bottom right", "top right", "top left", "bottom left", "cent
 local SAMPLE, SPACE, BETWEEN, INSET = 0.25, 0.05, 0.12, 0.05
 
 local function sample_of(entries)
-  return tables.filter(entries, function(entry) return entry.line end)[1] and SAMPLE or 0.08
+  return tables.find(entries, function(entry) return entry.line end) and SAMPLE or 0.08
 end
 
 local function arranged(entries, count, width, size)

@@ -15,7 +15,7 @@ looks.PANELS = { panels = "string?", panel_columns = "count?" }
 looks.CHART = tables.merge(looks.AXES, {
   legend = "string|boolean?", x_range = "list?", y_range = "list?", log_x = "boolean?", log_y = "boolean?",
 })
-looks.PANELLED_CHART = tables.merge(looks.CHART, looks.PANELS, { share_y = "boolean?" })
+looks.PANELLED_CHART = tables.merge(looks.CHART, looks.PANELS, { share_x = "boolean?", share_y = "boolean?" })
 looks.STYLE = tables.merge(looks.AXES, { legend = "string|boolean?" })
 
 local LIMITS = { width = { 1, 30, "inches" }, height = { 0.8, 30, "inches" }, font_size = { 4, 40, "points" } }
@@ -39,7 +39,7 @@ function looks.check(given)
     end
   end
   if given.font and not given.font:find "^[%w -]+$" then check.reject "font is a family's name, such as \"Times\"" end
-  if given.legend and not tables.filter(PLACES, function(place) return place == given.legend end)[1] then
+  if given.legend and not tables.find(PLACES, function(place) return place == given.legend end) then
     check.reject('legend is false, or one of: "%s"', table.concat(PLACES, '", "'))
   end
 end

@@ -3,6 +3,7 @@ local check = require "check"
 local fields = require "report.fields"
 local labels = require "report.labels"
 local plan = require "study.plan"
+local results = require "report.results"
 local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
@@ -25,8 +26,8 @@ local shown = {
   correlation = { "correlation", "%.4f", best = "high" },
   angle = { "angle to backpropagation (°)", "%.2f", probe = true, limits = { 0, 180 } },
   dead = { "dead units (%)", "%.1f", probe = true, limits = PERCENT },
-  energy_up = { "feedforward energy", "%.4g", probe = true },
-  energy_down = { "feedback energy", "%.4g", probe = true },
+  energy_up = { "feedforward energy", probe = true },
+  energy_down = { "feedback energy", probe = true },
   best_epoch = { "best epoch", "%.1f", probe = true },
   settle_iterations = { "iterations to settle", "%.1f", probe = true },
   generated_iterations = { "iterations to generate", "%.1f", probe = true },
@@ -36,11 +37,11 @@ local shown = {
 local SPLIT_WORDS = { train = "training" }
 
 ---@param name string
----@return { [1]: string, [2]: string, best: "high"|"low"?, limits: number[]?, floor: string?, probe: boolean? }
+---@return { [1]: string, [2]: string?, best: "high"|"low"?, limits: number[]?, floor: string?, probe: boolean? }
 function metrics.about(name)
   local task = name:match "^accuracy_task(%d+)$"
   return shown[name] or task and tables.merge(shown.accuracy, { ("accuracy on task %s (%%)"):format(task) })
-    or { name, "%.4g", probe = true }
+    or { name, probe = true }
 end
 
 ---@param spec string
@@ -50,10 +51,17 @@ function metrics.parse(spec)
   return name or tostring(spec), layer and math.tointeger(tonumber(layer))
 end
 
----@param name string
+---A metric without a form of its own gets four digits of its largest mean, and as many decimals in all the others.
+---@param measure Measure
+---@param arms Measured[]
 ---@return string # for string.format
-function metrics.format(name)
-  return metrics.about(name)[2]
+function metrics.format(measure, arms)
+  local largest, own = 0, metrics.about(measure.metric)[2]
+  for _, arm in ipairs(not own and arms or {}) do
+    largest = math.max(largest, math.abs(results.estimate(arm, measure).mean or 0))
+  end
+  if own or largest < 1e-3 or largest >= 1e7 then return own or "%.4g" end
+  return ("%%.%df"):format(math.max(0, 3 - math.floor(math.log(largest, 10))))
 end
 
 ---The metric in words, for the head of a column, where the test split goes without saying.
@@ -156,16 +164,11 @@ end
 ---@return Measure[]
 function metrics.wanted(page, arms, spec, split)
   local found = metrics.find(arms, spec, split)
-  if not found[1] and tables.filter(arms, function(arm) return arm.measures[1] end)[1] then
+  if not found[1] and tables.find(arms, function(arm) return arm.measures[1] end) then
     local names = tables.map(arms, function(arm) return arm.name end)
     page:remark(("Left out: '%s', which was not measured for %s."):format(spec, text.some(names, 4)))
   end
   return found
-end
-
----For `regress`, until it calls `check`.
-function metrics.require(_, arms, spec, split)
-  return metrics.check(arms[1].study, arms, spec, split)
 end
 
 return metrics

@@ -1,4 +1,5 @@
 -- What a reader must know to judge a table or a figure. Each one carries these notes, or has them beside it.
+local fields = require "report.fields"
 local labels = require "report.labels"
 local results = require "report.results"
 local tables = require "tables"
@@ -6,26 +7,50 @@ local text = require "text"
 
 local notes = {}
 
-local MOST_NAMES, MOST_NOTES = 4, 10
+local MOST_NAMES, MOST_REMARKS = 4, 10
 
--- One note for each distinct remark, naming the arms that it is true of.
-local function gathered(arms, name_of, heading, remark_of)
-  local groups = tables.group(tables.filter(arms, remark_of), remark_of)
-  local lines = tables.map(groups, function(group, index)
-    if index > MOST_NOTES then return nil end
-    local names = text.some(tables.map(group, name_of), MOST_NAMES, "; ")
-    return ("%s: %s%s."):format(heading, group.key, #group < #arms and " (" .. names .. ")" or "")
+-- Some of the arms, by the values of one field if that says just which they are, and else by their names.
+local function naming(item, some, all)
+  local telling, is_among = labels.telling(all), {}
+  for _, arm in ipairs(some) do is_among[arm] = true end
+  local function is_mixed(group)
+    return tables.find(group, function(arm) return is_among[arm] ~= is_among[group[1]] end)
+  end
+  local field = tables.find(telling, function(field) return not tables.find(fields.group(all, field), is_mixed) end)
+  local names = tables.map(some, function(arm)
+    local name = labels.arm(item, arm, field and { field } or telling)
+    return name ~= "" and name or arm.name
   end)
-  if #groups > MOST_NOTES then lines[#lines + 1] = heading .. ": further arms too; see summary.csv." end
-  return lines
+  return text.some(tables.unique(names), MOST_NAMES, "; ")
 end
 
-local function namer(item, arms)
-  local name_of
-  return function(arm)
-    name_of = name_of or labels.namer(item or {}, arms)
-    return name_of(arm) ~= "" and name_of(arm) or arm.name
+-- One note with each distinct remark, and the arms that it is true of.
+local function gathered(item, arms, heading, remark_of, of_all)
+  local groups = tables.group(tables.filter(arms, remark_of), remark_of)
+  local remarks = tables.map({ table.unpack(groups, 1, math.min(#groups, MOST_REMARKS)) }, function(group)
+    return group.key .. (#group < #arms and " (" .. naming(item or {}, group, arms) .. ")" or "")
+  end)
+  remarks[#remarks + 1] = #groups > MOST_REMARKS and "further arms too, as in summary.csv" or nil
+  remarks = tables.join({ of_all }, remarks)
+  return { remarks[1] and ("%s: %s."):format(heading, table.concat(remarks, "; ")) }
+end
+
+-- The cuts that all the arms share are named once.
+local function on_reductions(item, arms)
+  local counts = {}
+  local function cuts_of(arm, shared)
+    local cuts = {}
+    for cut in ((arm.reduction or "") .. ", "):gmatch "(%d.-), " do
+      cuts[#cuts + 1] = (shared == nil or shared == (counts[cut] == #arms)) and cut or nil
+    end
+    return cuts
   end
+  local function spelt(cuts) return cuts[1] and table.concat(cuts, ", ") end
+  for _, arm in ipairs(arms) do
+    for _, cut in ipairs(cuts_of(arm)) do counts[cut] = (counts[cut] or 0) + 1 end
+  end
+  local of_all = arms[1] and spelt(cuts_of(arms[1], true))
+  return gathered(item, arms, "Reduced", function(arm) return spelt(cuts_of(arm, false)) end, of_all)
 end
 
 local function overrides_of(study)
@@ -41,7 +66,7 @@ end
 function notes.on_protocol(study, arms, item)
   local changed = overrides_of(study)
   return tables.append({ changed and ("Set on the command line: %s."):format(tables.show_record(changed)) or nil },
-    gathered(arms, namer(item, arms), "Reduced", function(arm) return arm.reduction end))
+    on_reductions(item, arms))
 end
 
 ---@param arms Arm[]
@@ -49,11 +74,19 @@ end
 function notes.on_effect(arms)
   local idle = tables.filter(arms, function(arm) return arm.same_as and arm.no_effect[1] end)
   return tables.map(tables.group(idle, function(arm) return table.concat(arm.no_effect, " and ") end), function(group)
-    return ("%s %s no effect: %s has the same runs as %s%s."):format(group.key,
-      group[1].no_effect[2] and "have" or "has",
-      group[1].name, group[1].same_as.name,
-        group[2] and (", and likewise %s"):format(text.count(#group - 1, "other arm")) or "")
+    local arm, others = group[1], group[2] and ", and likewise " .. text.count(#group - 1, "other arm") or ""
+    return ("%s %s no effect: '%s' has the same runs as '%s'%s."):format(group.key,
+      arm.no_effect[2] and "have" or "has", arm.name, arm.same_as.name, others)
   end)
+end
+
+local function seeds_so_far(arm)
+  return arm.counts.missing > 0 and ("%d of %s"):format(#arm.runs - arm.counts.missing, text.count(#arm.runs, "seed"))
+    or nil
+end
+
+local function failures(arm)
+  return results.trouble(arm, { "diverged", "collapsed" })
 end
 
 local function early_stop(arm)
@@ -75,16 +108,18 @@ end
 ---@param study Study
 ---@param arms Measured[] those that are shown
 ---@param item Item?
+---@param counts_seeds boolean? whether the table itself says how many seeds each arm has
 ---@return string[]
-function notes.on(study, arms, item)
-  local lines, name_of = notes.on_protocol(study, arms, item), namer(item, arms)
-  tables.append(lines, gathered(arms, name_of, "Incomplete or failed", results.trouble))
-  if tables.filter(arms, function(arm) return arm.counts.diverged > 0 end)[1] then
-    lines[#lines + 1] = "A diverged run has no final value, so a mean beside one flatters its arm."
-  end
-  tables.append(lines, gathered(arms, name_of, "Stopped on validation", early_stop))
-  tables.append(lines, gathered(arms, name_of, "Settling did not converge", unsettled))
-  return tables.append(lines, notes.on_effect(arms))
+function notes.on(study, arms, item, counts_seeds)
+  local flattered = tables.find(arms, function(arm) return arm.counts.diverged > 0 end)
+  return tables.join(
+    notes.on_protocol(study, arms, item),
+    gathered(item, counts_seeds and {} or arms, "Incomplete", seeds_so_far),
+    gathered(item, arms, "Failed", failures),
+    { flattered and "A diverged run has no final value, so a mean beside one flatters its arm." },
+    gathered(item, arms, "Stopped on validation", early_stop),
+    gathered(item, arms, "Settling did not converge", unsettled),
+    notes.on_effect(arms))
 end
 
 ---The few words that stay in a figure whose notes are beside it.
@@ -122,7 +157,7 @@ end
 ---@return string? # for a table's last column
 function notes.brief(arm)
   local words = { arm.reduction and "reduced" }
-  words[#words + 1] = results.trouble(arm, results.seeds(arm) > 0 and { "diverged", "collapsed" } or nil)
+  words[#words + 1] = (results.seeds(arm) > 0 and failures or results.trouble)(arm)
   words[#words + 1] = arm.same_as and arm.no_effect[1] and "no effect"
   return words[1] and table.concat(words, "; ")
 end

@@ -53,9 +53,10 @@ end
 
 ---@param wanted string a figure that the report should have, and cannot
 ---@param why string
-function Page:lack(wanted, why)
+---@param remedy string
+function Page:lack(wanted, why, remedy)
   self.lacking[stem_of(wanted)] = why
-  self:remark(("Left out of %s: %s. Remove that folder to have the run trained again."):format(stem_of(wanted), why))
+  self:remark(("Left out of %s: %s. %s"):format(stem_of(wanted), why, remedy))
 end
 
 local function add_part(page, wanted, part)
@@ -78,7 +79,8 @@ function Page:table(wanted, content, width)
   local name = add_part(self, wanted, { layout = layout })
   self:write(name .. ".csv", sheet.csv(content))
   self:write(name .. ".md", sheet.markdown(layout))
-  self:write(name .. ".tex", latex.table(layout, ("tab:%s:%s"):format(stem_of(self.study.name), name), width))
+  local label = ("tab:%s:%s"):format(stem_of(self.study.name), name)
+  self:write(name .. ".tex", latex.table(sheet.layout(content, true), label, width))
   print(sheet.terminal(content))
 end
 

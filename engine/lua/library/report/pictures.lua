@@ -37,6 +37,21 @@ function pictures.check(item, arms, study)
   end
 end
 
+local function file_of(run, kind)
+  return (run.test_id and not OF_THE_WEIGHTS[kind] and "test-" .. store.short(run.test_id) .. "." or "") .. kind
+    .. ".csv"
+end
+
+local function absence_of(study, run, kind)
+  local folder = store.folder(study, run)
+  local remedy = not files.exists(folder .. "/weights.safetensors")
+    and "Remove that folder to have the run trained again."
+    or file_of(run, kind):find "^test" and ("Remove %s, and `dbpc run` measures again, with no training."):format(
+      store.condition_path(study, run))
+    or "`dbpc run` makes it from the stored weights."
+  return ("%s has no %s"):format(folder, file_of(run, kind)), remedy
+end
+
 ---The rows of one of a run's files. The report keeps a copy, so that a store can be shared without any.
 ---@param page Page
 ---@param run Result
@@ -44,13 +59,12 @@ end
 ---@param trim (fun(rows: number[][], header: string[], copy: string?): string)? gives a copy of only what is shown
 ---@return number[][]?, string[]? header
 function pictures.read(page, run, kind, trim)
-  local study, test_id = page.study, not OF_THE_WEIGHTS[kind] and run.test_id
-  local name = (test_id and "test-" .. store.short(test_id) .. "." or "") .. kind .. ".csv"
+  local study, name = page.study, file_of(run, kind)
   local copy = ("run-%s-%s"):format(store.short(run.id), name)
   local places = {
     store.folder(study, run) .. "/" .. name, study.folder .. "/" .. copy, (study.home or study.folder) .. "/" .. copy,
   }
-  local path = run.values and tables.filter(places, files.exists)[1]
+  local path = run.values and tables.find(places, files.exists)
   if not path then return nil end
   local rows, header = csv.read(path)
   for _, row in ipairs(rows) do
@@ -76,7 +90,7 @@ function pictures.for_each(page, item, arms, draw)
   for _, arm in ipairs(table.move(shown, 1, MOST_ARMS, 1, {})) do
     local name = item.file(item.verb) .. (item.panels and "" or "-" .. arm.name)
     if not draw(arm, name, name_of(arm) ~= "" and name_of(arm) or nil) and arm.runs[1].values then
-      page:lack(name, ("%s has no %s.csv"):format(store.folder(page.study, arm.runs[1]), item.verb))
+      page:lack(name, absence_of(page.study, arm.runs[1], item.verb))
     end
   end
 end

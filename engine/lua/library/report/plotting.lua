@@ -1,4 +1,4 @@
--- From arms to the points, axes and panels of a chart: what curves, lines and tradeoff share.
+-- From arms to the points, axes and panels of a chart: what several items share.
 local check = require "check"
 local fields = require "report.fields"
 local labels = require "report.labels"
@@ -72,11 +72,14 @@ function plotting.known(item)
   return tables.append({ item.each }, { item.panels })
 end
 
----@param at integer
----@param title string
----@return string # "(a) title"
-function plotting.lettered(at, title)
-  return ("(%s) %s"):format(string.char(("a"):byte() + (at - 1) % 26):rep((at + 25) // 26), title)
+---The arms whose seeds the item shows one by one, as a set, and a list of the others.
+---@param item Item
+---@param arms Measured[]
+---@return table<Measured, boolean>, Measured[]
+function plotting.apart(item, arms)
+  local is_apart = {}
+  for _, arm in ipairs(item.apart and fields.select(arms, item.apart, true) or {}) do is_apart[arm] = true end
+  return is_apart, tables.filter(arms, function(arm) return not is_apart[arm] end)
 end
 
 ---A panel for each value of the item's `panels`.
@@ -85,8 +88,8 @@ end
 ---@param series_of fun(arms: Measured[]): Series[]
 ---@return table[]
 function plotting.panels(item, arms, series_of)
-  return tables.map(fields.parts(arms, item.panels), function(part, at)
-    local title = item.panels and plotting.lettered(at, labels.describe(item, part.example, item.panels))
+  return tables.map(fields.parts(arms, item.panels), function(part)
+    local title = item.panels and labels.describe(item, part.example, item.panels)
     return tables.update(series_of(part), { title = title })
   end)
 end

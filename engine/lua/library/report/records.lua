@@ -37,7 +37,7 @@ end
 local function file_of(arms, columns, add_lines)
   local axes = records.axes(arms, columns)
   local lines = {
-    csv.format(tables.append(tables.merge(columns), tables.map(axes, function(axis) return axis.key end)), {}),
+    csv.format(tables.join(columns, tables.map(axes, function(axis) return axis.key end)), {}),
   }
   for _, arm in ipairs(arms) do
     local ending = table.concat(tables.map(axes,
@@ -95,7 +95,7 @@ function records.write(page)
   page:write("summary.csv", file_of(page.arms, SUMMARY_COLUMNS, add_summary))
   page:write("runs.csv", file_of(page.arms, RUN_COLUMNS, add_runs))
   page:write("epochs.csv", history_of(page.arms, "epoch", "values"))
-  if tables.filter(page.arms, function(arm) return arm.runs[1].batches end)[1] then
+  if tables.find(page.arms, function(arm) return arm.runs[1].batches end) then
     page:write("batches.csv", history_of(page.arms, "batch", "batches"))
   end
 end

@@ -13,6 +13,7 @@ local sheet = {}
 ---@field format string|(fun(value: number): string)? only a column of numbers has one
 ---@field margin boolean? each row may also have KEY_ci95, which is shown after ±
 ---@field names_row boolean?
+---@field aside boolean? a last column of remarks
 ---@field optional boolean? left out for reading if no row has it
 ---@field shared (fun(shown: string): string?)? if all rows agree, gives the note that replaces the column for reading
 
@@ -28,98 +29,146 @@ local sheet = {}
 ---@field rows Row[]
 ---@field notes string[]
 
+---@class Cell
+---@field text string
+---@field margin string?
+---@field bold boolean?
+---@field mark string? of its footnotes
+
 ---@class Layout a sheet as it is read
 ---@field title string
----@field columns (Column|{ span: integer })[]
----@field lines { [integer]: { text: string, bold: boolean?, mark: string? }, rule: boolean? }[]
+---@field columns (Column|{ span: integer })[] `span` counts the columns of its group from it on
+---@field lines { [integer]: Cell, rule: boolean? }[]
 ---@field notes { text: string, mark: string? }[]
 
 local NOTE_WIDTH = 110
 
-local function cell_text(column, row)
-  local value, margin = row[column.key], row[column.key .. "_ci95"]
-  if row.shown and row.shown[column.key] then return text.printable(row.shown[column.key]) end
-  if value == nil then return "" end
-  if type(value) ~= "number" or not column.format then return text.printable(tables.show(value)) end
-  if type(column.format) == "function" then return column.format(value) end
-  return (column.format:format(value) .. (margin and " ± " .. column.format:gsub("%+", ""):format(margin) or ""))
-    :gsub("^%-", "−")
+local function cell_of(column, row)
+  local value, margin, format = row[column.key], row[column.key .. "_ci95"], column.format
+  local shown = (row.shown or {})[column.key]
+  if shown or type(value) ~= "number" or not format then
+    return { text = text.printable(shown or value ~= nil and tables.show(value) or "") }
+  end
+  if type(format) == "function" then return { text = format(value) } end
+  return {
+    text = format:format(value):gsub("^%-", "−"), margin = margin and format:gsub("%+", ""):format(margin),
+    bold = (row.bold or {})[column.key],
+  }
 end
 
-local function columns_to_read(content, notes)
-  local columns = tables.filter(content.columns, function(column)
-    local texts = tables.unique(tables.map(content.rows, function(row) return (cell_text(column, row)) end))
-    if not column.title or (column.optional or column.shared) and #texts < 2 and (texts[1] or "") == "" then
-      return false
+-- The columns that are worth reading, and what is said in place of those in which all rows agree.
+local function columns_to_read(content, compact)
+  local columns, shared = {}, {}
+  for _, column in ipairs(content.columns) do
+    local texts = tables.unique(tables.map(content.rows, function(row) return cell_of(column, row).text end))
+    local is_empty = #texts < 2 and (texts[1] or "") == ""
+    if column.shared and #texts < 2 then
+      shared[#shared + 1] = not is_empty and column.shared(texts[1]) or nil
+    elseif column.title and not (column.optional and is_empty) then
+      columns[#columns + 1] = tables.merge(column)
     end
-    if not column.shared or #texts > 1 then return true end
-    notes[#notes + 1] = column.shared(texts[1])
-  end)
-  local spans = {}
-  for _, column in ipairs(columns) do spans[column.group or ""] = (spans[column.group or ""] or 0) + 1 end
-  return tables.map(columns, function(column) return tables.merge(column, { span = spans[column.group or ""] }) end)
+  end
+  local aside = compact and columns[#columns].aside and table.remove(columns)
+  for at = #columns, 1, -1 do
+    local following = columns[at + 1] or {}
+    columns[at].span = columns[at].group and columns[at].group == following.group and following.span + 1 or 1
+  end
+  return columns, shared, aside
 end
 
 ---@param content Sheet
+---@param compact boolean? with footnotes in place of a last column of remarks
 ---@return Layout
-function sheet.layout(content)
-  local shared, notes, marks = {}, {}, {}
-  local columns = columns_to_read(content, shared)
-  local function mark_of(footnote)
-    if footnote and not marks[footnote] then
-      marks[footnote] = string.char(("a"):byte() + #notes % 26):rep(#notes // 26 + 1)
+function sheet.layout(content, compact)
+  local columns, shared, aside = columns_to_read(content, compact)
+  local notes, marks = {}, {}
+  local function add_footnote(cell, footnote)
+    if not marks[footnote] then
+      marks[footnote] = text.letter(#notes + 1)
       notes[#notes + 1] = { text = text.printable(footnote), mark = marks[footnote] }
     end
-    return marks[footnote]
+    cell.mark = (cell.mark and cell.mark .. "," or "") .. marks[footnote]
   end
-  local lines = tables.map(content.rows, function(row, at)
-    return tables.update(tables.map(columns, function(column)
-      local bold, footnote = (row.bold or {})[column.key], (row.footnotes or {})[column.key]
-      return { text = cell_text(column, row), bold = bold, mark = mark_of(footnote) }
-    end), { rule = row.starts_section and at > 1 })
+  local lines = tables.map(content.rows, function(row, index)
+    local line, name = { rule = row.starts_section and index > 1 }, 1
+    for at, column in ipairs(columns) do
+      line[at] = cell_of(column, row)
+      if (row.footnotes or {})[column.key] then add_footnote(line[at], row.footnotes[column.key]) end
+      if column.names_row and line[at].text ~= "" then name = at end
+    end
+    if aside and row[aside.key] then add_footnote(line[name], row[aside.key]:gsub("^%l", string.upper) .. ".") end
+    return line
   end)
   if shared[1] then notes[#notes + 1] = { text = ("Every row: %s."):format(table.concat(shared, ", ")) } end
-  for _, note in ipairs(content.notes or {}) do
-    notes[#notes + 1] = note ~= "" and { text = text.printable(note) } or nil
-  end
+  for _, note in ipairs(content.notes or {}) do notes[#notes + 1] = { text = text.printable(note) } end
   return { title = content.title, columns = columns, lines = lines, notes = notes }
 end
 
-local function flat_title(column)
-  return column.flat or (column.group and column.group .. ": " or "") .. column.title
+local function starts_group(columns, at)
+  return columns[at].group and columns[at].group ~= (columns[at - 1] or {}).group
+end
+
+local function padded(words, width, on_the_left)
+  local padding = (" "):rep(width - text.width(words))
+  return on_the_left and padding .. words or words .. padding
+end
+
+local function widths_of(lines)
+  local widths = {}
+  for _, line in ipairs(lines) do
+    for at, words in ipairs(line) do widths[at] = math.max(widths[at] or 0, text.width(words)) end
+  end
+  return widths
+end
+
+-- The headings over groups of columns, if there are any. A group's first column widens to hold its heading.
+local function line_of_groups(columns, widths)
+  local headings = tables.map(columns, function(column, at)
+    if not starts_group(columns, at) then return not column.group and (" "):rep(widths[at]) or nil end
+    local heading, room = " " .. text.plain(column.group) .. " ", -2
+    for other = at, at + column.span - 1 do room = room + widths[other] + 2 end
+    local spare = room - text.width(heading)
+    widths[at] = widths[at] + math.max(0, -spare)
+    return ("-"):rep(spare // 2) .. heading .. ("-"):rep(spare - spare // 2)
+  end)
+  return table.concat(headings, "  "):match "^.*%S"
+end
+
+-- What follows the value in a terminal, where a star stands for bold.
+local function tail_of(cell)
+  return (cell.margin and " ± " .. cell.margin or "") .. (cell.bold and "*" or "")
+    .. (cell.mark and " [" .. cell.mark .. "]" or "")
 end
 
 ---@param content Sheet
 ---@return string
 function sheet.terminal(content)
-  local layout, starred = sheet.layout(content), {}
-  for _, line in ipairs(layout.lines) do
-    for at, cell in ipairs(line) do starred[at] = starred[at] or cell.bold end
-  end
-  local lines = { tables.map(layout.columns, function(column) return text.plain(flat_title(column)) end) }
+  local layout = sheet.layout(content)
+  local tails = widths_of(tables.map(layout.lines, function(line) return tables.map(line, tail_of) end))
+  local lines = { tables.map(layout.columns, function(column) return text.plain(column.title) end) }
   for _, line in ipairs(layout.lines) do
     lines[#lines + 1] = tables.update(tables.map(line, function(cell, at)
-      local star = cell.bold and "*" or starred[at] and " " or ""
-      return text.plain(cell.text) .. (cell.mark and " [" .. cell.mark .. "]" or "") .. star
+      return text.plain(cell.text) .. padded(tail_of(cell), layout.columns[at].format and tails[at] or 0)
     end), { rule = line.rule })
   end
-  local widths = tables.map(layout.columns, function() return 0 end)
-  for _, line in ipairs(lines) do
-    for at, cell in ipairs(line) do widths[at] = math.max(widths[at], text.width(cell)) end
-  end
+  local widths = widths_of(lines)
+  local groups = line_of_groups(layout.columns, widths)
   table.insert(lines, 2, tables.map(widths, function(width) return ("-"):rep(width) end))
-  local out = { text.plain(layout.title), "" }
+  local out = { text.plain(layout.title), "", groups }
   for _, line in ipairs(lines) do
     if line.rule then out[#out + 1] = "" end
     out[#out + 1] = table.concat(tables.map(line, function(cell, at)
-      local padding = (" "):rep(widths[at] - text.width(cell))
-      return layout.columns[at].format and padding .. cell or cell .. padding
+      return padded(cell, widths[at], layout.columns[at].format)
     end), "  "):gsub(" +$", "")
   end
   if layout.notes[1] then out[#out + 1] = "" end
   for _, note in ipairs(layout.notes) do
     local paragraph = (note.mark and "[" .. note.mark .. "] " or "") .. text.plain(note.text):gsub("^Bold:", "*:")
-    out[#out + 1] = table.concat(text.wrap(paragraph, NOTE_WIDTH), "\n  ")
+    local wrapped = {}
+    for clause in paragraph:gsub("%); ", ");\n"):gmatch "[^\n]+" do
+      tables.append(wrapped, text.wrap(clause, NOTE_WIDTH))
+    end
+    out[#out + 1] = table.concat(wrapped, "\n  ")
   end
   return table.concat(out, "\n") .. "\n"
 end
@@ -144,12 +193,16 @@ end
 ---@return string
 function sheet.markdown(layout)
   local lines = {
-    tables.map(layout.columns, function(column) return text.for_markdown(flat_title(column)) end),
+    tables.map(layout.columns, function(column, at)
+      local group = starts_group(layout.columns, at) and column.group .. ": " or ""
+      return text.for_markdown(column.flat or group .. column.title)
+    end),
     tables.map(layout.columns, function(column) return column.format and "---:" or ":---" end),
   }
   for _, line in ipairs(layout.lines) do
     lines[#lines + 1] = tables.map(line, function(cell)
-      return (cell.bold and "**%s**" or "%s"):format(text.for_markdown(cell.text)) .. sheet.raised(cell.mark)
+      local words = text.for_markdown(cell.text .. (cell.margin and " ± " .. cell.margin or ""))
+      return (cell.bold and "**%s**" or "%s"):format(words) .. sheet.raised(cell.mark)
     end)
   end
   local out = { "**" .. text.for_markdown(layout.title) .. "**", "" }

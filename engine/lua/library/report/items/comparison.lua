@@ -23,7 +23,7 @@ end
 local function entries_of(method, arms)
   return tables.map({ table.unpack(method, 2) }, function(given)
     local entry = type(given) == "table" and tables.merge(given) or { given }
-    entry.arm = tables.filter(arms, function(arm) return arm.name == entry[1] end)[1]
+    entry.arm = tables.find(arms, function(arm) return arm.name == entry[1] end)
     return entry
   end)
 end
@@ -97,37 +97,46 @@ local function row_of(item, method, entry, layer, figures)
   return row
 end
 
-local function columns_of(item, has_stored)
+local function columns_of_metric(item, name, arms, has_stored)
+  local measure = store.measure("test", name)
+  local own = tables.join({
+    { key = name .. "_quoted", title = "Quoted", optional = true },
+    has_stored and { key = name .. "_stored", title = "Full scale", margin = true, optional = true } or nil,
+  }, {
+    { key = name, title = has_stored and "This run" or "Measured", margin = true }, columns.floor(item, name, measure),
+  })
+  return tables.map(own, function(column)
+    return tables.update(column, { group = metrics.heading(item, measure), format = metrics.format(measure, arms) })
+  end)
+end
+
+local function columns_of(item, arms, has_stored, by_layer)
   local shown = {
     { key = "method", title = "Method", names_row = true },
     { key = "data", title = "Data", optional = true, names_row = true },
     { key = "layer", title = "Layer", format = "%d", optional = true, names_row = true },
-    { key = "arm", title = labels.heading(item, "arm"), names_row = true, optional = true },
+    { key = "arm", title = labels.heading(item, "arm"), optional = true, names_row = true },
   }
   for _, key in ipairs(item.settings or {}) do shown[#shown + 1] = { key = key, title = labels.heading(item, key) } end
-  for _, name in ipairs(item.metrics) do
-    local measure = store.measure("test", name)
-    local group, format = metrics.heading(item, measure), metrics.format(name)
-    local own = { { key = name .. "_quoted", title = "Quoted", optional = true } }
-    own[#own + 1] = has_stored and { key = name .. "_stored", title = "Full scale", margin = true, optional = true }
-      or nil
-    own[#own + 1] = { key = name, title = has_stored and "This run" or "Measured", margin = true }
-    own[#own + 1] = columns.floor(item, name, measure)
-    for _, column in ipairs(own) do
-      shown[#shown + 1] = tables.update(column, { group = group, format = format, flat = column.title })
-    end
-    own[has_stored and 3 or 2].flat = has_stored and "This run: " .. group or group
-  end
-  local counted = tables.merge(columns.PROTOCOL[1], { title = "Counted", group = "Parameters", flat = "Parameters" })
-  counted.shared, counted.optional = nil, true
-  tables.append(shown, {
-    {
-      key = "parameters_quoted", title = "Quoted", group = "Parameters", flat = "Quoted", format = text.grouped,
-      optional = true,
-    },
-    counted,
+  for _, name in ipairs(item.metrics) do tables.append(shown, columns_of_metric(item, name, arms, has_stored)) end
+  local counts = { group = "Parameters", format = text.grouped, optional = true }
+  return tables.join(shown, {
+    tables.merge(counts, { key = "parameters_quoted", title = not by_layer and "Quoted" or nil }),
+    tables.merge(counts, { key = "parameters", title = not by_layer and "Counted" or nil }),
+    table.unpack(columns.PROTOCOL, 2),
   })
-  return tables.append(shown, { table.unpack(columns.PROTOCOL, 2) })
+end
+
+-- "Qiu et al., Table II and Table I": a source is named once, with all its places.
+local function note_on_sources(sources)
+  local works = tables.group(tables.unique(sources), function(source)
+    return source:match "^(.*), Table %w+$" or source
+  end)
+  local named = tables.map(works, function(work)
+    local places = tables.map(work, function(source) return source:match ", (Table %w+)$" end)
+    return work.key .. (places[1] and ", " .. table.concat(places, " and ") or "")
+  end)
+  return named[1] and ("Quoted: the published figure, not measured here. From %s."):format(table.concat(named, "; "))
 end
 
 -- For reading, a method and its data are named once.
@@ -142,7 +151,7 @@ local function note_on_stored(item, rows)
   for _, row in ipairs(rows) do counts[row.stored_seeds or 0] = true end
   counts[0] = nil
   counts = tables.keys(counts)
-  return counts[1] and ("Full scale: our stored result (results/full/%s), over %s; it was not trained now."):format(
+  return counts[1] and ("Full scale: our stored result (results/full/%s), over %s, ± its 95%% interval."):format(
     item.stored,
     (counts[2] and counts[1] .. " to " or "") .. text.count(counts[#counts], "seed"))
 end
@@ -176,13 +185,12 @@ local function make(page, item, arms)
   end
   shown = tables.unique(shown)
   local remarks = columns.notes(shown, has_bold)
-  remarks[#remarks + 1] = sources[1] and ("Quoted: the published figure, not measured here. From %s."):format(
-    table.concat(tables.unique(sources), "; "))
+  remarks[#remarks + 1] = note_on_sources(sources)
   remarks[#remarks + 1] = note_on_stored(item, rows)
   page:table(item.file "comparison", {
     title = item.title or page.study.declaration.title or page.study.name,
-    columns = columns_of(item, stored), rows = rows,
-    notes = tables.append(tables.append(remarks, item.notes or {}), notes.on(page.study, shown, item)),
+    columns = columns_of(item, shown, stored, tables.find(rows, function(row) return row.layer end)), rows = rows,
+    notes = tables.join(remarks, item.notes or {}, notes.on(page.study, shown, item, true)),
   }, item.width)
 end
 

@@ -10,6 +10,10 @@ local plan = require "study.plan"
 local results = require "report.results"
 local statistics = require "report.statistics"
 local tables = require "tables"
+local text = require "text"
+
+local TESTS = "Two-sided paired t-tests, with Holm's correction over the %d in this table; "
+  .. "the intervals are not corrected."
 
 local function agree(arm, reference, axes)
   for _, axis in ipairs(axes) do
@@ -26,7 +30,7 @@ local function pairs_of(item, arms)
   local axes, is_reference, found = fields.varying(references), {}, {}
   for _, reference in ipairs(references) do is_reference[reference] = true end
   for _, group in ipairs(references[1] and fields.group(arms, axes) or {}) do
-    local own = tables.filter(group, function(arm) return is_reference[arm] end)[1]
+    local own = tables.find(group, function(arm) return is_reference[arm] end)
     local alike = own and { own }
       or tables.filter(references, function(reference) return agree(group[1], reference, axes) end)
     for _, arm in ipairs(group) do
@@ -77,52 +81,64 @@ local function chance(p)
   return p < 0.001 and "< 0.001" or ("%.3f"):format(p)
 end
 
+local function notes_on_tests(item, rows, axes)
+  local tested = tables.filter(rows, function(row) return row.p end)
+  local same = tables.map(axes, function(axis) return (labels.heading(item, axis):gsub("^%u%l", string.lower)) end)
+  return tables.join(
+    { same[1] and ("Each arm is set against the one with the same %s."):format(table.concat(same, " and ")) },
+    { tested[1] and TESTS:format(#tested) },
+    { #tested < #rows and "One pair, or differences that do not vary, give no test." or nil })
+end
+
+-- A reference is named by what the arm does not share with it.
+local function name_references(item, arms, found, rows, axes)
+  local all, own = labels.telling(arms, { item.each }), labels.telling(arms, tables.join({ item.each }, axes))
+  for at, pair in ipairs(found) do
+    local is_alike = own[1] and not tables.find(axes, function(axis) return plan.lacks(pair.arm, axis) end)
+    rows[at].shown.against = pair.reference and labels.arm(item, pair.reference, is_alike and own or all)
+  end
+end
+
+local function columns_of(signed)
+  return {
+    { key = "against", title = "Against", shared = function(name) return "against " .. name end },
+    {
+      key = "pairs", title = "Pairs", format = "%d", shared = function(count) return text.count(count + 0, "pair") end,
+    },
+    { key = "difference", title = "Difference", format = signed },
+    { key = "ci_low", title = "95% interval", format = signed, optional = true },
+    { key = "ci_high" },
+    { key = "p", title = "p", format = chance, optional = true },
+    { key = "p_holm", title = "p (Holm)", format = chance, optional = true },
+    { key = "note", title = "Note", aside = true, optional = true },
+  }
+end
+
 local function make(page, item, arms)
   local measure = metrics.wanted(page, arms, item.metric or "accuracy", item.split)[1]
   local found, axes = pairs_of(item, arms)
-  if not (measure and found[1]) then
-    return page:remark(measure and "No contrast: 'against' matches no arm, or all."
-      or "No contrast: no run has that metric.")
-  end
-  local signed = metrics.format(measure.metric):gsub("%%", "%%+")
+  if not measure then return page:remark "No contrast: no run has that metric." end
+  if not found[1] then return page:remark "No contrast: 'against' matches no arm, or all." end
+  local signed = metrics.format(measure, arms):gsub("%%", "%%+")
   local rows = tables.map(found, function(pair)
     check_images(item, pair)
     return row_of(pair, measure, signed)
   end)
   local tested = tables.filter(rows, function(row) return row.p end)
   for at, p in ipairs(statistics.holm(tables.map(tested, function(row) return row.p end))) do tested[at].p_holm = p end
+  name_references(item, arms, found, rows, axes)
   local telling = fields.outermost_first(arms, labels.telling(arms, { item.each }))
-  local own = labels.telling(arms, tables.append({ item.each }, axes))
-  for at, pair in ipairs(found) do
-    local alike = pair.reference and own[1]
-      and not tables.filter(axes, function(axis) return plan.lacks(pair.arm, axis) end)[1]
-    rows[at].shown.against = pair.reference and labels.arm(item, pair.reference, alike and own or telling)
-  end
-  local shown = columns.of_fields(item, rows, tables.map(found, function(pair) return pair.arm end), telling, {})
+  local named = columns.of_fields(item, rows, tables.map(found, function(pair) return pair.arm end), telling, {})
+  local subject = metrics.label(item, measure, true)
   page:table(item.file "contrast", {
-    title = (item.title and item.title .. ". " or "") .. metrics.label(item, measure, true)
-      .. ": differences paired by seed",
-    columns = tables.append(tables.append({ { key = "arm" } }, shown), {
-      { key = "against", title = "Against", shared = function(name) return "against " .. name end },
-      { key = "pairs", title = "Pairs", format = "%d", shared = function(count) return count .. " pairs" end },
-      { key = "difference", title = "Difference", format = signed },
-      { key = "ci_low", title = "95% interval", format = signed, optional = true },
-      { key = "ci_high" },
-      { key = "p", title = "p", format = chance, optional = true },
-      { key = "p_holm", title = "p (Holm)", format = chance, optional = true },
-      { key = "note", title = "Note", optional = true },
-    }),
-    rows = rows,
-    notes = tables.append({
-      axes[1] and ("Each arm is set against the one with the same %s."):format(table.concat(axes, " and ")) or "",
-      ("Two-sided paired t-tests, with Holm's correction over the %d in this table; "
-        .. "the intervals are not corrected."):format(#tested),
-      #tested < #rows and "One pair, or differences that do not vary, give no test." or nil,
-    }, notes.on(page.study, arms, item)),
+    title = ("%s%s: differences paired by seed"):format(item.title and item.title .. ". " or "", subject),
+    columns = tables.join({ { key = "arm" } }, named, columns_of(signed)), rows = rows,
+    notes = tables.join(notes_on_tests(item, rows, axes), notes.on(page.study, arms, item)),
   }, item.width)
 end
 
 return {
-  fields = tables.merge(looks.TABLE, { against = fields.SELECTOR, metric = "string?" }), check = check_item,
+  fields = tables.merge(looks.TABLE, { against = fields.SELECTOR, metric = "string?" }),
+  check = check_item,
   make = make,
 }

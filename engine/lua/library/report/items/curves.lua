@@ -23,7 +23,7 @@ local function check_item(item, arms, study)
   if item.split and not item.y then metrics.check_foremost(study, arms, item.split) end
   for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
   if not STEPS[item.x or "epoch"] then check.bad_input 'x is "epoch" or "batch"; for a setting, use lines' end
-  if item.x == "batch" and arms[1] and not tables.filter(arms, function(arm) return plan.draws(arm).batches end)[1] then
+  if item.x == "batch" and arms[1] and not tables.find(arms, function(arm) return plan.draws(arm).batches end) then
     check.bad_input 'x = "batch" needs the setting measure_every'
   end
 end
@@ -65,28 +65,27 @@ end
 local function make(page, item, arms)
   local measures = metrics.wanted(page, arms, item.y or metrics.foremost(arms), item.split)
   if not measures[1] then return end
-  local name_of, is_apart = labels.namer(item, arms, plotting.known(item)), {}
-  for _, arm in ipairs(item.apart and fields.select(arms, item.apart, true) or {}) do
-    is_apart[arm] = #arm.runs > 1 or nil
-  end
+  local name_of = labels.namer(item, arms, plotting.known(item))
+  local is_apart, averaged = plotting.apart(item, arms)
   local panels = plotting.panels(item, arms, function(part)
     local curves = {}
     for _, arm in ipairs(part) do
-      for _, drawn in ipairs(is_apart[arm] and results.apart(arm) or { arm }) do
+      for _, drawn in ipairs(is_apart[arm] and arm.runs[2] and results.apart(arm) or { arm }) do
         tables.append(curves, tables.map(measures, function(measure)
           return curve_of(item, drawn, measure, plotting.name(
             name_of(arm), drawn.seed and "seed " .. drawn.seed, measures[2] and "layer " .. measure.layer))
         end))
       end
     end
-    return tables.append(tables.append(curves, quoted_lines(item, measures[1])),
+    return tables.join(curves, quoted_lines(item, measures[1]),
       plotting.floors(part, measures[1], "y"))
   end)
   local remarks = { next(is_apart) and "A curve that names a seed is that run alone." }
   remarks[#remarks + 1] = metrics.find(arms, "psnr")[1] and measures[1].layer and measures[1].split ~= "train"
     and preview_note(arms[1]) or nil
   chart.draw(page, item, item.file((item.y or measures[1].metric) .. "-by-" .. (item.x or "epoch")), {
-    arms = arms, panels = panels, notes = remarks, y = plotting.axis_of(item, measures[1], #measures == 1, item.log_y),
+    arms = arms, averaged = averaged, panels = panels, notes = remarks,
+    y = plotting.axis_of(item, measures[1], #measures == 1, item.log_y),
     x = { label = STEPS[item.x or "epoch"][1], whole = true, scale = item.log_x and "log" or nil },
   })
 end

@@ -39,7 +39,7 @@ local function make(page, item, arms)
     value_label = metrics.label(item, measure, true),
     cells = {}, low = math.huge, high = -math.huge, palette = "Viridis",
   }
-  local rows_of = {}
+  local rows_of, format = {}, metrics.format(measure, arms)
   for at, part in ipairs(up) do
     for _, arm in ipairs(part) do rows_of[arm] = tables.append(rows_of[arm] or {}, { at }) end
   end
@@ -49,7 +49,7 @@ local function make(page, item, arms)
       for _, at in ipairs(mean and rows_of[arm] or {}) do
         grid.low, grid.high = math.min(grid.low, mean), math.max(grid.high, mean)
         table.insert(grid.cells, {
-          column = column, row = #up + 1 - at, value = mean, shown = metrics.format(measure.metric):format(mean),
+          column = column, row = #up + 1 - at, value = mean, shown = format:format(mean),
           x = plan.field(part.example, item.x), y = plan.field(up[at].example, item.y), arm = arm.name,
         })
       end

@@ -5,6 +5,7 @@ local csv = require "csv"
 local looks = require "report.looks"
 local pictures = require "report.pictures"
 local plotting = require "report.plotting"
+local results = require "report.results"
 local statistics = require "report.statistics"
 local tables = require "tables"
 
@@ -46,7 +47,7 @@ local function draw(page, item, arm, name, label)
       { name = "Class " .. class.key, form = "cloud" })
   end)
   chart.draw(page, item, name, {
-    title = pictures.title(item, label), arms = { arm }, panels = { clouds }, single_runs = true,
+    title = pictures.title(item, label), arms = { results.apart(arm)[1] }, panels = { clouds }, averaged = {},
     x = { label = "Latent unit " .. header[x]:sub(2), scale = item.log_x and "log" or nil },
     y = { label = "Latent unit " .. header[y]:sub(2), scale = item.log_y and "log" or nil },
     notes = { ("The first %d test images, seed %d%s."):format(#rows, arm.runs[1].seed,

@@ -44,14 +44,14 @@ end
 -- Arms that `by` does not tell apart get lines of their own too: averaging them would hide an axis.
 local function telling_of(item, arms)
   local by = by_of(item)
-  local known = tables.append(tables.append(plotting.known(item), by), { not WITHIN_A_RUN[item.x] and item.x or nil })
+  local known = tables.join(plotting.known(item), by, { not WITHIN_A_RUN[item.x] and item.x or nil })
   local lacking = tables.filter(arms, function(arm)
     return not WITHIN_A_RUN[item.x] and plan.field(arm, item.x) == nil
   end)
   -- A line for reference needs a name, although its lack of an x already sets it apart.
   local by_rule = lacking[1] and #fields.group(arms, "rule") > 1 and { "rule" } or {}
   local further = fields.varying(arms, tables.append(known, by_rule))
-  return tables.unique(tables.append(tables.append(tables.merge(by), by_rule), further))
+  return tables.unique(tables.join(by_rule, by, further))
 end
 
 ---@return { x: any, measure: Measure }[] # where one arm's points on a line come from
@@ -78,7 +78,7 @@ end
 local function x_axis(item, points)
   local groups = tables.group(points, function(point) return tables.show(point.x) end)
   local label = WITHIN_A_RUN[item.x] or labels.field(item, item.x)
-  if tables.filter(groups, function(group) return type(group[1].x) ~= "number" end)[1] then
+  if tables.find(groups, function(group) return type(group[1].x) ~= "number" end) then
     return { label = label, names = tables.map(groups, function(group, at)
       local name = labels.of_value(item, item.x, group[1].x)
       for _, point in ipairs(group) do point.x, point.x_name = at, group.key end
@@ -90,7 +90,7 @@ local function x_axis(item, points)
   local log = item.log_x or item.log_x == nil and not WITHIN_A_RUN[item.x] and is_geometric(values)
   return {
     label = label, scale = log and "log" or nil, marks = #values <= MOST_MARKS and values or nil,
-    whole = not tables.filter(values, function(value) return value % 1 ~= 0 end)[1],
+    whole = not tables.find(values, function(value) return value % 1 ~= 0 end),
   }
 end
 
@@ -116,8 +116,8 @@ local function make(page, item, arms)
       return store.measure(first.split, first.metric:sub(1, -3), first.layer)
     end)
   end
-  local telling, is_apart, points, lines = telling_of(item, arms), {}, {}, {}
-  for _, arm in ipairs(item.apart and fields.select(arms, item.apart, true) or {}) do is_apart[arm] = true end
+  local telling, points, lines = telling_of(item, arms), {}, {}
+  local is_apart, averaged = plotting.apart(item, arms)
   local drawn = item.x == "layer" and { measures[1] } or measures
   local panels = plotting.panels(item, arms, function(part)
     local all = {}
@@ -145,9 +145,9 @@ local function make(page, item, arms)
     if line.form == "joined" then table.sort(line, function(a, b) return a.x < b.x end) end
   end
   chart.draw(page, item, item.file((item.y or measures[1].metric) .. "-by-" .. item.x), {
-    arms = arms, panels = panels, x = x, single_runs = item.apart == true,
+    arms = arms, panels = panels, x = x, averaged = averaged,
     y = plotting.axis_of(item, measures[1], item.x ~= "layer" and #measures == 1, item.log_y),
-    notes = { next(is_apart) and "A point without a bar is one seed." },
+    notes = { next(is_apart) and (averaged[1] and "A point without a bar is one seed." or "Each point is one seed.") },
   })
 end
 

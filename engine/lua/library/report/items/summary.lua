@@ -7,6 +7,7 @@ local labels = require "report.labels"
 local looks = require "report.looks"
 local metrics = require "report.metrics"
 local notes = require "report.notes"
+local plotting = require "report.plotting"
 local results = require "report.results"
 local statistics = require "report.statistics"
 local tables = require "tables"
@@ -43,8 +44,8 @@ end
 -- The fields of the rows: those that were asked for, and any others that it takes to tell the arms apart.
 local function row_fields(item, arms)
   local asked = fields.list(item.rows)
-  local known = tables.append(tables.append({ item.columns }, { item.each }), asked)
-  local shown = tables.append(tables.merge(asked), fields.outermost_first(arms, labels.telling(arms, known)))
+  local known = tables.join({ item.columns }, { item.each }, asked)
+  local shown = tables.join(asked, fields.outermost_first(arms, labels.telling(arms, known)))
   return (shown[1] or item.columns) and shown or { "arm" }
 end
 
@@ -58,8 +59,8 @@ local function time_column(rows, arms)
 end
 
 local function list(item, arms, measures)
-  local named, is_apart, listed = row_fields(item, arms), {}, {}
-  for _, arm in ipairs(item.apart and fields.select(arms, item.apart, true) or {}) do is_apart[arm] = true end
+  local named, listed = row_fields(item, arms), {}
+  local is_apart, averaged = plotting.apart(item, arms)
   for _, arm in ipairs(arms) do tables.append(listed, is_apart[arm] and results.apart(arm) or { arm }) end
   local rows, axes, has_bold = tables.map(listed, columns.protocol_of), {}, false
   local cells = tables.map(listed, function(arm, at)
@@ -79,13 +80,13 @@ local function list(item, arms, measures)
     local has_siblings = not is_last or (measures[at - 1] or {}).metric == measure.metric
     shown[#shown + 1] = {
       key = key, title = has_siblings and "Layer " .. measure.layer or heading_of(item, measure), margin = true,
-      group = has_siblings and metrics.heading(item, measure) or nil, format = metrics.format(measure.metric),
+      group = has_siblings and metrics.heading(item, measure) or nil, format = metrics.format(measure, arms),
     }
     shown[#shown + 1] = is_last and columns.floor(item, key, measure) or nil -- one serves all the layers
   end
   shown[#shown + 1] = item.time and time_column(rows, listed) or nil
   for _, column in ipairs(columns.PROTOCOL) do shown[#shown + 1] = not taken[column.key] and column or nil end
-  local remarks = columns.notes(listed, has_bold)
+  local remarks = columns.notes(averaged, has_bold)
   remarks[#remarks + 1] = item.time
     and "Core-seconds: wall time of training by threads, on whatever machine trained each run." or nil
   return shown, rows, remarks
@@ -111,7 +112,7 @@ local function pivot(item, arms, measures)
       end)
       has_bold = columns.embolden(item, cells, key, measure) or has_bold
       shown[#shown + 1] = {
-        key = key, format = metrics.format(measure.metric), margin = true,
+        key = key, format = metrics.format(measure, arms), margin = true,
         title = measures[2] and described or labels.value(item, part.example, item.columns),
         group = measures[2] and heading_of(item, measure) or labels.field(item, item.columns),
         flat = not measures[2] and described or nil,
@@ -133,7 +134,7 @@ local function make(page, item, arms)
   end
   page:table(item.file "table", {
     title = title or page.study.name .. ": final epoch, test split", columns = shown, rows = rows,
-    notes = tables.append(tables.append(remarks, item.notes or {}), notes.on(page.study, arms, item)),
+    notes = tables.join(remarks, item.notes or {}, notes.on(page.study, arms, item, true)),
   }, item.width)
 end
 

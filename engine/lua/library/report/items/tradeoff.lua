@@ -29,7 +29,7 @@ local function make(page, item, arms)
         return point and tables.update(point, { x_low = across.low, x_high = across.high })
       end), { name = labels.arm(item, group[1], by), form = "joined" })
     end)
-    return tables.append(tables.append(lines, plotting.floors(part, x, "x")), plotting.floors(part, y, "y"))
+    return tables.join(lines, plotting.floors(part, x, "x"), plotting.floors(part, y, "y"))
   end)
   local along = fields.varying(arms, tables.append(plotting.known(item), by))
   local order = tables.map(along[1] and fields.group(arms, along) or {},

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# A report replaces only what dbpc wrote, all at once, and never a fuller report.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/../cli/common.sh"
+
+write_study s 'seeds = 2, arms = grid { lr_w = { 0.01, 0.02 } }, report = { summary {}, reconstructions { where = { lr_w = 0.01 } } }'
+home=results/s
+picture=$home/reconstructions-lr_w-0.01.png
+
+# Files in the way stay: the user's own, a listing of them, a folder, and a table that was edited.
+mkdir -p $home/index.html
+printf '%s\n' notes.txt runs.csv summary.csv >$home/files.txt
+echo mine | tee $home/notes.txt $home/table.md >/dev/null
+dbpc run s.lua
+has err "table.md is not as dbpc wrote it"
+has $home/table.dbpc.md Accuracy
+is_file $home/index.dbpc.html
+echo "% edited" >>$home/table.tex
+dbpc report s.lua
+has $home/table.tex "% edited"
+is_file $home/table.dbpc.tex
+equal "$(cat $home/{notes.txt,table.md} $home/files.txt | xargs)" "mine mine notes.txt runs.csv summary.csv"
+rm -r $home/{table.tex,table.md,files.txt,index.html}
+dbpc report s.lua
+equal "$(find $home -name '*.dbpc.*')" ""
+(cd $home && grep -v '^#' files.txt | sha256sum --check --quiet) || fail "files.txt has wrong checksums"
+
+# Drawing again gives the same bytes, and drawing that fails changes nothing.
+checksums $home >whole
+dbpc report s.lua
+unchanged whole
+cp s.lua first.txt
+sed -i 's/summary {}/summary { name = "other" }/' s.lua
+PATH=/absent "$DBPC" report s.lua >out 2>err && fail "a report without its figures passed"
+unchanged whole
+is_absent $home/other.md
+
+# An edited study takes the old report's place only once it has all its runs.
+sed 's/0.02/0.03/' first.txt >s.lua
+dbpc report s.lua
+has out "stays, since it has 2 results that this one lacks"
+unchanged whole
+has $home/unfinished/runs.csv missing
+dbpc run s.lua
+has $home/table.md 0.03
+is_absent $home/unfinished
+
+# An added arm loses nothing, so its report goes in at once.
+sed -i 's/0.03/0.03, 0.04/' s.lua
+dbpc report s.lua
+has $home/runs.csv missing
+dbpc run s.lua
+
+# What git carries is enough to redraw everything, and to know what a report without its runs would lose.
+cp $picture picture.png
+rm -r tiny $home/{.written,runs.csv,*.gp,*.pdf,*.svg} results/runs-v1/*/{*.safetensors,reconstructions.csv}
+mv results/runs-v1 away
+dbpc report s.lua
+has out stays
+has $home/table.md 0.04
+mv away results/runs-v1
+dbpc report s.lua
+is_file "${picture%.png}.pdf"
+same $picture picture.png
+
+# A picture whose source is gone stays too.
+rm $home/run-*-reconstructions.csv
+dbpc report s.lua
+has out "has no reconstructions.csv"
+same $picture picture.png
