@@ -19,6 +19,7 @@ dependencies:
   - libjpeg-turbo
   - libarchive
   - libexif
+  - libutf8proc
   - curl
   - cmocka
   - gnuplot

@@ -1,4 +1,4 @@
-pkg_check_modules(BASE_LIBRARIES REQUIRED IMPORTED_TARGET jansson nettle)
+pkg_check_modules(BASE_LIBRARIES REQUIRED IMPORTED_TARGET jansson nettle libutf8proc)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(dbpc_base STATIC ${sources})
 target_include_directories(dbpc_base PUBLIC ${PROJECT_SOURCE_DIR}/engine)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 enum { LONGEST_WORD = 64 };
 
@@ -31,6 +32,21 @@ int spelling_distance(const char *typed, const char *valid) {
 bool spelling_is_near(const char *typed, const char *valid) {
     const int allowed = smaller((int)strnlen(typed, LONGEST_WORD), (int)strnlen(valid, LONGEST_WORD)) / 4;
     return spelling_distance(typed, valid) <= (allowed < 1 ? 1 : smaller(allowed, 3));
+}
+
+char *spelling_plain(const char *name, bool loosely) {
+    const int loose = loosely ? UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_LUMP : 0;
+    uint8_t *mapped;
+    const bool is_utf8 = utf8proc_map((const uint8_t *)name, 0, &mapped,
+                                      UTF8PROC_NULLTERM | UTF8PROC_COMPOSE | UTF8PROC_IGNORE | loose) >= 0;
+    char *plain = is_utf8 ? (char *)mapped : strdup(name);
+    for (char *space; is_utf8 && (space = strstr(plain, "\u00a0"));)
+        *(char *)memmove(space, space + 1, strlen(space)) = ' ';
+    size_t end = strlen(plain);
+    while (end > 0 && (plain[end - 1] == ' ' || (loosely && plain[end - 1] == '.')))
+        plain[--end] = '\0';
+    const size_t start = strspn(plain, " ");
+    return memmove(plain, plain + start, end - start + 1);
 }
 
 void suggestion_consider(Suggestion *self, const char *valid) {

@@ -1,8 +1,10 @@
 /* dbpc data: what was understood of a data set, before any time is spent training on it. */
+#include "base/files.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/sheet.h"
 #include "data/dataset.h"
-#include "data/picture.h"
+#include "data/formats/formats.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +77,9 @@ static bool write_sheet(const Dataset *data, const char *path, Error *error) {
 static bool show_data(const Arguments *arguments, Error *error) {
     if (json_object_get(arguments->settings, "data"))
         return bad_input(error, "name the data once: dbpc data PATH [key=value ...]");
+    const char *sheet = argument_option(arguments, "sheet");
+    if (sheet && path_exists(sheet) && form_of(sheet, NULL, &(Error){0}) != FORM_PICTURE)
+        return bad_input(error, "%s is no contact sheet, so it stays; give --sheet another name", sheet);
     json_auto_t *given = json_copy(arguments->settings);
     json_object_set(given, "data", json_array_get(arguments->words, 0));
     json_auto_t *settings =
@@ -82,7 +87,6 @@ static bool show_data(const Arguments *arguments, Error *error) {
     Dataset data;
     if (!settings || !dataset_read(settings, NULL, &data, error))
         return false;
-    const char *sheet = argument_option(arguments, "sheet");
     /* Two splits are meant for training, so there it is a fault to have no labels. */
     bool shown = (!data.train.labels && data.test.count == 0) || dataset_complete(settings, &data, error);
     if (shown)

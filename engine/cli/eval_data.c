@@ -2,6 +2,7 @@
 #include "cli/eval.h"
 
 #include "base/memory.h"
+#include "base/spelling.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,9 +23,13 @@ static bool has_hash(const json_t *record, const Dataset *data) {
 }
 
 static int index_of(const json_t *names, const json_t *name) {
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (json_equal(json_array_get(names, i), name))
+    auto_free char *wanted = spelling_plain(json_string_value(name), false);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *known = json_string_value(json_array_get(names, i));
+        auto_free char *plain = known ? spelling_plain(known, false) : NULL;
+        if (plain && strcmp(plain, wanted) == 0)
             return (int)i;
+    }
     return -1;
 }
 

@@ -27,6 +27,6 @@ lacks asked removed
 has err 'apt-get install clashing'
 
 cmake --install "$(dirname "$DBPC")" --prefix "$PWD/tree" >out 2>err || fail "it does not install"
-libraries=$(readelf -d "$DBPC" | sed -n 's/.*NEEDED.*\[\(lib[a-z]*\).*/\1/p' | grep -v 'san$')
+libraries=$(readelf -d "$DBPC" | sed -n 's/.*NEEDED.*\[\(lib[a-z0-9]*[a-z]\).*/\1/p' | grep -v 'san$')
 ((${#libraries} > 0))
 for library in $libraries; do has tree/share/doc/dbpc/copyright "\`$library\`"; done

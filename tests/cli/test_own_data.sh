@@ -89,6 +89,7 @@ grep -v sheet out >alone
 cp -r run tops trees
 dbpc data trees data_range=0,255 --sheet trees/dbpc-sheet.png
 grep -v sheet out | cmp - alone
+refused 'no contact sheet' data trees data_range=0,255 --sheet more.csv
 
 refused 'layers 2 to 3' eval run --out deep --layer 4
 refused 'holds a run' eval run --out run

@@ -148,6 +148,8 @@ static void assert_text_refused(const char *text, const char *cause) {
 static void ambiguity_names_the_setting(void **state) {
     (void)state;
     assert_text_refused("0,9,200,0,1\n0,7,8,9,0\n0,5,5,0,2\n", "data_label=last");
+    assert_text_refused("0,9,200,0,3\n0,7,8,9,7\n", "data_label=last");
+    assert_text_refused("label,split,p1,p2,p3,p4\n0,train,0,90,200,0\n1,test,0,90,200,0\n", "several splits");
     assert_text_refused("label,class,p1,p2,p3,p4\n1,1,0,90,200,0\n", "data_label=NAME");
     assert_text_refused("kind,p1,p2,p3,p4\n1,0,90,200,0\n", "data_label='kind'");
     assert_text_refused("1,0,90,200,0,1,2\n", "data_size");

@@ -151,6 +151,43 @@ static void tables_and_folders_work_together(void **state) {
     assert_read("data_label=first", "north:2,0 south:2,0 ?0 -1");
 }
 
+static void lists_give_the_splits_of_class_folders(void **state) {
+    (void)state;
+    lay_out("images/elm images/oak");
+    add("meta/train.txt", "elm/0\noak/2\nyew/7\n");
+    add("meta/test.txt", "elm/1\noak/3\n");
+    assert_read("", "elm:1,1 oak:1,1 ?0 -0");
+    add("meta/val.txt", "elm/0\n");
+    assert_refused(scratch_path(root), "", "val.txt", "listed twice");
+    lay_out("elm oak");
+    add("index.csv", "file,label,split\n0.png,elm,train\n1.png,elm,test\n2.png,oak,train\n3.png,oak,train\n");
+    assert_read("", "elm:1,1 oak:2,0 ?0 -0");
+}
+
+static void names_that_look_the_same_are_one_class(void **state) {
+    (void)state;
+    lay_out("train/\u00e9rable train/oak test/e\u0301rable test/oak\u00a0 test/\u200boak");
+    assert_read("", "oak:2,4 \u00e9rable:2,2 ?0 -0");
+    lay_out("e\u0301rable oak"); /* numbered by the bytes on the disk, as stored runs have them */
+    assert_read("", "e\u0301rable:2,0 oak:2,0 ?0 -0");
+    lay_out("images");
+    add("labels.csv", "file,label\n0.png,oak\n1.png,\uff4f\uff41\uff4b\n");
+    assert_refused(scratch_path(root), "", "1.png", "spell them alike");
+}
+
+static void a_class_in_an_unknown_format_is_not_lost(void **state) {
+    (void)state;
+    lay_out("train/elm train/oak");
+    const char *folders[] = {"train/oak", "train/annotations", "other", "train/yew"};
+    for (int i = 0; i < 8; i++) {
+        if (i == 6)
+            assert_read("", "elm:2,0 oak:2,0 ?0 -6");
+        sample_write(sample_path("%s/%s/%d.tga", root, folders[i / 2], i), "\0\0\2\0", 4);
+    }
+    assert_refused(scratch_path(root), "", "train/yew/7.tga", "no PNG or JPEG");
+    assert_read("data_label=first", "elm:2,0 oak:2,0 ?0 -8");
+}
+
 static void files_are_known_by_content_and_none_is_lost(void **state) {
     (void)state;
     lay_out("elm oak");
@@ -175,6 +212,9 @@ int main(void) {
         cmocka_unit_test(other_layouts_are_refused),
         cmocka_unit_test(a_table_gives_the_labels),
         cmocka_unit_test(tables_and_folders_work_together),
+        cmocka_unit_test(lists_give_the_splits_of_class_folders),
+        cmocka_unit_test(names_that_look_the_same_are_one_class),
+        cmocka_unit_test(a_class_in_an_unknown_format_is_not_lost),
         cmocka_unit_test(files_are_known_by_content_and_none_is_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,7 @@
 #include "data/core/reading.h"
 
+#include "base/spelling.h"
+
 #include <ctype.h>
 
 bool label_from_number(double value, int *label, Error *error) {
@@ -10,24 +12,25 @@ bool label_from_number(double value, int *label, Error *error) {
     return true;
 }
 
+static const char *first_spelling(Reading *reading, const char *name, bool loosely) {
+    auto_free char *plain = spelling_plain(name, loosely);
+    if (!json_object_get(reading->spellings[loosely], plain))
+        json_object_set_new_nocheck(reading->spellings[loosely], plain, json_string_nocheck(name));
+    return json_string_value(json_object_get(reading->spellings[loosely], plain));
+}
+
 int label_from_name(Reading *reading, const char *name) {
     json_t *ids = reading->class_ids;
-    if (!json_object_get(ids, name))
+    if (!json_object_get(ids, name = first_spelling(reading, name, false)))
         json_object_set_new_nocheck(ids, name, json_integer((json_int_t)json_object_size(ids)));
     return -1 - (int)json_integer_value(json_object_get(ids, name));
 }
 
 /* Letters and symbols are exempt: in handwriting, A and a are two classes, as are \Pi and \pi. */
 bool label_from_typed_name(Reading *reading, const char *name, int *label, Error *error) {
-    char plain[LONGEST_CELL + 1] = "";
-    size_t length = 0;
-    for (; name[length] && strcmp(name + length, ".") != 0; length++)
-        plain[length] = (char)tolower((unsigned char)name[length]);
-    const char *earlier = json_string_value(json_object_getn(reading->spellings, plain, length));
-    if (!earlier && length > 2 && isalpha((unsigned char)name[0]))
-        json_object_setn_new_nocheck(reading->spellings, plain, length, json_string_nocheck(name));
-    *label = label_from_name(reading, name);
-    return !earlier || strcmp(earlier, name) == 0 ||
+    const bool is_word = name[0] & 0x80 ? strlen(name) > 4 : isalpha(name[0]) && strlen(name) > 2;
+    const char *earlier = is_word ? first_spelling(reading, name, true) : name;
+    return (*label = label_from_name(reading, name)) == label_from_name(reading, earlier) ||
            bad_input(error,
                      "the label is '%.50s', and an earlier one is '%.50s'; spell them alike, or more apart",
                      name, earlier);

@@ -65,13 +65,13 @@ bool reading_start(Reading *reading, const json_t *settings, Dataset *dataset, E
         !(parse_pair(range, ",", &reading->black, &reading->white) && reading->black < reading->white))
         return bad_input(error, "data_range must be BLACK,WHITE with the lower first; not '%.100s'", range);
     reading->class_ids = json_object();
-    reading->spellings = json_object();
+    reading->spellings[0] = json_object(), reading->spellings[1] = json_object();
     return true;
 }
 
 void reading_end(Reading *reading) {
     json_decref(reading->class_ids);
-    json_decref(reading->spellings);
+    json_decref(reading->spellings[0]), json_decref(reading->spellings[1]);
 }
 
 void notice_add(char *notice, const char *format, ...) {

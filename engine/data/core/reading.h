@@ -22,8 +22,8 @@ typedef struct {
     size_t memory, room;           /* the bytes that images may take: in all, and from now on */
     bool saw_fractions, saw_bytes; /* files with intensities up to 1, and up to 255 */
     bool saw_16_bits, saw_labels;
-    json_t *class_ids; /* for labels that are names: each name's provisional label */
-    json_t *spellings; /* typed names, by their plainest form */
+    json_t *class_ids;    /* for labels that are names: each name's provisional label */
+    json_t *spellings[2]; /* each name as it was first met, by its plain and by its loosely plain form */
     char *notice;
 } Reading;
 

@@ -83,8 +83,11 @@ static bool find_named_labels(const Reading *reading, const Row *first, Columns 
     columns->count = named > first->count ? named : first->count;
     ColumnList *labels = &columns->labels;
     labels->at = allocate(columns->count, sizeof(size_t));
+    columns->split = SIZE_MAX;
     for (size_t column = 0; column < named; column++) {
         const char *name = column_name(columns, column);
+        if (name_has_any(name, "split subset set usage partition") && name_use(row_cell(first, column)->text))
+            columns->split = column;
         if (reading->label[0]
                 ? strcasecmp(name, reading->label) == 0
                 : !is_pixel(columns, column) && (name_has_any(name, LABEL_NAMES) || after_label_word(name)))

@@ -36,6 +36,7 @@ typedef struct {
     size_t count;      /* of all columns */
     ColumnList pixels; /* in the image's order */
     ColumnList labels; /* none, one, or several that are one-hot */
+    size_t split;      /* the column that says train or test; or SIZE_MAX */
     bool has_pixels;
     bool label_assumed; /* only because nothing says otherwise */
 } Columns;

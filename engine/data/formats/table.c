@@ -1,5 +1,6 @@
 #include "data/formats/formats.h"
 
+#include "data/core/names.h"
 #include "data/formats/pixels.h"
 #include "data/formats/rows.h"
 
@@ -16,7 +17,7 @@ typedef struct {
     Pixels pixels;
     int *labels;
     int count, capacity;
-    bool labels_are_numbers;
+    bool labels_are_numbers, in_split[USE_COUNT];
     char first_label[50];
     bool in_first[LEVELS], in_last[LEVELS]; /* the values seen in those columns; the highest is any other */
 } Table;
@@ -100,6 +101,9 @@ static bool take_image(Table *table, const Row *row, Error *error) {
     const size_t count = columns->pixels.count;
     if (table->count == MOST_IMAGES)
         return bad_input(error, "there are more than the limit of %d images", MOST_IMAGES);
+    table->in_split[name_use(row_cell(row, columns->split)->text)] = true;
+    if (table->in_split[USE_TRAIN] && (table->in_split[USE_VALIDATION] || table->in_split[USE_TEST]))
+        return bad_input(error, "its rows are of several splits; save each as a file, such as train.csv");
     for (size_t i = 0; i < count; i++) {
         const size_t column = columns->pixels.at[i];
         if (column >= row->count || row->count > columns->count)
@@ -153,9 +157,10 @@ static int classes_in(const bool seen[LEVELS]) {
 static bool finish_table(Table *table, Images *part, Error *error) {
     if (table->count == 0)
         return bad_input(error, NO_IMAGES);
-    const int in_last =
-        table->columns.label_assumed && table->columns.labels.count == 1 ? classes_in(table->in_last) : 0;
-    if (in_last > 0 && (in_last <= FEW_CLASSES || !classes_in(table->in_first)))
+    const int in_last = classes_in(table->in_last);
+    const bool varies = memchr(table->in_last, true, LEVELS) != memrchr(table->in_last, true, LEVELS);
+    if (table->columns.label_assumed && table->columns.labels.count == 1 &&
+        (classes_in(table->in_first) ? in_last > 0 && in_last <= FEW_CLASSES : varies))
         return bad_input(error, "either end column could be the label; say data_label=last or first");
     return pixels_finish(table->reading, &table->pixels, table->folding, part, error);
 }

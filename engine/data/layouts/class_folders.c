@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #define OTHER_SPLITS "dev eval evaluation holdout pred predict unlabeled unlabelled"
+#define NOT_CLASSES "annotation annotations label labels masks meta docs model models checkpoints pycache xml"
 
 /* Neighbouring pictures of one folder. */
 typedef struct {
@@ -178,8 +179,33 @@ static void name_classes(Tree *tree, Use use, bool lone, json_t *trained) {
     }
 }
 
+/* A folder among the classes that has no picture, and several files that are not text, may be a class too. */
+static bool check_strays(const Tree *tree, Error *error) {
+    int alike = 0;
+    each_item (tree->inventory) {
+        const bool odd = !item_is_picture(item) && item->form != FORM_TEXT && item->form != FORM_HIDDEN &&
+                         !item->member && !name_has_any(item->name, NOT_CLASSES);
+        const size_t folder = (size_t)(name_last_part(item->name) - item->name);
+        alike = odd && alike && strncmp(item[-1].name, item->name, folder) == 0 ? alike + 1 : odd;
+        bool beside = false, inside = false;
+        for (const Shelf *shelf = tree->shelves; alike == 2 && shelf < tree->shelves + tree->count; shelf++) {
+            const size_t above = (size_t)(shelf->rest - shelf->first->name);
+            const bool near = folder > above && strncmp(shelf->first->name, item->name, above) == 0;
+            beside |= near && shelf->first->class_name && !shelf->first->class_is_weak;
+            inside |= near && same_folder(shelf->rest, item->name + above);
+        }
+        if (beside && !inside && name_has_phrase(item->name, tree->reading->select))
+            return bad_input(error,
+                             "%s is among the classes, and is no PNG or JPEG picture; convert its folder, or "
+                             "leave that out with data_label=first",
+                             item->path);
+    }
+    return true;
+}
+
 bool layout_of_folders(const Reading *reading, Inventory *inventory, Error *error) {
-    Tree tree = {reading, inventory, allocate(inventory->count, sizeof(Shelf))};
+    auto_free Shelf *shelves = allocate(inventory->count, sizeof(Shelf));
+    Tree tree = {reading, inventory, shelves};
     Shelf *open = NULL;
     each_item (inventory) {
         const size_t length = (size_t)(name_last_part(item->name) - item->name);
@@ -197,6 +223,5 @@ bool layout_of_folders(const Reading *reading, Inventory *inventory, Error *erro
         name_classes(&tree, use, !inside && skip_wrappers(&tree, use), trained);
     for (Use use = json_object_size(trained) ? USE_TRAIN : USE_UNSTATED; found && use < USE_COUNT; use++)
         found = inside || reading->label[0] || check_classes(&tree, use, error);
-    free(tree.shelves);
-    return found;
+    return found && (reading->label[0] || check_strays(&tree, error));
 }

@@ -12,7 +12,7 @@ typedef struct {
     Columns columns;
     int title_rows;
     bool started;
-    size_t file_column, split_column;
+    size_t file_column;
     bool needed; /* so that its faults matter */
 } List;
 
@@ -77,7 +77,7 @@ static bool has_class(const Item *item) {
     return item->class_name && !item->class_is_weak && !item->listed;
 }
 
-/* Beside class folders a table is read only to see that it agrees, and only if it claims to hold labels. */
+/* Beside class folders a table is read for its splits, and to see that any labels that it claims agree. */
 static bool start_list(List *list, const Row *row, const Item *first, Error *error) {
     Columns *columns = &list->columns;
     if (json_array_size(columns->header) < row->count)
@@ -85,18 +85,14 @@ static bool start_list(List *list, const Row *row, const Item *first, Error *err
     list->needed = !has_class(first);
     if (!columns_of_list(list->reading, row, list->file_column, columns, error))
         return false;
-    list->split_column = SIZE_MAX;
-    for (size_t column = 0; column < columns->count; column++)
-        if (name_has_any(column_name(columns, column), "split subset set usage partition") &&
-            name_use(row_cell(row, column)->text))
-            list->split_column = column;
+    if (!list->needed && columns->label_assumed && !name_says_labels(list->table->name))
+        columns->labels.count = 0;
     list->needed &= columns->labels.count > 0;
-    list->started = list->needed || (columns->labels.count > 0 &&
-                                     (!columns->label_assumed || name_says_labels(list->table->name)));
+    list->started = columns->labels.count > 0 || has_class(first);
     return list->started || bad_input(error, "it holds no labels");
 }
 
-static bool take_label(List *list, Item *item, const char *label, Use use, Error *error) {
+static bool take_label(List *list, Item *item, const char *label, Error *error) {
     if (has_class(item)) {
         json_t *usual = json_object_get(list->agreed, item->class_name);
         if (!usual)
@@ -110,10 +106,9 @@ static bool take_label(List *list, Item *item, const char *label, Use use, Error
                                    column_name(&list->columns, list->columns.labels.at[0]));
     }
     list->needed = list->table->labels_pictures = true;
-    if (item->listed && (strcmp(item->class_name, label) != 0 || (use && item->use && use != item->use)))
-        return bad_input(error, "%s is listed twice, with different labels or splits", item->path);
+    if (item->listed && strcmp(item->class_name, label) != 0)
+        return bad_input(error, "%s is listed twice, with different labels", item->path);
     item->class_name = inventory_keep(list->inventory, label, strlen(label));
-    item->use = use ? use : item->use;
     item->used |= item->form == FORM_OTHER_PICTURE;
     return item->listed = true;
 }
@@ -132,7 +127,7 @@ static bool take_row(void *context, const Row *row, Error *error) {
     if (item && !start_list(list, row, item, error))
         return false;
     const char *file = row_cell(row, list->file_column)->text,
-               *split = row_cell(row, list->split_column)->text;
+               *split = row_cell(row, list->columns.split)->text;
     const int count = find_picture(list, file, &item);
     if (count == 0 && (row->count == 1 || strcasecmp(row->cells[0].text, "total") == 0))
         return true; /* a remark */
@@ -142,6 +137,13 @@ static bool take_row(void *context, const Row *row, Error *error) {
                          count ? "only a folder can tell which is the" : "there is no", file);
     if (split[0] && !name_use(split))
         return bad_input(error, "the split '%.50s' is not train, val or test", split);
+    const Use use = split[0] ? name_use(split) : list->table->use;
+    if (use && item->split_is_listed && use != item->use)
+        return list->needed = true, bad_input(error, "%s is listed twice, in different splits", item->path);
+    if (use && !(has_class(item) && item->use))
+        item->use = use, item->split_is_listed = list->table->labels_pictures = true;
+    if (list->columns.labels.count == 0)
+        return true;
     Cell label;
     int number = 0;
     char digits[16];
@@ -149,8 +151,7 @@ static bool take_row(void *context, const Row *row, Error *error) {
         (label.is_number && !label_from_number(label.number, &number, error)))
         return false;
     snprintf(digits, sizeof digits, "%d", number);
-    return take_label(list, item, label.is_number ? digits : label.text,
-                      split[0] ? name_use(split) : list->table->use, error);
+    return take_label(list, item, label.is_number ? digits : label.text, error);
 }
 
 static json_t *index_by_stem(const Inventory *inventory) {

@@ -14,8 +14,8 @@ typedef struct {
     bool holds_labels, labels_pictures;
     const char *class_name; /* of a picture; or NULL */
     bool class_is_weak;     /* from a folder that may only be a container, so that a table overrules it */
-    bool listed;            /* the class is from a table */
-    double serial;          /* the last number in a picture's own name */
+    bool listed, split_is_listed; /* the class, and the use, are from a table */
+    double serial;                /* the last number in a picture's own name */
 } Item;
 
 typedef struct {
