@@ -15,7 +15,7 @@ equal "$(distinct precision metric=loss)" 4
 is_file results/precision/accuracy-by-ratio.png
 example rising_feedback
 equal "$(distinct rising_feedback metric=loss)" 3
-example sparsity
+example sparsity batch=4 # one step of Adam would keep little but the gradient's sign
 equal "$(distinct sparsity metric=loss)" 3
 equal "$(cell results/sparsity/summary.csv layer arm=DBPC metric=sparsity | xargs)" "2 3 4"
 is_file results/sparsity/sparsity-by-layer.png

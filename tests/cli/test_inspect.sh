@@ -58,7 +58,12 @@ dbpc run search.lua
 equal "$(cell results/search/tuning.csv score_2 note=winner)" 0.16
 
 write_study slip 'metrics = { m = function(run) return run:activities(9):mean() end }'
-refuses "slip.lua:3: there is no layer 9" run slip.lua
+refuses "slip.lua:3: there is no layer 9" run slip.lua --dry-run
+write_study slip 'arms = grid { rule = { "dbpc", "backprop" } }, metrics = { m = function(r) return r:errors(2):max() end }'
+refuses "arm 'rule=backprop', before training" run slip.lua --results unused
+is_absent unused
+write_study sound 'metrics = { error = function(run) return 100 - run:metric("test", "accuracy") end }, report = {}'
+dbpc run sound.lua
 write_study slip 'metrics = { m = function(run) return run:labels() end }'
 refuses "the metric 'm' must return a number" run slip.lua
 write_study slip 'metrics = { m = function(run) run:epoch() end }'

@@ -58,6 +58,10 @@ banded 'seeds = 6, metrics = { "psnr_black" }'
 not_updated "no better than a black image's score"
 banded 'seeds = 1, metrics = { "psnr" }'
 not_updated "one seed gives no band"
+banded 'seeds = 4, width = 1, metrics = { "loss" }'
+not_updated "no better than chance" lr_w=0 activation=linear
+banded 'width = 0 / 0'
+refuses "bands.width" regress mine.lua --update
 
 # Always guessing the commonest class is no learning, however well it scores.
 cp -r easy lopsided
@@ -74,6 +78,13 @@ exits 1 regress mine.lua lr_w=0
 wide accuracy, 26
 exits 1 regress mine.lua
 has err "cannot fail"
+banded 'metrics = { "loss" }'
+wide loss, 0.1
+dbpc regress mine.lua
+exits 1 regress mine.lua epochs=1
+wide loss, 0.7
+exits 1 regress mine.lua lr_w=0 activation=linear
+has err "no better than chance"
 
 # Every unit is dead, so the runs collapse, at a value that is within the band.
 banded 'metrics = { "psnr:2" }'

@@ -71,6 +71,13 @@ refuses "move it away" run s.lua --results theirs
 has theirs/s/study.json A4
 is_absent theirs/runs-v1
 
+# Threads are an override like any other where they are an axis.
+write_study timed 'arms = grid { threads = { 1, 2 } }, report = {}'
+dbpc run timed.lua
+cp results/timed/runs.csv both.csv
+dbpc run timed.lua threads=1
+same both.csv results/timed/others/*/runs.csv
+
 # Neither the data nor the starting weights are needed for a report.
 dbpc train tiny.lua --out start
 write_study later 'seeds = 2, arms = { { name = "on", init_from = "start/weights.safetensors" } }, report = {}'

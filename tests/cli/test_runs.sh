@@ -52,6 +52,15 @@ dbpc runs export ruled.lua --out ../ruled
 is_file ../ruled/results/runs-v1/*/rule.lua
 (cd ../ruled && dbpc report ruled.lua && lacks out Missing)
 
+# So do the files that a script opens. A file of the user's in a run's folder is not passed on.
+echo 0.02 >studies/rate.txt
+write_study reader 'arms = { { lr_w = io.open("studies/rate.txt"):read "n" } }, report = {}'
+dbpc run reader.lua
+echo mine >"results/runs-v1/$fast/private.csv"
+dbpc runs export reader.lua --out ../reader
+(cd ../reader && dbpc report reader.lua && lacks out Missing)
+is_absent "../reader/results/runs-v1/$fast/private.csv"
+
 # In use: the trials of a tune, a displaced report, a study that was stopped, and the weights that one starts from.
 echo 'return tune { base = include "tiny.lua", arms = grid { lr_w = { 0.03, 0.04 } }, validation = 8, report = {} }' >search.lua
 dbpc run search.lua
@@ -67,9 +76,21 @@ dbpc run child.lua
 dbpc runs prune --delete
 has out "Nothing to prune"
 
+# A study's file counts as it now is, though it was last run with fewer arms.
+cp dropped.lua whole.lua
+write_study dropped 'arms = grid { batch = { 3 } }, report = {}'
+dbpc run dropped.lua
+dbpc runs prune
+has out "$unused"
+mv whole.lua dropped.lua
+dbpc runs prune --delete
+has out "Nothing to prune"
+echo "half an edit" >>dropped.lua
+refuses "results/dropped may need further runs" runs prune --delete
+
 # In doubt: a run with a file of the user's, a damaged one, and one that is training.
 rm -r results/dropped
-echo mine >"results/runs-v1/$annotated/notes.txt"
+echo mine >"results/runs-v1/$annotated/analysis.csv"
 truncate -s 20 "results/runs-v1/$damaged/run.json"
 "$DBPC" train tiny.lua epochs=100000 --out results/runs-v1/0123456789abcdef >/dev/null 2>training &
 wait_until grep -q epoch training

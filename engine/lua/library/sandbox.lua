@@ -9,6 +9,10 @@ local sandbox = {}
 ---@type table<string, true>
 sandbox.files_read = {}
 
+---What scripts have read with `io`, by paths from the current folder.
+---@type table<string, true>
+sandbox.files_opened = {}
+
 ---What has been run, by the name that `debug.getinfo` gives its functions' source.
 ---@type table<string, string>
 sandbox.texts = {}
@@ -16,11 +20,22 @@ sandbox.texts = {}
 local LARGEST_SCRIPT = 16 << 20
 local DEEPEST_INCLUDE = 20
 
+local function noting(open)
+  return function(path, ...)
+    local writes = open == io.open and tostring((...)):find "^[wa]"
+    if type(path) == "string" and path:find "^[^/]" and not writes and files.exists(path) then
+      sandbox.files_opened[path] = not files.is_folder(path) or nil
+    end
+    return open(path, ...)
+  end
+end
+
 -- Without os.setlocale, which would change how the engine reads and writes numbers.
 local standard = {
   assert = assert, error = error, getmetatable = getmetatable, ipairs = ipairs, next = next, pcall = pcall,
   print = print, select = select, setmetatable = setmetatable, tonumber = tonumber, tostring = tostring,
-  type = type, io = io, math = math, string = string, table = table, utf8 = utf8, pairs = tables.sorted,
+  type = type, math = math, string = string, table = table, utf8 = utf8, pairs = tables.sorted,
+  io = tables.merge(io, { open = noting(io.open), lines = noting(io.lines), input = noting(io.input) }),
   os = { clock = os.clock, date = os.date, getenv = os.getenv, time = os.time },
 }
 

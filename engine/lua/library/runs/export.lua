@@ -11,23 +11,21 @@ local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
 
-local RESULT_ENDINGS = { csv = true, json = true, lua = true }
-
 local function copy(from, to)
   files.create_folder(to:match "^.*/")
   files.copy(from, to)
 end
 
--- The scripts keep their places relative to one another. Gives the new path of the study's.
+-- The scripts, and the files that they open, keep their places relative to one another. Gives the study's new path.
 local function copy_scripts(study, target)
-  local scripts = tables.merge(sandbox.files_read)
+  local scripts = tables.merge(sandbox.files_read, sandbox.files_opened)
   local bands = study.path:gsub("%.lua$", "") .. ".bands.csv"
   scripts[bands] = files.exists(bands) or nil
   for _, arm in ipairs(study.arms) do
     if tostring(arm.given.rule):find "%.lua$" then scripts[arm.given.rule] = true end
   end
   scripts = tables.keys(scripts)
-  local root = paths.common_folder(scripts)
+  local root = paths.common_folder(tables.join(scripts, { next(sandbox.files_opened) and "./" or nil }))
   for _, script in ipairs(scripts) do copy(script, target .. "/" .. paths.between(root, script)) end
   return paths.between(root, study.path)
 end
@@ -37,7 +35,7 @@ local function copy_runs(study, target, with_weights)
   for name in tables.sorted(manifest.runs(manifest.of(study, 1))) do
     local path = ("/%s/%s/"):format(store.FOLDER, name)
     for _, file in ipairs(files.list(study.results .. path)) do
-      if RESULT_ENDINGS[file:match "[^.]*$"] or with_weights and file:find "%.safetensors$" then
+      if store.is_run_file(file) and (with_weights or not file:find "%.safetensors$") then
         copy(study.results .. path .. file, target .. path .. file)
       end
       count = count + (file == "run.json" and 1 or 0)

@@ -3,19 +3,21 @@ local catalogue = require "runs.catalogue"
 local check = require "check"
 local files = require "native.files"
 local listing = require "runs.listing"
+local manifest = require "study.manifest"
+local opening = require "study.opening"
 local shelf = require "study.shelf"
 local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
 
-local OWN_FILES = {
-  "%.csv$", "%.json$", "%.safetensors$", "^rule%.lua$", "%.partial%-[%x-]+$", "^%.lock$", "^retrained$",
-}
+local function add_starting_weights(used, settings)
+  for name in tostring(settings and settings.init_from):gmatch "[^/]+" do used[name] = true end
+end
 
 -- The first release recorded no runs but those of a report, which leaves out the trials of a `tune`.
-local function used_by_studies(results)
+local function recorded_in(uses)
   local used, has_unlisted_trials = {}, false
-  for _, use in ipairs(catalogue.uses(results)) do
+  for _, use in ipairs(uses) do
     tables.update(used, use.arms)
     if not (use.manifest and use.manifest.runs) then
       if not files.exists(use.folder .. "/runs.csv") then
@@ -27,8 +29,15 @@ local function used_by_studies(results)
   return used, has_unlisted_trials
 end
 
-local function add_starting_weights(used, run)
-  for name in tostring(run.record and run.record.settings.init_from):gmatch "[^/]+" do used[name] = true end
+-- A study's file may have changed since its runs were recorded.
+local function add_planned(used, results, use)
+  local path = use.manifest and use.manifest.file and results .. "/" .. use.manifest.file
+  if not (path and files.exists(path)) then return end
+  local request = { words = { path }, settings = use.manifest.settings, options = { results = results } }
+  local study = check.within(("%s may need further runs. Mend its study, or remove that folder"):format(use.folder),
+    opening.open, request, "report")
+  tables.update(used, manifest.runs(manifest.of(study, 0)))
+  for _, arm in ipairs(study.arms) do add_starting_weights(used, arm.given) end
 end
 
 local function reason_to_keep(run, has_unlisted_trials)
@@ -38,9 +47,8 @@ local function reason_to_keep(run, has_unlisted_trials)
     return "may be a trial of an older tune (`dbpc report` on that study records its runs)"
   end
   for _, name in ipairs(files.list(run.folder)) do
-    if not tables.filter(OWN_FILES, function(pattern) return name:find(pattern) end)[1] then
-      return ("holds %s, which is not dbpc's"):format(name)
-    end
+    local is_own = store.is_run_file(name) or name == ".lock" or name == "retrained" or name:find "%.partial%-[%x-]+$"
+    if not is_own then return ("holds %s, which is not dbpc's"):format(name) end
   end
 end
 
@@ -51,9 +59,12 @@ local function bytes_in(path)
 end
 
 local function unused_runs(results, names)
-  local used, has_unlisted_trials = used_by_studies(results)
+  local uses = catalogue.uses(results)
+  local used, has_unlisted_trials = recorded_in(uses)
+  if not tables.find(names, function(name) return not used[name] end) then return {} end
+  for _, use in ipairs(uses) do add_planned(used, results, use) end
   for _, name in ipairs(names) do
-    if used[name] then add_starting_weights(used, catalogue.run(results, name)) end
+    if used[name] then add_starting_weights(used, (catalogue.run(results, name).record or {}).settings) end
   end
   local kept = {}
   local unused = tables.map(names, function(name)

@@ -23,6 +23,7 @@ local STANDARD_WIDTH, FEW_SEEDS = 4, 5
 local ROUNDING = 1e-3 -- of the mean: other processors round differently, even where seeds agree
 -- How far a band may go, as a share of the way from its mean to what no learning scores.
 local ACCURACY_REACH, OTHER_REACH = 1 / 3, 1 / 2
+local WITH_FLOORS = { "^accuracy", "psnr", "^ssim", "^correlation" }
 local LUCK = 3 -- sampling errors by which guessing may beat chance
 
 ---@param path string
@@ -77,7 +78,7 @@ end
 
 -- What a network that has learnt nothing scores, and the widest margin that keeps the band clear of it.
 local function floor_of(study, arm, band)
-  if band.metric:find "accuracy" then
+  if band.metric == "accuracy" or band.metric == "linear_accuracy" or band.metric:find "^accuracy_task%d" then
     local chance = store.record(study, arm.runs[1]).chance or 100 / arm.classes
     local lead = band.mean - chance
     return chance, "chance", lead > LUCK * sampling_error(arm, chance) and ACCURACY_REACH * lead or 0
@@ -134,6 +135,21 @@ function bands.weakness(edges)
       .. "train until the seeds agree, use more seeds (both `seeds` and `bands.seeds`) or test images, or lower "
       .. "`bands.width`"):format(bands.name(band), edges.low, edges.high, edges.floor, band.mean - edges.allowed)
   end
+end
+
+---Nothing says what an untrained network scores on the loss or a study's own metric, so its accuracy must vouch.
+---@param study Study
+---@param arm Measured
+---@param rows Band[] the arm's
+---@return string? # why those may be the numbers of a network that has learnt nothing
+function bands.idleness(study, arm, rows)
+  local mean = results.estimate(arm, store.measure("test", "accuracy")).mean
+  local function has_floor(band)
+    return tables.find(WITH_FLOORS, function(start) return band.metric:find(start) end)
+  end
+  if not mean or tables.find(rows, has_floor) then return nil end
+  local edges = bands.edges(study, arm, { metric = "accuracy", mean = mean, sd = 0, seeds = 1 }, 1)
+  return edges.allowed == 0 and bands.weakness(edges) or nil
 end
 
 return bands

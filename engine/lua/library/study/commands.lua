@@ -2,6 +2,7 @@
 local check = require "check"
 local dry_run = require "study.dry_run"
 local opening = require "study.opening"
+local own_metrics = require "study.own_metrics"
 local report = require "report"
 local shelf = require "study.shelf"
 local slurm = require "study.slurm"
@@ -26,13 +27,6 @@ local function share_of(tasks, shard)
   if not shard then return tasks end
   local shard_of = workers.shards(tasks, shard.count)
   return tables.filter(tasks, function(task) return shard_of[task] == shard.index end)
-end
-
-local function is_complete(study, arms)
-  for _, task in ipairs(workers.tasks(arms)) do
-    if workers.lacking(study, task)[1] then return false end
-  end
-  return true
 end
 
 -- The arms to report on. A rung cannot be judged before it is whole, so after its own share a shard
@@ -65,8 +59,13 @@ function commands.run(request)
   opening.must_choose(study, options.only)
   local contest = study.contest
   local tasks = workers.tasks(opening.chosen(contest and contest.candidates or study.arms, options.only))
+  local first_rung, metrics = contest and contest.rungs[1], study.declaration.metrics
+  if metrics[1] and not shard then
+    local to_train = workers.unfinished(study, tasks, first_rung)
+    own_metrics.rehearse(metrics, tables.map(to_train, function(task) return task[1].arm end))
+  end
   if options["dry-run"] then
-    dry_run(study, share_of(tasks, shard), contest and contest.rungs[1])
+    dry_run(study, share_of(tasks, shard), first_rung)
     if contest then
       print(("That is the first rung of tuning. Arms are judged after epochs %s; the better ones go on."):format(
         table.concat(contest.rungs, ", ")))
@@ -77,7 +76,7 @@ function commands.run(request)
   if submission and slurm.submit(study, request, submission, tasks) then return end
   local arms = settle_arms(study, { shard = shard, only = options.only })
   workers.train(study, share_of(workers.tasks(opening.chosen(arms, options.only)), shard))
-  if shard and not is_complete(study, arms) then
+  if shard and workers.unfinished(study, workers.tasks(arms))[1] then
     return text.say("Shard %d/%d is done. The last one to end writes the report.", shard.index, shard.count)
   end
   write_report(study, arms, false)

@@ -64,7 +64,6 @@ local function apply_settings(study, settings)
     if settings[key] then check.bad_input("command line: '%s' can only be given in the study's file", key) end
   end
   study.typed = tables.merge(settings, { scale = study.scale })
-  study.typed.threads = nil
 end
 
 ---Reads the study and checks all its arms. Gives nil for a script that has done its own training.
@@ -86,6 +85,8 @@ function opening.open(request, purpose)
   apply_settings(study, next(request.settings) and request.settings or study.last_typed or {})
   study.declaration = script.load(study, purpose == "train")
   if not study.declaration then return nil end
+  -- Threads change no result, so they give a report of their own only where they override an axis.
+  if not tables.find(study.declaration.arms, function(arm) return arm.threads end) then study.typed.threads = nil end
   study.arms = plan.arms(study, study.declaration.arms)
   study.contest = study.declaration.tuning and tuning.plan(study)
   report.check_fields(study)
@@ -99,9 +100,7 @@ function opening.matcher(only)
   for pattern in (only or "*"):gmatch "[^|]+" do
     patterns[#patterns + 1] = pattern:gsub("%p", "%%%0"):gsub("%%%*", ".*")
   end
-  return function(name)
-    return tables.filter(patterns, function(pattern) return name:find(pattern) end)[1] ~= nil
-  end
+  return function(name) return tables.find(patterns, function(pattern) return name:find(pattern) end) ~= nil end
 end
 
 ---The arms that `--only` picks.

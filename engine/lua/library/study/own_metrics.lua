@@ -4,6 +4,7 @@ local check = require "check"
 local files = require "native.files"
 local fingerprint = require "fingerprint"
 local formats = require "native.formats"
+local runs = require "native.runs"
 local tables = require "tables"
 
 local own_metrics = {}
@@ -116,6 +117,25 @@ local function compute(metric, moment, rows)
     end
   end
   return rows
+end
+
+---Calls each on an untrained network of every kind, so that a slip shows before anything trains.
+---@param metrics OwnMetric[]
+---@param arms Arm[]
+function own_metrics.rehearse(metrics, arms)
+  local kinds = tables.group(arms, function(arm)
+    return ("%s %d %s %s"):format(arm.given.rule, arm.layers, arm.test_set, (tostring(arm.given.layers):gsub("%d", "")))
+  end)
+  for _, alike in ipairs(kinds) do
+    local arm = alike[1]
+    local created, run = pcall(runs.create, arm.given) -- a dry run may lack the data, or the memory
+    for _, metric in ipairs(created and metrics or {}) do
+      local ok, fault = pcall(compute, metric, { epoch = 0, layers = arm.layers, runs = { test = run } }, {})
+      if not ok and not fault.message:find "the run has not measured" then
+        check.within(("arm '%s', before training"):format(arm.name), error, fault, 0)
+      end
+    end
+  end
 end
 
 ---Measures and stores, in place of whatever an interrupted run left of this epoch.

@@ -38,14 +38,17 @@ local function derive_arm(study, arm, seeds, rows)
   if results.trouble(arm) then return results.trouble(arm) end
   local wanted = wanted_of(study, arm)
   if not wanted[1] then check.bad_input("the arm '%s' has no metric to make a band of", arm.name) end
+  local own = {}
   for _, metric in ipairs(wanted) do
     local derived = tables.map(metric.measures, function(measure) return bands.derive(study, arm, measure) end)
     local keenest = bands.keenest(tables.map(derived, function(band) return bands.edges(study, arm, band, seeds) end))
     local weakness = not keenest and ("one seed gives no band for %s; set `bands.seeds`"):format(metric.spec)
       or bands.weakness(keenest)
     if weakness and metric.vital then return weakness end
-    tables.append(rows, derived)
+    tables.append(own, derived)
   end
+  tables.append(rows, own)
+  return bands.idleness(study, arm, own)
 end
 
 ---@param seeds table<string, integer> by arm: how many a check will use
@@ -78,8 +81,9 @@ end
 -- accuracy's if it has one, is cut off where it would let through a network that has learnt little.
 local function judge(study, arm, rows)
   local all = tables.map(rows, function(band) return bands.edges(study, arm, band, #arm.runs) end)
-  local anchor = tables.filter(all, function(edges) return edges.band.metric == "accuracy" end)[1] or bands.keenest(all)
+  local anchor = tables.find(all, function(edges) return edges.band.metric == "accuracy" end) or bands.keenest(all)
   anchor.low = math.max(anchor.low, anchor.band.mean - anchor.allowed)
+  if anchor.band.metric == "loss" then anchor.high = math.min(anchor.high, anchor.band.mean + anchor.allowed) end
   return tables.map(all, function(edges)
     local band, name = edges.band, bands.name(edges.band)
     local value = results.estimate(arm, store.measure("test", band.metric, band.layer)).mean
@@ -87,6 +91,7 @@ local function judge(study, arm, rows)
       or not (value >= edges.low and value <= edges.high) and ("%.4f"):format(value)
     local fault = outside and ("%s is %s, and its band is %.4f to %.4f"):format(name, outside, edges.low, edges.high)
       or edges == anchor and anchor.allowed == 0 and "this check cannot fail: the mean of " .. bands.weakness(anchor)
+      or edges == anchor and bands.idleness(study, arm, rows)
     return verdict(arm, name, fault, { value = value, low = edges.low, high = edges.high })
   end)
 end
@@ -133,7 +138,7 @@ local function bands_by_arm(study, arms, path)
     end
   end
   for _, spec in ipairs(#arms == #study.arms and study.declaration.bands.metrics or {}) do
-    if not tables.filter(rows, function(band) return band.metric == spec or bands.name(band) == spec end)[1] then
+    if not tables.find(rows, function(band) return band.metric == spec or bands.name(band) == spec end) then
       refuse(spec)
     end
   end
@@ -164,6 +169,9 @@ function regress.command(request)
   local path, asked = study.path:gsub("%.lua$", "") .. ".bands.csv", study.declaration.bands
   if asked.metrics and not asked.metrics[1] then
     check.bad_input "bands.metrics is empty, so nothing would be checked"
+  end
+  if asked.width and not (asked.width > 0 and asked.width < math.huge) then
+    check.bad_input "bands.width is a number of standard errors, above 0"
   end
   for _, spec in ipairs(asked.metrics or {}) do
     check.within("bands", metrics.check, study, study.arms, spec, "test")

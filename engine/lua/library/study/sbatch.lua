@@ -79,7 +79,7 @@ function sbatch.for_report(training)
   for _, option in ipairs(training) do
     if option.name == "time" then -- some clusters demand one
       words[#words + 1] = "--time=" .. (minutes_of(option.value) < REPORT_MINUTES and option.value or REPORT_MINUTES)
-    elseif tables.filter(PLACING, function(name) return name:sub(1, #option.name) == option.name end)[1] then
+    elseif tables.find(PLACING, function(name) return name:sub(1, #option.name) == option.name end) then
       tables.append(words, option)
     end
   end

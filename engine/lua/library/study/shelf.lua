@@ -86,8 +86,8 @@ local function find(study, at_home)
   local alike = tables.filter(all, function(entry)
     return entry.manifest and manifest.text(entry.manifest.settings) == manifest.text(study.typed)
   end)
-  local own = tables.filter(alike, function(entry) return is_of_file(study, entry) end)[1]
-    or tables.filter(alike, function(entry) return is_orphan(study, entry) and shares_runs(study, entry) end)[1]
+  local own = tables.find(alike, function(entry) return is_of_file(study, entry) end)
+    or tables.find(alike, function(entry) return is_orphan(study, entry) and shares_runs(study, entry) end)
   local vacant = at_home and not (all[1] and all[1].folder == study.home)
   return own or { folder = vacant and study.home or folder_aside(study.home, study.file, study.typed), turn = 0 }, all
 end

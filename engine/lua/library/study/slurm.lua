@@ -30,7 +30,7 @@ function slurm.read_options(options)
   if not options.slurm then return nil end
   local words = sbatch.words(options.sbatch)
   local parsed = sbatch.options(words)
-  if tables.filter(parsed, function(option) return option.name:find "^ar" end)[1] then
+  if tables.find(parsed, function(option) return option.name:find "^ar" end) then
     check.bad_input "dbpc makes the array itself; --throttle N limits its running tasks, and --tasks N its size"
   end
   return {
@@ -136,7 +136,7 @@ end
 function slurm.submit(study, request, submission, tasks)
   -- The later rungs of `tune` are not known yet, and any shard may help with them.
   local function lacking(task) return study.contest and task or workers.lacking(study, task) end
-  local unfinished = tables.filter(tasks, function(task) return lacking(task)[1] end)
+  local unfinished = study.contest and tasks or workers.unfinished(study, tasks)
   if not unfinished[1] then return false end
   local _ <close> = files.lock(study.home .. "/slurm")
   local queued, arrays = queued_work(study), {}

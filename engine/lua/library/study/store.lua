@@ -32,6 +32,17 @@ function store.is_name(name)
   return id ~= nil and #id == ID_DIGITS and (rest == "" or rest:find "^%-" ~= nil) and not rest:find "%.partial%-"
 end
 
+local RUN_FILES = [[ run.json rule.lua metrics.csv batches.csv confusion.csv filters.csv reconstructions.csv
+  generated.csv latent.csv weights.safetensors checkpoint.safetensors ]]
+
+---@param name string
+---@return boolean # whether dbpc gives that name to a file of a run
+function store.is_run_file(name)
+  local id = name:match "^test%-(%x+)%." or name:match "^metric%-(%x+)[.-]"
+  if id then return #id == ID_DIGITS and (name:find "%.csv$" or name:find "%.json$") ~= nil end
+  return not name:find "%s" and RUN_FILES:find("%s" .. name:gsub("%p", "%%%0") .. "%s") ~= nil
+end
+
 ---@param run Run
 ---@return string # its folder, from the results folder
 function store.path(run)

@@ -66,6 +66,14 @@ function workers.lacking(study, task, last_epoch)
   end)
 end
 
+---@param study Study
+---@param tasks Task[]
+---@param last_epoch integer?
+---@return Task[]
+function workers.unfinished(study, tasks, last_epoch)
+  return tables.filter(tasks, function(task) return workers.lacking(study, task, last_epoch)[1] end)
+end
+
 ---Gets each known data set once, rather than in every worker at the same time.
 ---@param study Study
 ---@param tasks Task[]
@@ -112,7 +120,7 @@ local function next_task(study, queue, last_epoch, forecast)
 end
 
 local function count_jobs(study, queue)
-  if study.jobs > 1 and tables.filter(queue, function(task) return task[1].speed end)[1] then
+  if study.jobs > 1 and tables.find(queue, function(task) return task[1].speed end) then
     text.say("%s compares speeds, so its runs take turns", study.name)
     return 1
   end
@@ -155,7 +163,7 @@ end
 ---@param tasks Task[]
 ---@param last_epoch integer?
 function workers.train(study, tasks, last_epoch)
-  local queue = tables.filter(tasks, function(task) return workers.lacking(study, task, last_epoch)[1] end)
+  local queue = workers.unfinished(study, tasks, last_epoch)
   if #queue == 0 then return end
   queue.at, queue.count = 1, #queue
   text.say("%s: %s to train, %s stored", study.name, text.count(#queue, "run"), text.grouped(#tasks - #queue))
