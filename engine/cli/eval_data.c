@@ -49,6 +49,10 @@ static bool match_classes(Dataset *data, const json_t *network_names) {
         data->test.labels[i] = labels[data->test.labels[i]];
     free(labels);
     free(counts);
+    if (unknown >= 0 && network_names && !data->class_names)
+        fputs("These labels are numbers, so they are taken as those that `dbpc data` gives the run's "
+              "classes.\n",
+              stderr);
     if (unknown < 0 || !data->class_names)
         return true;
     fprintf(stderr, "The network has no class named '%s', so accuracy is not measured.\n",
@@ -142,6 +146,8 @@ bool evaluation_prepare(const char *folder, const json_t *overrides, const json_
     const bool other = named && !is_same_data(named, setting_text(trained, "data"));
     if (!other)
         json_object_del(changes, "data");
+    else if (!json_object_get(changes, "linear_probe")) /* it is fitted to the run's own training images */
+        json_object_set_new(changes, "linear_probe", json_integer(0));
     json_auto_t *inherited = other ? inherited_settings(trained, overrides) : NULL;
     evaluation->settings = run_stored_settings(folder, changes, places, error);
     if (!evaluation->settings || !(other ? use_other_data(evaluation, record, inherited, error)

@@ -57,6 +57,23 @@ LUA
 dbpc run search.lua
 equal "$(cell results/search/tuning.csv score_2 note=winner)" 0.16
 
+# A metric that is newer than the runs gets the earlier epochs that a contest or a curve needs, as if it had been there.
+for change in 's/#run:labels()/run:weights(1):std()/' 's/std()/max()/'; do
+    sed -i "$change" search.lua
+    dbpc run search.lua
+done
+dbpc run search.lua --results fresh
+same fresh/search/tuning.csv results/search/tuning.csv
+write_study late 'report = {}, test = grid { noise = { 0, 1 } }'
+dbpc run late.lua epochs=3
+write_study late 'metrics = { m = function(run) return run:weights(1):std() end }, test = grid { noise = { 0, 1 } },
+  report = { curves { y = "m", where = { noise = 0 } } }'
+dbpc run late.lua epochs=3
+dbpc run late.lua epochs=3 --results fresh
+same fresh/late/epochs.csv results/late/epochs.csv
+dbpc run late.lua epochs=3 --dry-run
+has out "0 to train"
+
 write_study slip 'metrics = { m = function(run) return run:activities(9):mean() end }'
 refuses "slip.lua:3: there is no layer 9" run slip.lua --dry-run
 write_study slip 'arms = grid { rule = { "dbpc", "backprop" } }, metrics = { m = function(r) return r:errors(2):max() end }'

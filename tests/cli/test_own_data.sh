@@ -53,6 +53,12 @@ bars 6 top >tops.csv
 dbpc eval run tops.csv --out tops --layer 2
 [[ $(metric tops accuracy) == 100 && $(tail -1 tops/predictions.csv) == 6,1,1,top, ]]
 
+# So it does with a mark that cannot be seen. A linear probe belongs to the run's own images.
+sed $'s/^top/top\xc2\xa0/' tops.csv >marked.csv
+dbpc train "${network[@]}" layers="fc12 fc2" linear_probe=20 --out probed
+dbpc eval probed marked.csv --out marked
+[[ $(metric marked accuracy) == "$(metric tops accuracy)" ]]
+
 # Pictures with no labels are classified, whatever their size.
 dbpc eval run tops/layer2
 grep -Eq '^ +6  (top|left) +tops/layer2/6.png' out

@@ -1,5 +1,6 @@
 -- Metrics that a study defines in Lua. A worker computes them after each epoch, or later from the stored weights,
--- and each has a file in the run's folder that is named after its code.
+-- and each has a file in the run's folder that is named after its code. In that file, `through` counts the epochs
+-- that were measured from the first on, and `whole` says that those are all.
 local check = require "check"
 local files = require "native.files"
 local fingerprint = require "fingerprint"
@@ -14,19 +15,30 @@ local own_metrics = {}
 ---@field compute fun(run: userdata, layer: integer?): number?
 ---@field by_layer boolean
 ---@field id string
+---@field in_curves boolean? the report needs it for every epoch
+---@field in_score boolean? a contest needs it for every rung
 
 local FORMAT = 1
 
+local function names(spec, name)
+  return type(spec) == "string" and spec:match "^[^:]*" == name
+end
+
 ---@param declared table<string, function>? a study's `metrics`
+---@param items Item[] its report
+---@param score string|function? that of a `tune`
 ---@return OwnMetric[]
-function own_metrics.declare(declared)
+function own_metrics.declare(declared, items, score)
   return tables.map(tables.keys(declared or {}), function(name)
     local compute = declared[name]
     if type(name) ~= "string" or not name:find "^%a[%w_]*$" or type(compute) ~= "function" then
       check.reject "write metrics = { name = function(run) return ... end }, with letters, digits and _ in a name"
     end
-    local by_layer = debug.getinfo(compute, "u").nparams > 1
-    return { name = name, compute = compute, by_layer = by_layer, id = fingerprint { name, compute }:sub(1, 16) }
+    return {
+      name = name, compute = compute, id = fingerprint { name, compute }:sub(1, 16),
+      by_layer = debug.getinfo(compute, "u").nparams > 1, in_score = type(score) == "function" or names(score, name),
+      in_curves = tables.find(items, function(item) return item.verb == "curves" and names(item.y, name) end) ~= nil,
+    }
   end)
 end
 
@@ -82,6 +94,21 @@ end
 ---@return boolean
 function own_metrics.has(metrics, folder, condition)
   return not tables.find(metrics, function(metric) return not read(path_of(metric, folder, condition)).ended end)
+end
+
+---How many epochs, from the first, have the values that are needed of each epoch.
+---@param metrics OwnMetric[]
+---@param folder string
+---@param is_contest boolean
+---@return number # infinity if all have
+function own_metrics.history(metrics, folder, is_contest)
+  local epochs = math.huge
+  for _, metric in ipairs(metrics) do
+    local stored = (is_contest and metric.in_score or not is_contest and metric.in_curves)
+      and read(path_of(metric, folder))
+    if stored and not stored.whole then epochs = math.min(epochs, stored.through or 0) end
+  end
+  return epochs
 end
 
 ---@param metrics OwnMetric[]
@@ -146,10 +173,14 @@ function own_metrics.measure(metrics, folder, moment)
   for _, metric in ipairs(metrics) do
     local path = path_of(metric, folder, moment.condition)
     local stored = read(path)
-    if not stored.ended then
-      local earlier = tables.filter(stored.rows, function(row) return row.epoch < moment.epoch end)
-      local rows = compute(metric, moment, earlier)
-      files.write(path, formats.to_json { format = FORMAT, name = metric.name, ended = moment.ended, rows = rows })
+    local is_next = moment.epoch == (stored.through or 0) + 1
+    if is_next and not stored.whole or not stored.ended then
+      local others = tables.filter(stored.rows, function(row) return row.epoch ~= moment.epoch end)
+      local through = is_next and moment.epoch or stored.through
+      files.write(path, formats.to_json {
+        format = FORMAT, name = metric.name, rows = compute(metric, moment, others), through = through,
+        ended = stored.ended or moment.ended, whole = moment.ended and moment.epoch == through,
+      })
     end
   end
 end

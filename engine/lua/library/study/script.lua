@@ -41,13 +41,14 @@ local function declare(fields)
   if fields.base and fields.base[1] ~= nil then check.reject "base must be one table of settings, not a list" end
   local base = presets.as_changes(fields.base or {})
   local only_arm = { name = base.name or base.preset and arms.name_from(arms.parts(arms.from(base)), base) or "base" }
+  local items = report.check_items(fields.report)
   return setmetatable({
     title = fields.title,
     base = arms.overlay(base, { seeds = fields.seeds, quick = fields.quick }),
     arms = arms.list(fields.arms or only_arm),
     test = fields.test and arms.list(fields.test),
-    metrics = own_metrics.declare(fields.metrics),
-    report = report.check_items(fields.report),
+    metrics = own_metrics.declare(fields.metrics, items, fields.score),
+    report = items,
     bands = check.fields("bands", fields.bands or {}, { metrics = "list?", seeds = "count?", width = "number?" }),
   }, Declaration)
 end

@@ -90,6 +90,20 @@ function store.record(study, run)
   return record
 end
 
+---For a run that went through epochs before the study had a metric that it now needs of them.
+---@param study Study
+---@param run Run
+---@param last_epoch integer? a contest's rung
+---@return integer? lacking the last such epoch
+---@return integer? measured the epochs before the first
+function store.unmeasured(study, run, last_epoch)
+  if run.test_id or not study.declaration.metrics[1] then return nil end
+  local record = store.record(study, run)
+  local needed = record.outcome ~= "diverged" and math.min(last_epoch or math.huge, record.epochs_done) or 0
+  local measured = own_metrics.history(study.declaration.metrics, store.folder(study, run), last_epoch ~= nil)
+  if measured < needed then return needed, measured end
+end
+
 ---Whether the store has all that is wanted of the run: its end, or else its first `last_epoch` epochs.
 ---@param study Study
 ---@param run Run
@@ -97,6 +111,7 @@ end
 ---@return boolean, Record
 function store.has(study, run, last_epoch)
   local record = store.record(study, run)
+  if store.unmeasured(study, run, last_epoch) then return false, record end
   if record.outcome == "missing" or record.outcome == "running" then
     return last_epoch ~= nil and last_epoch < run.arm.epochs and record.epochs_done >= last_epoch, record
   end

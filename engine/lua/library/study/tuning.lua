@@ -100,10 +100,6 @@ local function score_of_run(study, run, rung)
   if not values then return -math.huge end
   local function metric(name, layer)
     local value = (values[store.measure("validation", name, layer)] or {})[epoch]
-    if not value and tables.find(study.declaration.metrics, function(own) return own.name == name end) then
-      check.bad_input("tune's score: '%s' has no value at epoch %d of the arm '%s'. If the metric is newer than that "
-        .. "run, remove %s to have it trained again", name, epoch, run.arm.name, store.folder(study, run))
-    end
     return value or check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", run.arm.name, name,
       layer and " of layer " .. layer or " without a layer")
   end

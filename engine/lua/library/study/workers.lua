@@ -7,11 +7,14 @@ local native = require "native.settings"
 local own_metrics = require "study.own_metrics"
 local plan = require "study.plan"
 local processes = require "native.processes"
+local runs = require "native.runs"
 local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
 
 local workers = {}
+
+local RETRAINED = "/retrained"
 
 ---@class Task: Run[] the runs that share one training, and so differ at most in test-time condition
 ---@field key string the name of their folder
@@ -20,13 +23,13 @@ local workers = {}
 ---@param arms Arm[]
 ---@return Task[]
 function workers.tasks(arms)
-  local runs, place = {}, 1
+  local all, place = {}, 1
   while arms[1] do
-    for _, arm in ipairs(arms) do runs[#runs + 1] = arm.runs[place] end
+    for _, arm in ipairs(arms) do all[#all + 1] = arm.runs[place] end
     place = place + 1
     arms = tables.filter(arms, function(arm) return arm.runs[place] end)
   end
-  return tables.group(runs, store.name)
+  return tables.group(all, store.name)
 end
 
 ---Deals the tasks out to `count` shards, the costliest first. It ignores what is stored, which changes.
@@ -86,21 +89,38 @@ function workers.fetch_data(study, tasks)
   end
 end
 
+-- Training is repeatable, so a copy of the run goes through the epochs that a metric missed. An earlier copy that
+-- is past them is of no use.
+local function start_copy(folder, measured)
+  local _ <close> = files.lock(folder)
+  local copy = folder .. RETRAINED
+  if files.exists(copy .. "/run.json") and runs.record(copy).epochs_done > measured and not files.is_locked(copy) then
+    files.remove_folder(copy)
+  end
+  return copy
+end
+
+---@return boolean # whether the job only catches up, and the task needs a further one
 local function send(worker, study, lacking, job)
-  local run = lacking[1]
+  local run = tables.find(lacking, function(each) return not each.test_id end) or lacking[1]
   job.id, job.folder = run.id, store.folder(study, run)
   job.metrics = own_metrics.request(study, job.folder)
   job.settings = tables.merge({ threads = job.threads }, run.arm.given, { seed = run.seed })
   local outcome = store.record(study, run).outcome
-  if (outcome == "done" or outcome == "collapsed") and not files.exists(job.folder .. "/weights.safetensors") then
+  local unmeasured, measured = store.unmeasured(study, run, job.last_epoch)
+  if unmeasured then
+    text.say("%s: it is trained again, since a newer metric is needed of its earlier epochs", job.label)
+    job.folder, job.last_epoch, lacking = start_copy(job.folder, measured), unmeasured, {}
+  elseif (outcome == "done" or outcome == "collapsed") and not files.exists(job.folder .. "/weights.safetensors") then
     text.say("%s: its weights were not kept, and a new test-time condition or metric needs them", job.label)
-    job.folder = job.folder .. "/retrained"
+    job.folder = job.folder .. RETRAINED
   end
   local tested = tables.filter(lacking, function(each) return each.test_id end)
   job.conditions = tested[1] and tables.map(tables.group(tested, function(each) return each.test_id end), function(same)
     return { id = same.key, settings = same[1].arm.test, path = store.condition_path(study, same[1]) }
   end)
   worker:send((formats.to_json(job):gsub("\n", "")))
+  return unmeasured ~= nil
 end
 
 -- What another process is working on goes to the back once. The second time, the worker waits for it.
@@ -132,6 +152,7 @@ end
 ---@field threads integer? its share of the cores
 ---@field task Task?
 ---@field label string?
+---@field catches_up boolean?
 
 ---@return Seat[] # closing it stops every worker at a checkpoint
 local function seat_workers(jobs)
@@ -168,7 +189,7 @@ function workers.train(study, tasks, last_epoch)
   queue.at, queue.count = 1, #queue
   text.say("%s: %s to train, %s stored", study.name, text.count(#queue, "run"), text.grouped(#tasks - #queue))
   workers.fetch_data(study, queue)
-  local jobs, started = count_jobs(study, queue), 0
+  local jobs, started, caught_up = count_jobs(study, queue), 0, {}
   local forecast = Forecast.new(study, queue, last_epoch)
   local seats <close> = seat_workers(jobs)
   while not processes.listen(true) do
@@ -176,11 +197,11 @@ function workers.train(study, tasks, last_epoch)
       local task, lacking
       if not seat.task then task, lacking = next_task(study, queue, last_epoch, forecast) end
       if task then
-        started = started + 1
+        started = started + (caught_up[task] and 0 or 1)
         seat.worker = seat.worker or processes.start_worker()
         seat.task = task
         seat.label = ("[%d/%d] %s, seed %d"):format(started, queue.count, lacking[1].arm.name, lacking[1].seed)
-        send(seat.worker, study, lacking, {
+        seat.catches_up = send(seat.worker, study, lacking, {
           label = seat.label, jobs = jobs, threads = seat.threads, last_epoch = last_epoch, pace = forecast:start(task),
         })
       end
@@ -189,7 +210,9 @@ function workers.train(study, tasks, last_epoch)
     if not busy[1] then return end
     local place, done = processes.wait(tables.map(busy, function(seat) return seat.worker end))
     if done then
-      forecast:finish(busy[place].task)
+      local task = busy[place].task
+      forecast:finish(task)
+      if busy[place].catches_up and not caught_up[task] then queue[#queue + 1], caught_up[task] = task, true end
       busy[place].task = nil
     elseif place then
       blame(busy[place])
