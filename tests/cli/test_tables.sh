@@ -17,6 +17,7 @@ return study {
     summary { name = "listed", where = { rule = { "pc", "backprop" }, depth = 1 } },
     summary { name = "tested", where = function(arm) return arm.depth > 1 and arm.iterations == 1 end },
     summary { name = "either", where = { { rule = "backprop" }, "depth=1 iterations=1 rule=pc" } },
+    summary { name = "lacking", rows = "depth", columns = "iterations", where = { rule = { "pc", "backprop" } } },
     contrast { against = { rule = "backprop" } },
     curves { where = { depth = 1, iterations = 3 }, labels = { pc = "<i>" }, notes = false },
   },
@@ -46,6 +47,14 @@ for depth in 1, 2:
         assert line[depth].strip("*").startswith(f"{statistics.mean(sample):.2f} ± "), (line, sample)
 assert 2 < sum(bold) < 6, bold
 
+# A rule without the setting gets rows of its own, with its one value in every column.
+for row in rows("lacking.csv"):
+    for steps in "1", "3":
+        sample = [float(run["value"]) for run in final if (run["rule"], run["depth"]) == (row["rule"], row["depth"])
+                  and run["iterations"] in (steps, "")]
+        assert math.isclose(float(row[f"accuracy iterations={steps}"]), statistics.mean(sample)), row
+assert len(rows("lacking.csv")) == 4
+
 def picked(name): return [(row["rule"], row["depth"], row["iterations"]) for row in rows(name)]
 assert sorted(picked("listed.csv")) == [("backprop", "1", ""), ("pc", "1", "1"), ("pc", "1", "3")]
 assert sorted(picked("tested.csv")) == [("dbpc", "2", "1"), ("pc", "2", "1")]
@@ -67,7 +76,7 @@ class Page(HTMLParser):
 page = Page()
 page.feed((folder / "index.html").read_text())
 names = [tag for tag, _ in page.tags]
-assert names.count("table") == 5 and not {"b", "i", "script", "link"} & set(names), set(names)
+assert names.count("table") == 6 and not {"b", "i", "script", "link"} & set(names), set(names)
 assert all(words in page.words for words in ("<b>bold</b> & <script>", "dbpc run t.lua scale=quick", "a bar is the 95%"))
 [image] = [attributes["src"] for _, attributes in page.tags if "src" in attributes]
 assert base64.b64decode(image.removeprefix("data:image/png;base64,")) == (folder / "accuracy-by-epoch.png").read_bytes()
@@ -82,7 +91,18 @@ dbpc run idle.lua
 has out "sgd_momentum has no effect"
 has results/idle/accuracy-by-epoch.caption.txt "no effect"
 
-# Nor is a difference between test sets.
+write_study idle 'arms = grid { clip = { 1e5, 1e6, 1e-4 } }, report = { summary {} }'
+dbpc run idle.lua
+has out "clip has no effect: 'clip=1000000' has the same numbers as 'clip=100000'."
+equal "$(cell results/idle/table.csv note | tr '\n' ,)" ",no effect,,"
+
+# A mean over fewer runs than the others says so.
+write_study gaps 'seeds = 2, metrics = { odd = function(run) return run:settings().seed == 1 and 1 or nil end },
+  report = { summary { metrics = { "accuracy", "odd" } } }'
+dbpc run gaps.lua
+has results/gaps/table.md "odd has a value in 1 of 2 runs"
+
+# A difference between test sets is refused.
 write_study apart 'arms = grid { test_limit = { 10, 20 }, lr_w = { 0.01, 0.02 } }, report = { contrast { against = { test_limit = 10 } } }'
 refuses "different test images" run apart.lua --results unused
 is_absent unused/runs-v1

@@ -6,10 +6,12 @@ local html = require "report.html"
 local keeping = require "report.keeping"
 local labels = require "report.labels"
 local looks = require "report.looks"
+local mark_repeats = require "report.repeats"
 local notes = require "report.notes"
 local Page = require "report.page"
 local records = require "report.records"
 local results = require "report.results"
+local selectors = require "report.selectors"
 local tables = require "tables"
 local text = require "text"
 local tuning_table = require "report.tuning_table"
@@ -20,6 +22,7 @@ local report = { verbs = { subscript = text.subscript } }
 ---@field kind Kind
 ---@field verb string
 ---@field place string
+---@field measures Measure[] those that it has asked for, while it is made
 ---@field file fun(standard: string): string its files' name
 
 ---@class Kind
@@ -44,7 +47,7 @@ local kinds = {
 }
 
 local COMMON_FIELDS = {
-  name = "string?", title = "string?", where = fields.SELECTOR .. "?", each = "string?", split = "string?",
+  name = "string?", title = "string?", where = selectors.TYPES .. "?", each = "string?", split = "string?",
 }
 local SPLITS = { train = true, validation = true, test = true }
 
@@ -90,8 +93,8 @@ end
 function report.check_fields(study)
   for _, item in ipairs(study.declaration.report) do
     within(item, function()
-      fields.check_selector(study, study.arms, "where", item.where)
-      local arms = fields.select(study.arms, item.where)
+      selectors.check(study, study.arms, "where", item.where)
+      local arms = selectors.pick(study.arms, item.where)
       fields.check(arms, tables.append({ item.each }, { item.panels }))
       item.kind.check(item, arms, study)
     end)
@@ -100,12 +103,12 @@ end
 
 -- Makes each table or figure that the item stands for.
 local function make(page, item)
-  local parts = fields.parts(fields.select(page.arms, item.where), item.each)
+  local parts = fields.parts(selectors.pick(page.arms, item.where), item.each)
   if not parts[1] and page.arms[1] then
     page:remark(("Left out: the %s at %s, for which there is no arm."):format(item.verb, item.place))
   end
   for _, arms in ipairs(parts) do
-    local part = tables.merge(item)
+    local part = tables.merge(item, { measures = {} })
     if item.each then
       local label = labels.describe(item, arms.example, item.each)
       part.title = item.title and item.title .. ": " .. label or label
@@ -136,6 +139,7 @@ function report.write(study, arms, options)
   -- Locked before reading, so that of two reports the later one is also the more complete.
   local _ <close> = files.lock(study.folder)
   results.read(study, arms)
+  mark_repeats(arms)
   local page = Page.new(study, arms)
   records.write(page)
   if study.contest then tuning_table(page, study.contest) end

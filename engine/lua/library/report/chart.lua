@@ -73,7 +73,7 @@ end
 
 -- Settles the scale that the item left open, and owns up to one that the values do not allow.
 local function scaled(wish, values, remarks)
-  local sorted = tables.merge(values)
+  local sorted = tables.join(values, wish.scale == "log" and wish.range or nil)
   table.sort(sorted)
   local least, median, most = sorted[1] or 1, sorted[(#sorted + 1) // 2] or 1, sorted[#sorted] or 1
   if wish.scale == "log" and least < 0 then

@@ -1,9 +1,9 @@
 -- How a report names a metric ("accuracy", or "psnr:3" for layer 3), and how it shows one.
 local check = require "check"
-local fields = require "report.fields"
 local labels = require "report.labels"
 local plan = require "study.plan"
 local results = require "report.results"
+local selectors = require "report.selectors"
 local store = require "study.store"
 local tables = require "tables"
 local text = require "text"
@@ -142,7 +142,7 @@ function metrics.check(study, arms, spec, split)
     end
   end
   local probe = HINTS[name:match "^%l*"]
-  if not arms[1] or fields.are_altered(study) and (known[name] or shown[name] or probe) then return end
+  if not arms[1] or selectors.are_altered(study) and (known[name] or shown[name] or probe) then return end
   local hint = probe and not known[name] and ('; it needs probes = "%s", and a rule that has it'):format(probe)
   check.bad_input("no arm here measures '%s'%s%s", tables.show(spec), split and " on the " .. split .. " split" or "",
     hint or not known[spec] and check.suggest(spec, tables.keys(known)) or "")
@@ -158,12 +158,13 @@ end
 
 ---Like `find`, but it says so when runs have ended without the metric.
 ---@param page Page
+---@param item Item
 ---@param arms Measured[]
 ---@param spec string
----@param split string?
 ---@return Measure[]
-function metrics.wanted(page, arms, spec, split)
-  local found = metrics.find(arms, spec, split)
+function metrics.wanted(page, item, arms, spec)
+  local found = metrics.find(arms, spec, item.split)
+  tables.append(item.measures, found)
   if not found[1] and tables.find(arms, function(arm) return arm.measures[1] end) then
     local names = tables.map(arms, function(arm) return arm.name end)
     page:remark(("Left out: '%s', which was not measured for %s."):format(spec, text.some(names, 4)))

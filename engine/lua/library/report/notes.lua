@@ -1,6 +1,7 @@
 -- What a reader must know to judge a table or a figure. Each one carries these notes, or has them beside it.
 local fields = require "report.fields"
 local labels = require "report.labels"
+local plan = require "study.plan"
 local results = require "report.results"
 local tables = require "tables"
 local text = require "text"
@@ -72,11 +73,11 @@ end
 ---@param arms Arm[]
 ---@return string[]
 function notes.on_effect(arms)
-  local idle = tables.filter(arms, function(arm) return arm.same_as and arm.no_effect[1] end)
-  return tables.map(tables.group(idle, function(arm) return table.concat(arm.no_effect, " and ") end), function(group)
+  local idle = tables.filter(arms, function(arm) return arm.repeats and arm.idle[1] end)
+  return tables.map(tables.group(idle, function(arm) return table.concat(arm.idle, " and ") end), function(group)
     local arm, others = group[1], group[2] and ", and likewise " .. text.count(#group - 1, "other arm") or ""
-    return ("%s %s no effect: '%s' has the same runs as '%s'%s."):format(group.key,
-      arm.no_effect[2] and "have" or "has", arm.name, arm.same_as.name, others)
+    return ("%s %s no effect: '%s' has the same %s as '%s'%s."):format(group.key,
+      arm.idle[2] and "have" or "has", arm.name, arm.same_as and "runs" or "numbers", arm.repeats.name, others)
   end)
 end
 
@@ -95,6 +96,19 @@ local function early_stop(arm)
   ends = tables.keys(ends)
   return ends[1] < arm.epochs and ("after %s%s of %d epochs, with the best epoch's weights"):format(ends[1],
     ends[2] and " to " .. ends[#ends] or "", arm.epochs) or nil
+end
+
+-- A run may lack a value that its arm should have, as where a metric of the study's own gave none.
+local function gaps_of(arm, measures)
+  local gaps = tables.map(measures, function(measure)
+    local count, seeds = results.estimate(arm, measure).count, results.seeds(arm)
+    local is_due = count < seeds and (count > 0 or tables.find(plan.measures(arm), function(due)
+      return due.metric == measure.metric and due.layer == measure.layer and due.split == measure.split
+    end))
+    local name = measure.metric .. (measure.layer and ":" .. measure.layer or "")
+    return is_due and ("%s has a value in %d of %s"):format(name, count, text.count(seeds, "run")) or nil
+  end)
+  return gaps[1] and text.some(tables.unique(gaps), MOST_NAMES)
 end
 
 local function unsettled(arm)
@@ -117,6 +131,7 @@ function notes.on(study, arms, item, counts_seeds)
     gathered(item, counts_seeds and {} or arms, "Incomplete", seeds_so_far),
     gathered(item, arms, "Failed", failures),
     { flattered and "A diverged run has no final value, so a mean beside one flatters its arm." },
+    gathered(item, arms, "Gaps", function(arm) return gaps_of(arm, item and item.measures or {}) end),
     gathered(item, arms, "Stopped on validation", early_stop),
     gathered(item, arms, "Settling did not converge", unsettled),
     notes.on_effect(arms))
@@ -158,7 +173,7 @@ end
 function notes.brief(arm)
   local words = { arm.reduction and "reduced" }
   words[#words + 1] = (results.seeds(arm) > 0 and failures or results.trouble)(arm)
-  words[#words + 1] = arm.same_as and arm.no_effect[1] and "no effect"
+  words[#words + 1] = arm.repeats and arm.idle[1] and "no effect"
   return words[1] and table.concat(words, "; ")
 end
 

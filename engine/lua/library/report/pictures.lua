@@ -1,10 +1,10 @@
 -- The files that single runs leave for figures: finding them, and keeping a copy of those that are shown.
 local check = require "check"
 local csv = require "csv"
-local fields = require "report.fields"
 local files = require "native.files"
 local labels = require "report.labels"
 local plan = require "study.plan"
+local selectors = require "report.selectors"
 local store = require "study.store"
 local tables = require "tables"
 
@@ -32,7 +32,7 @@ end
 ---@param arms Arm[]
 ---@param study Study
 function pictures.check(item, arms, study)
-  if arms[1] and not able(arms, item.verb)[1] and not fields.are_altered(study) then
+  if arms[1] and not able(arms, item.verb)[1] and not selectors.are_altered(study) then
     check.bad_input("no arm here can give this figure: it needs %s", NEEDS[item.verb])
   end
 end
@@ -89,8 +89,11 @@ function pictures.for_each(page, item, arms, draw)
   local name_of = labels.namer(item, shown, { item.each })
   for _, arm in ipairs(table.move(shown, 1, MOST_ARMS, 1, {})) do
     local name = item.file(item.verb) .. (item.panels and "" or "-" .. arm.name)
-    if not draw(arm, name, name_of(arm) ~= "" and name_of(arm) or nil) and arm.runs[1].values then
+    local drawn = draw(arm, name, name_of(arm) ~= "" and name_of(arm) or nil)
+    if not drawn and arm.runs[1].values then
       page:lack(name, absence_of(page.study, arm.runs[1], item.verb))
+    elseif not drawn and arm.runs[1].outcome == "diverged" then
+      page:remark(("Left out: %s of %s, whose first seed diverged."):format(item.verb, arm.name))
     end
   end
 end

@@ -4,6 +4,7 @@ local fields = require "report.fields"
 local labels = require "report.labels"
 local metrics = require "report.metrics"
 local results = require "report.results"
+local selectors = require "report.selectors"
 local tables = require "tables"
 
 local plotting = {}
@@ -78,7 +79,7 @@ end
 ---@return table<Measured, boolean>, Measured[]
 function plotting.apart(item, arms)
   local is_apart = {}
-  for _, arm in ipairs(item.apart and fields.select(arms, item.apart, true) or {}) do is_apart[arm] = true end
+  for _, arm in ipairs(item.apart and selectors.pick(arms, item.apart, true) or {}) do is_apart[arm] = true end
   return is_apart, tables.filter(arms, function(arm) return not is_apart[arm] end)
 end
 

@@ -17,6 +17,8 @@ local results = {}
 ---@field runs Result[]
 ---@field counts table<string, integer> of runs, by outcome
 ---@field measures Measure[]
+---@field repeats Measured? an earlier arm with the same results
+---@field idle string[]? what differs between the two
 ---@field seed integer? if it stands for one run of an arm
 
 local NO_RUNS = { done = 0, collapsed = 0, diverged = 0, missing = 0 }

@@ -38,7 +38,7 @@ local function shifts_of(panel)
   end
   local groups = tables.group(crowding, function(point) return x.place(point.x) end)
   table.sort(groups, function(a, b) return a.key < b.key end)
-  local room = x.names and 0.55 or 0.07 * (x.high - x.low)
+  local room = x.names and 0.55 or (groups[2] and 0.07 or 0.7) * (x.high - x.low)
   for at = 2, #groups do room = math.min(room, 0.55 * (groups[at].key - groups[at - 1].key)) end
   for _, group in ipairs(groups) do
     local step = math.min((x.names and 2 or 1) * DODGE * (x.high - x.low) / panel.box.width, room / #group)

@@ -8,6 +8,7 @@ local metrics = require "report.metrics"
 local notes = require "report.notes"
 local plan = require "study.plan"
 local results = require "report.results"
+local selectors = require "report.selectors"
 local statistics = require "report.statistics"
 local tables = require "tables"
 local text = require "text"
@@ -26,7 +27,7 @@ end
 -- Where `against` matches several arms, each arm gets the one that agrees with it on the axes that tell
 -- those apart: its own network, say.
 local function pairs_of(item, arms)
-  local references = fields.select(arms, item.against, true)
+  local references = selectors.pick(arms, item.against, true)
   local axes, is_reference, found = fields.varying(references), {}, {}
   for _, reference in ipairs(references) do is_reference[reference] = true end
   for _, group in ipairs(references[1] and fields.group(arms, axes) or {}) do
@@ -54,7 +55,7 @@ local function check_images(item, pair)
 end
 
 local function check_item(item, arms, study)
-  fields.check_selector(study, arms, "against", item.against)
+  selectors.check(study, arms, "against", item.against)
   metrics.check(study, arms, item.metric or "accuracy", item.split)
   for _, part in ipairs(not study.contest and fields.parts(arms, item.each) or {}) do
     for _, pair in ipairs((pairs_of(item, part))) do check_images(item, pair) end
@@ -67,7 +68,7 @@ local function row_of(pair, measure, signed)
   if not reference then return row end
   row.against, row.note = reference.name,
     results.trouble(arm) or results.trouble(reference) and "against: " .. results.trouble(reference)
-  if (arm.same_as or arm) == (reference.same_as or reference) then return tables.update(row, { note = "no effect" }) end
+  if (arm.repeats or arm) == (reference.repeats or reference) then return tables.update(row, { note = "no effect" }) end
   local difference = results.difference(arm, reference, measure)
   row.shown.ci_low = difference.low
     and ("[" .. signed .. ", " .. signed .. "]"):format(difference.low, difference.high):gsub("([[ ])%-", "%1−")
@@ -115,7 +116,7 @@ local function columns_of(signed)
 end
 
 local function make(page, item, arms)
-  local measure = metrics.wanted(page, arms, item.metric or "accuracy", item.split)[1]
+  local measure = metrics.wanted(page, item, arms, item.metric or "accuracy")[1]
   local found, axes = pairs_of(item, arms)
   if not measure then return page:remark "No contrast: no run has that metric." end
   if not found[1] then return page:remark "No contrast: 'against' matches no arm, or all." end
@@ -138,7 +139,7 @@ local function make(page, item, arms)
 end
 
 return {
-  fields = tables.merge(looks.TABLE, { against = fields.SELECTOR, metric = "string?" }),
+  fields = tables.merge(looks.TABLE, { against = selectors.TYPES, metric = "string?" }),
   check = check_item,
   make = make,
 }

@@ -1,7 +1,6 @@
 -- curves { y = "accuracy" }: a metric after each epoch, or every so many batches, with a band for its interval.
 local chart = require "report.chart"
 local check = require "check"
-local fields = require "report.fields"
 local labels = require "report.labels"
 local looks = require "report.looks"
 local metrics = require "report.metrics"
@@ -9,6 +8,7 @@ local plan = require "study.plan"
 local plotting = require "report.plotting"
 local published = require "report.published"
 local results = require "report.results"
+local selectors = require "report.selectors"
 local statistics = require "report.statistics"
 local tables = require "tables"
 local text = require "text"
@@ -18,7 +18,7 @@ local STEPS = { epoch = { "Epoch", "values" }, batch = { "Batches", "batches" } 
 
 local function check_item(item, arms, study)
   plotting.check_ranges(item)
-  fields.check_selector(study, study.arms, "apart", item.apart)
+  selectors.check(study, study.arms, "apart", item.apart)
   if item.y then metrics.check(study, arms, item.y, item.split) end
   if item.split and not item.y then metrics.check_foremost(study, arms, item.split) end
   for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
@@ -63,7 +63,7 @@ local function preview_note(arm)
 end
 
 local function make(page, item, arms)
-  local measures = metrics.wanted(page, arms, item.y or metrics.foremost(arms), item.split)
+  local measures = metrics.wanted(page, item, arms, item.y or metrics.foremost(arms))
   if not measures[1] then return end
   local name_of = labels.namer(item, arms, plotting.known(item))
   local is_apart, averaged = plotting.apart(item, arms)
@@ -83,7 +83,11 @@ local function make(page, item, arms)
   local remarks = { next(is_apart) and "A curve that names a seed is that run alone." }
   remarks[#remarks + 1] = metrics.find(arms, "psnr")[1] and measures[1].layer and measures[1].split ~= "train"
     and preview_note(arms[1]) or nil
-  chart.draw(page, item, item.file((item.y or measures[1].metric) .. "-by-" .. (item.x or "epoch")), {
+  local name = item.file((item.y or measures[1].metric) .. "-by-" .. (item.x or "epoch"))
+  if item.x == "batch" and not tables.find(panels, function(panel) return panel[1] and panel[1][1] end) then
+    page:lack(name, "no run has a batches.csv with that metric", "Is measure_every more than a run's batches?")
+  end
+  chart.draw(page, item, name, {
     arms = arms, averaged = averaged, panels = panels, notes = remarks,
     y = plotting.axis_of(item, measures[1], #measures == 1, item.log_y),
     x = { label = STEPS[item.x or "epoch"][1], whole = true, scale = item.log_x and "log" or nil },
@@ -92,7 +96,7 @@ end
 
 return {
   fields = tables.merge(looks.PANELLED_CHART, {
-    x = "string?", y = "string?", quoted = "list?", data = "string?", apart = fields.SELECTOR .. "|boolean?",
+    x = "string?", y = "string?", quoted = "list?", data = "string?", apart = selectors.TYPES .. "|boolean?",
   }),
   check = check_item,
   make = make,

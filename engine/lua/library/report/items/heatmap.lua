@@ -29,7 +29,7 @@ local function check_item(item, arms, study)
 end
 
 local function make(page, item, arms)
-  local measure = metrics.wanted(page, arms, item.value or "accuracy", item.split)[1]
+  local measure = metrics.wanted(page, item, arms, item.value or "accuracy")[1]
   if not measure then return end
   local across, up = fields.sorted_parts(arms, item.x), fields.sorted_parts(arms, item.y)
   local grid = {

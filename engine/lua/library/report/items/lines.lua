@@ -9,6 +9,7 @@ local metrics = require "report.metrics"
 local plan = require "study.plan"
 local plotting = require "report.plotting"
 local results = require "report.results"
+local selectors = require "report.selectors"
 local store = require "study.store"
 local tables = require "tables"
 
@@ -31,7 +32,7 @@ local function check_item(item, arms, study)
   plotting.check_ranges(item)
   if not WITHIN_A_RUN[item.x] then fields.check(arms, item.x) end
   fields.check(arms, by_of(item))
-  fields.check_selector(study, arms, "apart", item.apart)
+  selectors.check(study, arms, "apart", item.apart)
   metrics.check(study, arms, spec_of(item), item.split)
   for _, arm in ipairs(item.log_x and not WITHIN_A_RUN[item.x] and arms or {}) do
     local x = plan.field(arm, item.x)
@@ -45,13 +46,7 @@ end
 local function telling_of(item, arms)
   local by = by_of(item)
   local known = tables.join(plotting.known(item), by, { not WITHIN_A_RUN[item.x] and item.x or nil })
-  local lacking = tables.filter(arms, function(arm)
-    return not WITHIN_A_RUN[item.x] and plan.field(arm, item.x) == nil
-  end)
-  -- A line for reference needs a name, although its lack of an x already sets it apart.
-  local by_rule = lacking[1] and #fields.group(arms, "rule") > 1 and { "rule" } or {}
-  local further = fields.varying(arms, tables.append(known, by_rule))
-  return tables.unique(tables.join(by_rule, by, further))
+  return tables.join(fields.varying(arms, known), by)
 end
 
 ---@return { x: any, measure: Measure }[] # where one arm's points on a line come from
@@ -109,7 +104,7 @@ local function line_of(item, group, measure, measures, is_apart)
 end
 
 local function make(page, item, arms)
-  local measures = metrics.wanted(page, arms, spec_of(item), item.split)
+  local measures = metrics.wanted(page, item, arms, spec_of(item))
   if not measures[1] then return end
   if item.x == "step" then
     measures = tables.map(measures, function(first)
@@ -153,7 +148,7 @@ end
 
 return {
   fields = tables.merge(looks.PANELLED_CHART, {
-    x = "string", y = "string?", by = "string|list?", apart = fields.SELECTOR .. "|boolean?",
+    x = "string", y = "string?", by = "string|list?", apart = selectors.TYPES .. "|boolean?",
   }),
   check = check_item,
   make = make,

@@ -9,6 +9,7 @@ local metrics = require "report.metrics"
 local notes = require "report.notes"
 local plotting = require "report.plotting"
 local results = require "report.results"
+local selectors = require "report.selectors"
 local statistics = require "report.statistics"
 local tables = require "tables"
 
@@ -16,7 +17,7 @@ local function check_item(item, arms, study)
   for _, spec in ipairs(item.metrics or {}) do metrics.check(study, arms, spec, item.split) end
   if item.split and not item.metrics then metrics.check_foremost(study, arms, item.split) end
   fields.check(arms, tables.append({ item.columns }, fields.list(item.rows)))
-  fields.check_selector(study, arms, "apart", item.apart)
+  selectors.check(study, arms, "apart", item.apart)
   if item.best and item.best ~= "high" and item.best ~= "low" then check.bad_input 'best is "high", "low" or false' end
   if item.columns and (item.time or item.apart) then
     check.bad_input "a table with columns has no place for time or apart"
@@ -29,7 +30,7 @@ local function measures_of(page, item, arms)
     return tables.map(names, function(name) return metrics.find(arms, name, item.split)[1] end)
   end
   local measures = {}
-  for _, spec in ipairs(item.metrics) do tables.append(measures, metrics.wanted(page, arms, spec, item.split)) end
+  for _, spec in ipairs(item.metrics) do tables.append(measures, metrics.wanted(page, item, arms, spec)) end
   return tables.unique(measures)
 end
 
@@ -141,7 +142,7 @@ end
 return {
   fields = tables.merge(looks.TABLE, {
     metrics = "list?", time = "boolean?", rows = "string|list?", columns = "string?", best = "string|boolean?",
-    apart = fields.SELECTOR .. "|boolean?", notes = "list?",
+    apart = selectors.TYPES .. "|boolean?", notes = "list?",
   }),
   check = check_item,
   make = make,

@@ -18,7 +18,7 @@ end
 
 local function make(page, item, arms)
   local x_spec, y_spec = item.x or "psnr", item.y or "accuracy"
-  local x, y = metrics.wanted(page, arms, x_spec, item.split)[1], metrics.wanted(page, arms, y_spec, item.split)[1]
+  local x, y = metrics.wanted(page, item, arms, x_spec)[1], metrics.wanted(page, item, arms, y_spec)[1]
   if not (x and y) then return end
   local by = item.by and fields.list(item.by) or labels.telling(arms, plotting.known(item))
   local panels = plotting.panels(item, arms, function(part)
