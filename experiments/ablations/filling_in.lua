@@ -10,6 +10,14 @@ local networks = {
 local missing = scale == "quick" and { 0, 0.5, 0.8 } or { 0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9 }
 local holes = grid { missing = missing, fill = { "zero", "mean", "neighbours", "settle" } }
 
+local function with_missing(name, share)
+  return summary {
+    name = name, title = ("With %.0f%% of the pixels missing"):format(100 * share),
+    metrics = { "accuracy", "psnr:1", "settle_iterations:1" }, where = { missing = share },
+    notes = { "bPC's weights settle in the same loop as the others', not by its own inference." },
+  }
+end
+
 local function by_share_missing(name, metric)
   return lines {
     name = name, x = "missing", y = metric, by = "fill", panels = "network", panel_columns = 2,
@@ -23,13 +31,16 @@ return study {
   seeds = 3,
   quick = { epochs = 1, train_limit = 4000, test_limit = 100, seeds = 1 },
   arms = grid { network = networks },
-  -- Layer 3 was chosen by eye: it gives digits, where layer 2 gives strokes and layer 4 dim smudges.
+  -- Layer 3 was chosen from the first network's pictures: 2 gives strokes, 3 digits, and 4 dim smudges.
   test = join(holes, { { name = "from a label", generate = "settle", fill_layer = 3 } }),
   report = {
-    summary { name = "half", metrics = { "accuracy", "psnr:1", "settle_iterations:1" }, where = { missing = 0.5 } },
-    summary { name = "most", metrics = { "accuracy", "psnr:1", "settle_iterations:1" }, where = { missing = 0.8 } },
-    summary { name = "whole", metrics = { "accuracy", "generated_psnr" }, where = { generate = "settle" } },
-    contrast { against = { fill = "zero" }, where = { missing = 0.8 } },
+    with_missing("half", 0.5),
+    with_missing("most", 0.8),
+    summary {
+      name = "whole", title = "Whole images: classified, and generated from their label",
+      metrics = { "accuracy", "generated_psnr" }, where = { generate = "settle" },
+    },
+    contrast { title = "Accuracy gained, with 80% missing", against = { fill = "zero" }, where = { missing = 0.8 } },
     by_share_missing("accuracy", "accuracy"),
     by_share_missing("psnr", "psnr:1"),
     lines { name = "settled", x = "missing", y = "accuracy", by = "network", where = { fill = "settle" } },
