@@ -2,7 +2,9 @@
 #include "cli/eval.h"
 
 #include "base/files.h"
+#include "base/memory.h"
 #include "cli/command.h"
+#include "cli/own_output.h"
 #include "cli/training.h"
 
 #include <string.h>
@@ -20,6 +22,12 @@ static void drop_what_needs_labels(Metrics *metrics) {
     metrics->count = kept;
 }
 
+static Path layer_folder(Request request) {
+    char name[32];
+    snprintf(name, sizeof name, "layer%d", request.layer);
+    return path_join(request.out, name);
+}
+
 static bool write_pictures(Run *run, Request request, Error *error) {
     const RunPlan *plan = run_plan(run);
     const Path sheet = path_join(request.out, "reconstructions.png");
@@ -29,9 +37,7 @@ static bool write_pictures(Run *run, Request request, Error *error) {
     if (!request.layer)
         return !plan->reconstructs ||
                evaluation_write_sheet(run, plan->reconstructs, plan->layers, sheet.text, error);
-    char name[32];
-    snprintf(name, sizeof name, "layer%d", request.layer);
-    return evaluation_write_pictures(run, request.layer, path_join(request.out, name).text, error) &&
+    return evaluation_write_pictures(run, request.layer, layer_folder(request).text, error) &&
            evaluation_write_sheet(run, request.layer, request.layer, sheet.text, error);
 }
 
@@ -43,8 +49,10 @@ static bool report(const Evaluation *evaluation, Run *run, Metrics *metrics, Req
         return failure(error, "the network's output explodes on these images");
     if (!evaluation->labelled)
         drop_what_needs_labels(metrics);
-    if (request.out && !(folder_create(request.out, error) && write_pictures(run, request, error) &&
-                         metrics_write(metrics, "epoch", path_join(request.out, "metrics.csv").text, error)))
+    /* The metrics come first, since they show whose folder it is. */
+    if (request.out && !(folder_create(request.out, error) &&
+                         metrics_write(metrics, "epoch", path_join(request.out, "metrics.csv").text, error) &&
+                         write_pictures(run, request, error)))
         return false;
     const bool listed = !evaluation->labelled || evaluation->data.test.paths;
     const Path predictions = request.out ? path_join(request.out, "predictions.csv") : (Path){""};
@@ -71,17 +79,36 @@ static bool evaluate(const Evaluation *evaluation, Request request, Error *error
     return done;
 }
 
+/* Only an earlier evaluation's files are replaced. */
+static bool check_folder(Request request, Error *error) {
+    if (path_exists(path_join(request.out, "run.json").text))
+        return bad_input(error, "%s holds a run, whose metrics.csv must stay; give --out another folder",
+                         request.out);
+    if (is_own_output(request.out, true) && !path_exists(path_join(request.out, "study.json").text))
+        return true;
+    const Path files[] = {path_join(request.out, "metrics.csv"), path_join(request.out, "predictions.csv"),
+                          path_join(request.out, "reconstructions.png"),
+                          path_join(request.out, "generated.png"), layer_folder(request)};
+    for (size_t i = 0; i < COUNT_OF(files) - !request.layer; i++)
+        if (path_exists(files[i].text))
+            return bad_input(error, "%s is not from dbpc eval, and must stay; give --out another folder",
+                             files[i].text);
+    return true;
+}
+
 static bool parse_request(const Arguments *arguments, Request *request, Error *error) {
     static const Setting layer_option = {"--layer", SETTING_INTEGER, .low = 1, .high = 1000};
     *request = (Request){.out = argument_option(arguments, "out")};
-    if (request->out && path_exists(path_join(request->out, "run.json").text))
-        return bad_input(error, "%s holds a run, whose metrics.csv must stay; give --out another folder",
-                         request->out);
-    if (!argument_option(arguments, "layer"))
-        return true;
-    json_auto_t *layer = setting_convert(&layer_option, json_object_get(arguments->options, "layer"), error);
-    request->layer = (int)json_integer_value(layer);
-    return layer && (request->out || bad_input(error, "say where the reconstructions go: --out FOLDER"));
+    if (argument_option(arguments, "layer")) {
+        json_auto_t *layer =
+            setting_convert(&layer_option, json_object_get(arguments->options, "layer"), error);
+        if (!layer)
+            return false;
+        request->layer = (int)json_integer_value(layer);
+    }
+    return request->out
+               ? check_folder(*request, error)
+               : !request->layer || bad_input(error, "say where the reconstructions go: --out FOLDER");
 }
 
 static bool evaluate_from_arguments(const Arguments *arguments, Error *error) {
@@ -102,7 +129,7 @@ static bool evaluate_from_arguments(const Arguments *arguments, Error *error) {
 }
 
 static const Option eval_options[] = {
-    {"out", "FOLDER", "write metrics.csv, predictions.csv and reconstructions.png there"},
+    {"out", "FOLDER", "write metrics.csv, predictions.csv and pictures there"},
     {"layer", "N", "also write each image's reconstruction from layer N, as FOLDER/layerN/1.png, ..."},
     {0}};
 

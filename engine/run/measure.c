@@ -45,7 +45,8 @@ static void score_slice(const Measuring *job, Lane *lane) {
                              buffers->values + (l - 1) * layer_size);
     for (int n = 0, image = slice->first; n < slice->samples && image < job->scored; n++, image++) {
         scores_of(job, 0)[image] =
-            scorer_begin(buffers->scorer, subset_pixels(run, &run->subsets[job->split], image));
+            scorer_begin(buffers->scorer,
+                         subset_pixels(run, &run->subsets[job->split], position_at(job->positions, image)));
         for (int l = 1; l <= run->plan.layers; l++)
             if (is_scored(run->settings, &run->plan, l)) {
                 scores_of(job, l)[image] =
@@ -100,7 +101,7 @@ static double accuracy(const Measuring *job, int task) {
     int correct = 0, count = 0;
     for (int i = 0; i < job->count; i++)
         if (!task || job->run->tasks.classes[subset_class(subset, i)].task == task) {
-            correct += job->guesses[i] == subset->labels[i];
+            correct += subset->guesses[i] == subset->labels[i];
             count++;
         }
     return count ? 100.0 * correct / count : NAN;
@@ -246,13 +247,14 @@ static bool add_rows(const Measuring *job, Metrics *metrics) {
 }
 
 static Outcome outcome_of(const Measuring *job) {
-    const int *labels = job->run->subsets[job->split].labels;
+    const int *labels = job->run->subsets[job->split].labels,
+              *guesses = job->run->subsets[job->split].guesses;
     bool one_guess = true, all_right = true;
     for (int i = 0; i < job->count; i++) {
-        if (job->guesses[i] == NO_GUESS)
+        if (guesses[i] == NO_GUESS)
             return OUTCOME_DIVERGED;
-        one_guess &= job->guesses[i] == job->guesses[0];
-        all_right &= job->guesses[i] == labels[i];
+        one_guess &= guesses[i] == guesses[0];
+        all_right &= guesses[i] == labels[i];
     }
     if (mean_loss(job) > EXPLODED_LOSS)
         return OUTCOME_DIVERGED;
@@ -264,17 +266,23 @@ Outcome measure(Run *run, Split split, long long preview, Metrics *metrics) {
     const int count = subset->count, rows_before = metrics->count;
     if (count == 0)
         return OUTCOME_DONE;
-    Measuring job = {run, split, NULL, count, .guesses = subset->guesses};
+    Measuring job = {run, split, NULL, count, .guesses = allocate(count, sizeof(int))};
     if (run->plan.reconstructs || hides_pixels(run->settings))
         job.scored = preview > 0 && preview < count ? (int)preview : count;
     job.losses = allocate(count, sizeof(double));
     job.scores = allocate((size_t)job.scored * (run->plan.layers + 1), sizeof(Score));
     job.settled = allocate((size_t)job.scored * (run->plan.layers + 1), sizeof(Settled));
+    int *order = subset_fair_order(run, subset, job.scored);
+    job.positions = order;
     for_images(run, count, measure_slice, &job);
+    for (int i = 0; i < count; i++)
+        subset->guesses[position_at(order, i)] = job.guesses[i];
     subset->guessed = true;
     const Outcome outcome = add_rows(&job, metrics) ? outcome_of(&job) : OUTCOME_DIVERGED;
     if (outcome == OUTCOME_DIVERGED)
         metrics->count = rows_before;
+    free(order);
+    free(job.guesses);
     free(job.losses);
     free(job.scores);
     free(job.settled);

@@ -91,6 +91,8 @@ typedef struct {
 bool subsets_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Dealt *dealt, Error *error);
 bool subsets_create(Run *run, Error *error);
 void subsets_destroy(Run *run);
+/* All positions, starting with a fair sample of `wanted`; to be freed. NULL if the first ones are such. */
+int *subset_fair_order(const Run *run, const Subset *subset, int wanted);
 uint8_t *subset_mean(const Run *run, const Subset *subset,
                      int label); /* of all for -1; to be freed; NULL if there are none */
 
@@ -108,7 +110,7 @@ void train_begin_epoch(Run *run);
 int train_batches(const Run *run); /* of this epoch */
 bool train_batch(Run *run);        /* false if it diverged */
 
-/* measure.c. Reconstructs the first `preview` images, or all for 0. Returns the outcome that it implies, and
+/* measure.c. Reconstructs `preview` images, or all for 0. Returns the outcome that it implies, and
  * adds no rows if that is divergence. */
 Outcome measure(Run *run, Split split, long long preview, Metrics *metrics);
 void measure_list(const json_t *settings, const RunPlan *plan, Split split, Metrics *metrics);

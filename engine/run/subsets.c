@@ -103,7 +103,7 @@ static int by_turn(const void *one, const void *other) {
 }
 
 /* One image of each class, and then the rest in proportion, as Sainte-Laguë gives out seats. */
-static void deal(Subset *subset, int wanted, int classes) {
+static bool *deal(const Subset *subset, int wanted, int classes) {
     int *all = count_by_class(subset, subset->count, classes), *seen = allocate(classes, sizeof(int));
     Claim *claims = allocate(subset->count, sizeof *claims);
     for (int i = 0; i < subset->count; i++) {
@@ -114,10 +114,22 @@ static void deal(Subset *subset, int wanted, int classes) {
     bool *kept = allocate(subset->count, sizeof(bool));
     for (int i = 0; i < wanted; i++)
         kept[claims[i].position] = true;
-    keep(subset, kept);
     free(claims);
     free(seen);
     free(all);
+    return kept;
+}
+
+int *subset_fair_order(const Run *run, const Subset *subset, int wanted) {
+    if (wanted == 0 || wanted >= subset->count || dataset_is_known(setting_text(run->settings, "data")) ||
+        first_are_fair(subset, wanted, run->data->classes))
+        return NULL;
+    bool *dealt = deal(subset, wanted, run->data->classes);
+    int *order = allocate(subset->count, sizeof(int));
+    for (int i = 0, first = 0, rest = wanted; i < subset->count; i++)
+        order[dealt[i] ? first++ : rest++] = i;
+    free(dealt);
+    return order;
 }
 
 static int images_per_class(const json_t *settings) {
@@ -230,9 +242,9 @@ bool subsets_create(Run *run, Error *error) {
     if (each)
         draw_few(train, each, data->classes, setting_integer(settings, "seed"));
     if (each || limit_deals(settings, data, SPLIT_TRAIN))
-        deal(train, run->plan.train_images, data->classes);
+        keep(train, deal(train, run->plan.train_images, data->classes));
     if (limit_deals(settings, data, SPLIT_TEST))
-        deal(test, run->plan.test_images, data->classes);
+        keep(test, deal(test, run->plan.test_images, data->classes));
     train->count = run->plan.train_images;
     test->count = run->plan.test_images;
     if (!tasks_parse(settings, &run->tasks, error))

@@ -86,3 +86,13 @@ dbpc train tiny.lua data=named.csv layers=fc2 epochs=30 --out named
 dbpc eval named more.csv test_limit=2 --out names
 equal "$(cell names/predictions.csv name image=1)" "'=1+1"
 equal "$(cell names/predictions.csv name image=7)" plain
+
+# An evaluation replaces an earlier one's files, and nobody else's.
+dbpc eval named --out names
+for name in metrics.csv predictions.csv reconstructions.png layer2/1.png; do
+    mkdir -p "mine/$(dirname "$name")"
+    echo mine >"mine/$name"
+    refuses "mine/${name%/*}" eval named --layer 2 --out mine
+    equal "$(find mine -type f -exec cat {} +)" mine
+    rm -r mine
+done

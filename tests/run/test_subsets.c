@@ -93,6 +93,24 @@ static void fair_first_images_stay(void **state) {
     run_close(run);
 }
 
+/* Only class 0 has ink, so the score of a black image tells how many of the previewed ones are of it. */
+static void a_preview_is_a_fair_sample_too(void **state) {
+    (void)state;
+    make_sorted((int[]){100, 100, 100, 100});
+    memset(pixels, 255, (size_t)100 * SIDE * SIDE);
+    Error error;
+    Run *runs[] = {open_run("preview=20"), open_run("preview=0")};
+    for (int i = 0; i < 2; i++)
+        assert_true(run_epoch(runs[i], NULL, NULL, &error));
+    const char *const names[] = {"psnr_black", "accuracy", "loss"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_close(metrics_last(run_metrics(runs[0]), SPLIT_TEST, names[i], 0),
+                     metrics_last(run_metrics(runs[1]), SPLIT_TEST, names[i], 0), 1e-6);
+    run_close(runs[0]);
+    run_close(runs[1]);
+    memset(pixels, 0, sizeof pixels);
+}
+
 static Digest test_images_of(const json_t *description, const char *words) {
     json_auto_t *settings = tiny_settings(settings_from("%s", words));
     return description_test_images(description, settings);
@@ -216,6 +234,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_limit_keeps_every_class_in_its_share),
         cmocka_unit_test(fair_first_images_stay),
+        cmocka_unit_test(a_preview_is_a_fair_sample_too),
         cmocka_unit_test(a_description_plans_as_the_data_does),
         cmocka_unit_test(few_images_are_drawn_by_the_seed),
         cmocka_unit_test(noise_changes_only_training_labels),
