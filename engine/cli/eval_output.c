@@ -4,6 +4,7 @@
 #include "base/cell.h"
 #include "base/files.h"
 #include "base/memory.h"
+#include "cli/sheet.h"
 #include "data/picture.h"
 
 #include <stdlib.h>
