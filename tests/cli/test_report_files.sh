@@ -68,3 +68,17 @@ rm $home/run-*-reconstructions.csv
 dbpc report s.lua
 has out "has no reconstructions.csv"
 same $picture picture.png
+
+# A folder that version 0.1.0 wrote is dbpc's own too, and is kept from a report that has none of its runs.
+mkdir released
+cp -r "$source_dir"/tests/cli/released/* released
+cd released
+easy_data
+mv results/runs-v1 away
+checksums results/old >whole
+dbpc report old.lua
+unchanged whole
+mv away results/runs-v1
+dbpc report old.lua
+has results/old/table.tex '\label'
+equal "$(find results -name '*.dbpc.*')" ""

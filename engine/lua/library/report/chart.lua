@@ -163,7 +163,9 @@ function chart.draw(page, item, name, content)
   if count > MOST_SERIES then
     remarks = { ("Only the first %d of %d series are drawn."):format(MOST_SERIES, count), mark = "not all series" }
   end
-  for at, panel in ipairs(panels) do panel.title = panel.title and ("(%s) %s"):format(text.letter(at), panel.title) end
+  for at, panel in ipairs(panels[2] and panels or {}) do
+    panel.title = ("(%s) %s"):format(text.letter(at), panel.title)
+  end
   set_axis("x", item, content, panels, remarks)
   set_axis("y", item, content, panels, remarks)
   local canvas = Canvas.new(item, {

@@ -130,8 +130,8 @@ end
 local function number_of(cell, margins)
   local number = (cell.bold and "\\textbf{%s}" or "%s"):format(latex_text.of(cell.text))
   if margins == 0 or cell.text == "" then return number .. raised(cell.mark) end
-  local margin = cell.margin and ("\\kern1pt\\fontsize{%d}{8}\\selectfont$\\pm$%s"):format(MARGIN_SIZE, cell.margin)
-  return ("%s\\makebox[%dpt][l]{%s%s}"):format(number, margins, margin or "", raised(cell.mark))
+  return ("%s\\dbpcsmall{%d}{%s%s}"):format(number, margins, cell.margin and "$\\pm$" .. cell.margin or "",
+    raised(cell.mark))
 end
 
 -- The rows as LaTeX, in as many lists as they need pages.
@@ -167,6 +167,11 @@ local function notes_of(layout, width)
     width, table.concat(notes, "\n")) or ""
 end
 
+local PREFACE = [[
+% Needs \usepackage{booktabs}
+\providecommand{\dbpcsmall}[2]{\makebox[#1pt][l]{\kern1pt\fontsize{7}{8}\selectfont#2}}%
+]]
+
 local FLOAT = [[
 \begin{%s}[tp]
 \centering
@@ -198,7 +203,7 @@ function latex.table(layout, label, inches)
     return FLOAT:format(environment, heading, size, size + 2, GAP / 2, part.body, notes, environment)
       .. (at % 8 == 0 and "\\clearpage\n" or "") -- LaTeX can hold only so many floats
   end)
-  return "% Needs \\usepackage{booktabs}\n" .. latex_text.file(table.concat(floats))
+  return PREFACE .. latex_text.file(table.concat(floats))
 end
 
 return latex
