@@ -29,7 +29,7 @@ static int thread_count(const json_t *settings) {
 enum {
     CACHED_WEIGHTS = 200000,   /* dense weights that stay in a core's cache */
     LANE_ACTIVITIES = 1000000, /* of one sample, above which lanes take too much memory */
-    SLICE_ACTIVITIES = 10000000,
+    SLICE_ACTIVITIES = 6000000,
     WEIGHTS_FOR_EACH_ACTIVITY = 6, /* above which reading the weights again for each slice costs too much */
     MOST_SLICES = 16,
 };

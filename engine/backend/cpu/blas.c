@@ -8,13 +8,6 @@
 
 static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
 
-void blas_describe(char *text, size_t size) {
-    static const char *const builds[] = {
-        [OPENBLAS_SEQUENTIAL] = "serial", [OPENBLAS_THREAD] = "pthread", [OPENBLAS_OPENMP] = "openmp"};
-    snprintf(text, size, "%.15s %s %s", openblas_get_config(), openblas_get_corename(),
-             builds[openblas_get_parallel()]);
-}
-
 /* The OpenMP build keeps a count of threads for each caller. */
 static void confine_to_this_thread(void) {
     static _Thread_local bool confined;
@@ -24,6 +17,14 @@ static void confine_to_this_thread(void) {
     openblas_set_num_threads(1);
     pthread_mutex_unlock(&one_at_a_time);
     confined = true;
+}
+
+void blas_start(char *text, size_t size) {
+    confine_to_this_thread();
+    static const char *const builds[] = {
+        [OPENBLAS_SEQUENTIAL] = "serial", [OPENBLAS_THREAD] = "pthread", [OPENBLAS_OPENMP] = "openmp"};
+    snprintf(text, size, "%.15s %s %s", openblas_get_config(), openblas_get_corename(),
+             builds[openblas_get_parallel()]);
 }
 
 void blas_multiply(const Product *p) {

@@ -50,7 +50,7 @@ bool cpu_install(Backend *backend, const json_t *settings, Error *error) {
     backend->vector_width = kernels->width;
     backend->facts.kernels = kernels->name;
     backend->operations_for = operations_for;
-    blas_describe(backend->facts.blas, sizeof backend->facts.blas);
+    blas_start(backend->facts.blas, sizeof backend->facts.blas);
     install_tensor_operations(&backend->tensors);
     install_norm_operations(&backend->tensors);
     return true;

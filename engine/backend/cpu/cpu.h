@@ -85,7 +85,8 @@ void step_weights(Backend *backend, Weights *weights, const Update *update, Port
 
 /* blas.c */
 
-void blas_describe(char *text, size_t size);
+/* Also confines the rest of the program's calls on this thread. Describes the library in `text`. */
+void blas_start(char *text, size_t size);
 void blas_multiply(const Product *product);
 
 extern const WeightsOperations cpu_dense, cpu_convolution, cpu_reshaped, cpu_depthwise, cpu_channels;

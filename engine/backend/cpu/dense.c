@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An update goes through the weights in squares of PANEL by PANEL. */
 enum { SQUARE = PANEL * PANEL };
 
 static size_t sample_step(const Backend *backend) {
@@ -32,12 +31,11 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
 static void rearrange(const Dense *dense, const float *source, float *target, bool packing) {
     const Shape below = dense->base.spec.below;
     const int pixels = pixels_in(below), pitch = dense->inputs / pixels;
-    const Panels matrix = dense_part(dense, 0);
     size_t stored = 0;
     for (int row = 0; row < dense->outputs; row++)
         for (int channel = 0; channel < below.channels; channel++)
             for (int pixel = 0; pixel < pixels; pixel++, stored++) {
-                const size_t packed = panel_place(matrix, row, pixel * pitch + channel);
+                const size_t packed = dense_place(dense, row, pixel * pitch + channel);
                 target[packing ? packed : stored] = source[packing ? stored : packed];
             }
 }
@@ -116,50 +114,60 @@ static void sum_square(const Backend *backend, const Dense *dense, Route route, 
 
 static void take_gradient(Backend *backend, Weights *weights, Route route, float *values) {
     const Dense *dense = (Dense *)weights;
-    const Panels gradient = {allocate(weights->stored, sizeof(float)), dense->outputs, dense->inputs};
+    float *gradient = allocate(weights->stored, sizeof(float));
     float *errors = allocate(PANEL * sample_step(backend), sizeof(float));
     for (int row = 0; row < dense->outputs; row += PANEL) {
         transpose_errors(backend, dense, route, row, errors);
         for (int column = 0; column < dense->inputs; column += PANEL)
             sum_square(backend, dense, route, block_from(row, PANEL, dense->outputs), column, errors,
-                       &(Ahead){0}, panel_at(gradient, row, column));
+                       &(Ahead){0}, gradient + dense_place(dense, row, column));
     }
-    rearrange(dense, gradient.values, values, false);
-    free(gradient.values);
+    rearrange(dense, gradient, values, false);
+    free(gradient);
     free(errors);
 }
 
+static void step_square(const Backend *backend, const Dense *dense, const Update *update, Span rows,
+                        int column, bool new_rows, float *scratch) {
+    const Weights *weights = &dense->base;
+    Block block = {.count = (size_t)span_length(rows) * at_most(PANEL, dense->inputs - column)};
+    Ahead ahead;
+    forget_needs(&ahead);
+    for (int part = 0; part <= weights->spec.moments; part++) {
+        block.parts[part] = weights->parts[part] + dense_place(dense, rows.first, column);
+        if (part > 0 && update->samples >= FEW_SAMPLES)
+            will_need(&ahead, block.parts[part], block.count);
+    }
+    ahead.written = (Region){block.parts[0], block.count, 1};
+    for (Route route = 0; (int)route < DIRECTIONS; route++) {
+        if (!weights->spec.learns[route])
+            continue;
+        float *gradient = scratch + route * (SQUARE + PANEL * sample_step(backend)),
+              *errors = gradient + SQUARE;
+        if (new_rows)
+            transpose_errors(backend, dense, route, rows.first, errors);
+        will_need(
+            &ahead,
+            panel_at(dense->factors[route].below, 0, column + PANEL < dense->inputs ? column + PANEL : 0),
+            (size_t)weights->added[route] * PANEL);
+        sum_square(backend, dense, route, rows, column, errors, &ahead, gradient);
+        block.gradients[route] = gradient;
+    }
+    kernels_of(backend)->update(update, block);
+}
+
+/* The last band may be low, so portions are measured in rows of squares. A square goes with one of its rows.
+ */
 static void step(Backend *backend, Weights *weights, const Update *update, Portion portion, float *scratch) {
     const Dense *dense = (Dense *)weights;
-    const int panels = divide_up(dense->inputs, PANEL), parts = 1 + weights->spec.moments;
-    const Span squares = portion_of(portion, divide_up(dense->outputs, PANEL) * panels);
-    for (int square = squares.first; square < squares.end; square++) {
-        const Span rows = block_from(square / panels * PANEL, PANEL, dense->outputs);
-        const int column = square % panels * PANEL;
-        Block block = {.count = (size_t)span_length(rows) * panel_width(dense_part(dense, 0), column)};
-        for (int part = 0; part < parts; part++)
-            block.parts[part] = panel_at(dense_part(dense, part), rows.first, column);
-        Ahead ahead;
-        forget_needs(&ahead);
-        if (update->samples > PANEL)
-            will_need(&ahead,
-                      panel_at(dense->factors[weights->spec.learns[ROUTE_UP] ? ROUTE_UP : ROUTE_DOWN].below,
-                               PANEL, column),
-                      (size_t)update->samples * PANEL);
-        ahead.written = (Region){block.parts[0], block.count, 1};
-        for (int part = 1; part < parts && update->samples >= FEW_SAMPLES; part++)
-            will_need(&ahead, block.parts[part], block.count);
-        for (Route route = 0; (int)route < DIRECTIONS; route++) {
-            if (!weights->spec.learns[route])
-                continue;
-            float *gradient = scratch + route * (SQUARE + PANEL * sample_step(backend)),
-                  *errors = gradient + SQUARE;
-            if (square == squares.first || column == 0)
-                transpose_errors(backend, dense, route, rows.first, errors);
-            sum_square(backend, dense, route, rows, column, errors, &ahead, gradient);
-            block.gradients[route] = gradient;
-        }
-        kernels_of(backend)->update(update, block);
+    const int panels = divide_up(dense->inputs, PANEL);
+    const Span mine = portion_of(portion, dense->outputs * panels);
+    for (int row = mine.first / panels / PANEL * PANEL; row * panels < mine.end; row += PANEL) {
+        const Span rows = band_from(row, dense->outputs);
+        const int height = span_length(rows), chosen = row * panels + height * portion.offset / portion.total;
+        const int first = divide_up(at_least(mine.first - chosen, 0), height);
+        for (int panel = first; panel < panels && chosen + panel * height < mine.end; panel++)
+            step_square(backend, dense, update, rows, panel * PANEL, panel == first, scratch);
     }
 }
 

@@ -1,4 +1,5 @@
-/* Dense weights and their moments are matrices of [output, input], in panels. */
+/* Dense weights and their moments are matrices of [output, input], in bands of PANEL rows, each in panels. So
+ * they lie as squares, and the rows that one thread works on are one stretch of memory. */
 #pragma once
 
 #include "backend/cpu/cpu.h"
@@ -18,8 +19,16 @@ typedef struct {
     Factors factors[DIRECTIONS];
 } Dense;
 
-static inline Panels dense_part(const Dense *dense, int part) {
-    return (Panels){dense->base.parts[part], dense->outputs, dense->inputs};
+/* The rows from this one to the end of its band, or to `end`. */
+static inline Span band_from(int row, int end) {
+    return block_from(row, PANEL - row % PANEL, end);
+}
+
+static inline size_t dense_place(const Dense *dense, int row, int column) {
+    const int first = row - row % PANEL;
+    return (size_t)first * dense->inputs +
+           panel_place((Panels){NULL, at_most(PANEL, dense->outputs - first), dense->inputs}, row - first,
+                       column);
 }
 
 void dense_reserve(Backend *backend);

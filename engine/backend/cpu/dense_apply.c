@@ -9,7 +9,7 @@ enum { ROW_STEP = 16, MOST_ROWS = 256 };
 
 typedef struct {
     const Kernels *kernels;
-    Panels matrix;
+    const Dense *dense;
     const Tensor *in, *out;
     Ending ending;
     int samples, block; /* the samples in all, and in a block */
@@ -32,12 +32,21 @@ static void will_write(Ahead *ahead, const Job *job, Span samples, Span units) {
                               span_length(units), span_length(samples), job->out->stride};
 }
 
-static void will_need_next_panel(Ahead *ahead, const Job *job, Span rows, int column) {
-    const bool last = column + PANEL >= job->matrix.columns;
+static const float *weights_at(const Job *job, int row, int column) {
+    return job->dense->base.parts[0] + dense_place(job->dense, row, column);
+}
+
+static int width_at(const Job *job, int column) {
+    return at_most(PANEL, job->dense->inputs - column);
+}
+
+/* The next square alone: fetching another thread's weights would slow its next update. */
+static void will_need_square(Ahead *ahead, const Job *job, Span rows, int column) {
     ahead->current = ahead->count = 0;
-    will_need(ahead,
-              last ? panel_at(job->matrix, rows.end, 0) : panel_at(job->matrix, rows.first, column + PANEL),
-              (size_t)span_length(rows) * PANEL);
+    ahead->next = ahead->end = NULL;
+    if (column < job->dense->inputs && span_length(rows) > 0)
+        will_need(ahead, weights_at(job, rows.first, column),
+                  (size_t)span_length(rows) * width_at(job, column));
 }
 
 /* out^T = W in^T, with vectors along the samples. */
@@ -47,14 +56,19 @@ static void rise_by_columns(const Job *job, Span samples, Span rows, float *scra
     float *transposed = scratch, *sums = transposed + PANEL * PANEL, *results = sums + MOST_ROWS * PANEL;
     Ahead ahead;
     will_write(&ahead, job, samples, rows);
-    for (int column = 0; column < job->matrix.columns; column += PANEL) {
-        const int width = panel_width(job->matrix, column);
-        will_need_next_panel(&ahead, job, rows, column);
+    for (int column = 0; column < job->dense->inputs; column += PANEL) {
+        const int width = width_at(job, column);
         kernels->transpose(job->in->values + samples.first * job->in->stride + column, job->in->stride,
                            span_length(samples), width, transposed, columns);
-        kernels->multiply(&(Product){span_length(rows), columns, width,
-                                     panel_at(job->matrix, rows.first, column), width, 1, transposed, columns,
-                                     sums, columns, .add = column > 0, &ahead});
+        for (Span band = band_from(rows.first, rows.end); band.first < rows.end;
+             band = band_from(band.end, rows.end)) {
+            const bool last = band.end == rows.end;
+            will_need_square(&ahead, job, band_from(last ? rows.first : band.end, rows.end),
+                             last ? column + PANEL : column);
+            kernels->multiply(&(Product){
+                span_length(band), columns, width, weights_at(job, band.first, column), width, 1, transposed,
+                columns, sums + (band.first - rows.first) * columns, columns, .add = column > 0, &ahead});
+        }
     }
     for (int first = rows.first; first < rows.end; first += PANEL) {
         const Span units = block_from(first, PANEL, rows.end);
@@ -64,18 +78,18 @@ static void rise_by_columns(const Job *job, Span samples, Span rows, float *scra
     }
 }
 
-/* For few samples or few outputs: vectors go along the inputs, and are summed at the end. */
+/* For few samples or few outputs, within one band: vectors go along the inputs, and are summed at the end. */
 static void rise_by_dots(const Job *job, Span samples, Span rows, float *scratch) {
     const Kernels *kernels = job->kernels;
     const int count = span_length(rows), each = count * kernels->width,
               padded = (int)round_up(count, kernels->width);
     float *transposed = scratch, *results = transposed + MOST_ROWS * ROW_STEP, *sums = results + MOST_ROWS;
     memset(sums, 0, (size_t)span_length(samples) * each * sizeof(float));
-    for (int column = 0; column < job->matrix.columns; column += PANEL)
+    for (int column = 0; column < job->dense->inputs; column += PANEL)
         for (int n = samples.first; n < samples.end; n++)
-            kernels->dot_rows(
-                panel_at(job->matrix, rows.first, column), count, panel_width(job->matrix, column),
-                job->in->values + n * job->in->stride + column, sums + (n - samples.first) * each);
+            kernels->dot_rows(weights_at(job, rows.first, column), count, width_at(job, column),
+                              job->in->values + n * job->in->stride + column,
+                              sums + (n - samples.first) * each);
     for (int n = samples.first; n < samples.end; n++, sums += each) {
         kernels->transpose(sums, kernels->width, count, kernels->width, transposed, padded);
         kernels->collect(transposed, kernels->width, padded, padded, results);
@@ -86,37 +100,39 @@ static void rise_by_dots(const Job *job, Span samples, Span rows, float *scratch
 /* The items are steps of rows within blocks of samples. */
 static void rise(const void *context, Span items, float *scratch) {
     const Job *job = context;
-    const int steps = divide_up(job->matrix.rows, ROW_STEP);
-    const int most = (job->by_dots ? at_least(MOST_ROWS / job->block, PANEL) : MOST_ROWS) / ROW_STEP;
+    const int steps = divide_up(job->dense->outputs, ROW_STEP);
     for (int item = items.first, count; item < items.end; item += count) {
         const int left = at_most(steps - item % steps, items.end - item);
-        count = divide_up(left, divide_up(left, most));
+        count =
+            job->by_dots
+                ? span_length(band_from(item % steps * ROW_STEP, (item % steps + left) * ROW_STEP)) / ROW_STEP
+                : divide_up(left, divide_up(left, MOST_ROWS / ROW_STEP));
         (job->by_dots ? rise_by_dots : rise_by_columns)(
             job, block_from(item / steps * job->block, job->block, job->samples),
-            block_from(item % steps * ROW_STEP, count * ROW_STEP, job->matrix.rows), scratch);
+            block_from(item % steps * ROW_STEP, count * ROW_STEP, job->dense->outputs), scratch);
     }
 }
 
 /* The items are panels within blocks of samples. */
 static void fall(const void *context, Span items, float *scratch) {
     const Job *job = context;
-    const int panels = divide_up(job->matrix.columns, PANEL);
+    const int panels = divide_up(job->dense->inputs, PANEL);
     for (int item = items.first; item < items.end; item++) {
         const Span samples = block_from(item / panels * job->block, job->block, job->samples);
-        const Span units = block_from(item % panels * PANEL, PANEL, job->matrix.columns);
+        const Span units = block_from(item % panels * PANEL, PANEL, job->dense->inputs);
         const int width = span_length(units);
         Ahead ahead;
         will_write(&ahead, job, samples, units);
-        for (int first = 0; first < job->matrix.rows; first += PANEL) {
-            const Span rows = block_from(first, PANEL, job->matrix.rows);
-            ahead.current = ahead.count = 0;
+        for (int first = 0; first < job->dense->outputs; first += PANEL) {
+            const Span rows = block_from(first, PANEL, job->dense->outputs);
+            const bool last = rows.end == job->dense->outputs;
             if (span_length(samples) >= FEW_SAMPLES)
-                will_need(&ahead, panel_at(job->matrix, rows.end, units.first),
-                          (size_t)span_length(rows) * width);
+                will_need_square(&ahead, job, band_from(last ? 0 : rows.end, job->dense->outputs),
+                                 last ? units.end : units.first);
             job->kernels->multiply_sparse(&(Product){span_length(samples), width, span_length(rows),
                                                      row_of(job->in, samples.first) + first, job->in->stride,
-                                                     1, panel_at(job->matrix, first, units.first), width,
-                                                     scratch, width, .add = first > 0, &ahead});
+                                                     1, weights_at(job, first, units.first), width, scratch,
+                                                     width, .add = first > 0, &ahead});
         }
         finish_block(job, scratch, width, samples, units);
     }
@@ -124,14 +140,14 @@ static void fall(const void *context, Span items, float *scratch) {
 
 void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
                  const Finish *finish) {
-    const Panels matrix = dense_part((Dense *)weights, 0);
+    const Dense *dense = (Dense *)weights;
     const bool rises = route_rises(route),
-               by_dots = rises && (slice->samples < FEW_SAMPLES || matrix.rows <= ROW_STEP);
+               by_dots = rises && (slice->samples < FEW_SAMPLES || dense->outputs <= ROW_STEP);
     const int block = !by_dots ? PANEL : slice->samples < FEW_SAMPLES ? slice->samples : 4;
     const int items = divide_up(slice->samples, block) *
-                      (rises ? divide_up(matrix.rows, ROW_STEP) : divide_up(matrix.columns, PANEL));
+                      (rises ? divide_up(dense->outputs, ROW_STEP) : divide_up(dense->inputs, PANEL));
     const double cycles = (double)weights->stored * at_least(slice->samples, 6) / MULTIPLY_ADDS_IN_A_CYCLE;
     for_spans(slice->backend, items, cycles / items, rises ? rise : fall,
-              &(Job){kernels_of(slice->backend), matrix, in, out, ending_of(out, finish), slice->samples,
+              &(Job){kernels_of(slice->backend), dense, in, out, ending_of(out, finish), slice->samples,
                      block, by_dots});
 }
