@@ -1,12 +1,13 @@
-/* dbpc bench: whole training runs, side by side with the PyTorch peer. */
+/* dbpc bench: training runs, side by side with the peers in PyTorch and JAX. */
 #include "backend/peak.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/bench_cases.h"
 #include "cli/command.h"
-#include "lua/embedded.h"
 #include "run/run.h"
 
 #include <fcntl.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -15,152 +16,186 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ROUNDS = 3, TEST_SHARE = 6 /* MNIST has a test image for every six training ones */ };
+enum { MOST_ROUNDS = 9, MOST_WORDS = 24 };
+typedef enum { OURS, SHARE_OF_PEAK, TORCH, JAX, RATIO, COLUMNS } Column;
 
-typedef struct {
-    const char *network, *predictions, *layers;
-    int iterations, epochs, images;
-} Case;
-
-#define FCN "fc1000 fc400 fc100 fc10"
-#define CNN "conv16 conv32 conv32 conv48 conv48 fc10"
-#define DEEP "conv16 conv32 conv32 conv48 conv48 conv64 conv64 conv96 conv96 fc10"
-
-/* The first is a real run. The others are cut short, and so spend a larger share on the last epoch's metrics.
- */
-static const Case cases[] = {
-    {"fcn", "frozen", FCN, 20, 3, 60000}, {"cnn", "frozen", CNN, 5, 1, 2880},
-    {"deep", "frozen", DEEP, 25, 1, 768}, {"fcn", "live", FCN, 5, 1, 9600},
-    {"cnn", "live", CNN, 5, 1, 768},
-};
+static const char PEER_FOLDER[] = "tests/peer";
 
 static json_t *settings_of(const Case *c, const Arguments *arguments, Error *error) {
-    const bool live = strcmp(c->predictions, "live") == 0;
-    json_auto_t *given = json_pack(
-        "{ss ss si sf sf si si si si sf si sf sf}", "layers", c->layers, "predictions", c->predictions,
-        "iterations", c->iterations, "lr_y", live ? 0.1 : 0.6, "lambda_b", live ? 0.1 : 0.0, "epochs",
-        c->epochs, "batch", 32, "train_limit", c->images, "test_limit", c->images / TEST_SHARE, "translate",
-        0.1, "rotate", 10, "input_mean", 0.1307, "input_std", 0.3081);
-    json_object_update(given, arguments->settings);
-    return config_resolve(given, arguments->places, error);
+    json_auto_t *own = json_object(), *words = json_pack("[s*]", c->preset), *nothing = json_object();
+    char *text = strdup(c->settings), *rest = text;
+    for (char *value; (value = strsep(&rest, ";"));) {
+        const char *key = strsep(&value, "=");
+        json_object_set_new(own, key, json_string(value));
+    }
+    free(text);
+    json_object_update(own, arguments->settings);
+    json_auto_t *given =
+        c->preset ? arguments_to_script(&(Arguments){words, own, nothing, nothing}, "config", "load", error)
+                  : json_incref(own);
+    json_object_set_new(given, "probes", json_string("cost"));
+    return given ? config_resolve(given, arguments->places, error) : NULL;
 }
 
-typedef struct {
-    double rate;       /* training images a second, with augmentation and every metric */
-    double operations; /* multiply-adds of direct products, a second */
-} Timing;
-
-static bool time_run(const json_t *settings, const Dataset *data, Timing *timing, Error *error) {
-    RunPlan plan;
-    json_auto_t *cost = json_string("cost"), *probed = json_copy((json_t *)settings);
-    json_object_set(probed, "probes", cost);
-    Run *run = config_plan(probed, data, &plan, error) ? run_open(probed, data, NULL, error) : NULL;
+/* Training images a second, and the multiply-adds a second that direct products would need for that. */
+static bool time_run(const Case *c, const json_t *settings, const Dataset *data, double *rate,
+                     double *multiply_adds, Error *error) {
+    Run *run = run_open(settings, data, NULL, error);
     const double began = clock_seconds();
     bool timed = run != NULL;
     while (timed && run_outcome(run) == OUTCOME_RUNNING)
         timed = run_epoch(run, NULL, NULL, error);
     if (timed && run_outcome(run) == OUTCOME_DIVERGED)
         timed = failure(error, "a run diverged, so its time means nothing");
-    if (timed)
-        *timing = (Timing){(double)run_epochs_done(run) * plan.train_images / (clock_seconds() - began),
-                           metrics_last(run_metrics(run), SPLIT_TRAIN, "operations", 0) /
-                               metrics_last(run_metrics(run), SPLIT_TRAIN, "seconds", 0)};
+    if (timed) {
+        const double training = metrics_last(run_metrics(run), SPLIT_TRAIN, "seconds", 0);
+        *rate = run_plan(run)->train_images /
+                (c->whole_run ? (clock_seconds() - began) / run_epochs_done(run) : training);
+        *multiply_adds = metrics_last(run_metrics(run), SPLIT_TRAIN, "operations", 0) / training;
+    }
     run_close(run);
     return timed;
 }
 
-static char *peer_script(void) {
-    const EmbeddedFile *file = embedded_files;
-    while (strcmp(file->name, "tests/peer/torch_step.py") != 0)
-        file++;
-    return strndup(file->bytes, file->size);
-}
-
-/* Images a second, or NaN if that Python cannot run it. */
-static double time_peer(const char *python, const Case *c, int threads) {
+/* The number that a program prints, or NaN if it fails. */
+static double answer_of(char *const *words) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return NAN;
-    char count[16], answer[64] = "", *script = peer_script();
-    snprintf(count, sizeof count, "%d", threads);
-    const char *words[] = {python,      "-c",  script,      c->network, c->predictions,
-                           "--threads", count, "--seconds", "3",        NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t child;
     int status = 1;
-    const bool started = posix_spawnp(&child, python, &actions, NULL, (char *const *)words, environ) == 0;
+    char answer[64] = "";
+    const bool started = posix_spawnp(&child, words[0], &actions, NULL, words, environ) == 0;
     close(ends[1]);
     const bool answered = started && read(ends[0], answer, sizeof answer - 1) > 0;
     if (started)
         waitpid(child, &status, 0);
     close(ends[0]);
     posix_spawn_file_actions_destroy(&actions);
-    free(script);
     return answered && status == 0 ? strtod(answer, NULL) : NAN;
 }
 
-static double median(const double values[ROUNDS]) {
-    return fmax(fmin(values[0], values[1]), fmin(fmax(values[0], values[1]), values[2]));
+/* Every peer takes the same words after its own. */
+static double time_peer(const char *python, const char *peer, const json_t *settings, Shape image,
+                        int threads) {
+    if (!peer)
+        return NAN;
+    char text[256], *rest = text, *words[MOST_WORDS] = {(char *)python, "-B"};
+    snprintf(
+        text, sizeof text,
+        "%s/%s --shape %dx%dx%d --batch %lld --iterations %.0f --activation %s --threads %d --seconds 2%s",
+        PEER_FOLDER, peer, image.channels, image.height, image.width, setting_integer(settings, "batch"),
+        json_number_value(json_object_get(settings, "iterations")), setting_text(settings, "activation"),
+        threads, setting_flag(settings, "bias") ? " --bias" : "");
+    int count = 2;
+    while (rest)
+        words[count++] = strsep(&rest, " ");
+    words[count] = (char *)setting_text(settings, "layers");
+    return answer_of(words);
 }
 
-/* The two sides take turns, so that a busy moment slows both. Forgets a Python that fails. */
-static bool report_case(const Case *c, const json_t *settings, const Dataset *data, const Peak *peak,
-                        const char **python, Error *error) {
-    double rates[ROUNDS], operations[ROUNDS], peer[ROUNDS], ratios[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-        Timing timing;
-        if (!time_run(settings, data, &timing, error))
-            return false;
-        rates[round] = timing.rate;
-        operations[round] = timing.operations;
-        peer[round] = *python ? time_peer(*python, c, peak->threads) : NAN;
-        ratios[round] = rates[round] / peer[round];
-        if (isnan(peer[round]))
-            *python = NULL;
+typedef struct {
+    const Arguments *arguments;
+    const char *python;
+    int rounds;
+    Peak peak;
+    bool peer_failed;
+} Bench;
+
+/* The sides take turns, so that a busy moment slows them all. */
+static bool report_case(Bench *bench, const Case *c, Error *error) {
+    json_auto_t *settings = settings_of(c, bench->arguments, error);
+    Dataset data;
+    if (!settings || !dataset_load(settings, &data, error))
+        return false;
+    double figures[COLUMNS][MOST_ROUNDS];
+    bool timed = true;
+    for (int i = 0; i < bench->rounds && (timed = time_run(c, settings, &data, &figures[OURS][i],
+                                                           &figures[SHARE_OF_PEAK][i], error));
+         i++) {
+        figures[SHARE_OF_PEAK][i] *= 100 / bench->peak.multiply_adds;
+        figures[TORCH][i] = time_peer(bench->python, c->torch, settings, data.shape, bench->peak.threads);
+        figures[JAX][i] = time_peer(bench->python, c->jax, settings, data.shape, bench->peak.threads);
+        figures[RATIO][i] = figures[OURS][i] / fmax(figures[TORCH][i], figures[JAX][i]);
+        bench->peer_failed |= isnan(figures[TORCH][i]) || (c->jax && isnan(figures[JAX][i]));
     }
-    printf("%-5s %-7s %10.0f %8.0f%%", c->network, c->predictions, median(rates),
-           100 * median(operations) / peak->multiply_adds);
-    if (*python)
-        printf(" %10.0f %7.2f", median(peer), median(ratios));
+    dataset_free(&data);
+    if (!timed)
+        return false;
+    printf("%-14s", c->name);
+    for (Column column = 0; column < COLUMNS; column++)
+        if (isnan(gsl_stats_mean(figures[column], 1, bench->rounds)))
+            printf(" %10s", "-");
+        else
+            printf(column == RATIO           ? " %10.2f"
+                   : column == SHARE_OF_PEAK ? " %9.0f%%"
+                                             : " %10.0f",
+                   gsl_stats_median(figures[column], 1, bench->rounds));
     putchar('\n');
     fflush(stdout);
     return true;
 }
 
-static bool bench(const Arguments *arguments, Error *error) {
-    const char *asked = argument_option(arguments, "python"), *python = asked ? asked : "python3";
-    json_auto_t *first = settings_of(cases, arguments, error);
-    Peak peak;
-    Dataset data;
-    if (!first || !peak_measure(first, &peak, error) || !dataset_load(first, &data, error))
-        return false;
-    /* Otherwise the peer spends much of its time giving memory back to the system. */
-    setenv("MALLOC_MMAP_THRESHOLD_", "2000000000", 1);
-    setenv("MALLOC_TRIM_THRESHOLD_", "4000000000", 1);
-    printf("%s kernels, %d threads, peak %.0f GFLOP/s.\n\n", peak.kernels, peak.threads,
-           2e-9 * peak.multiply_adds);
-    printf("%-13s %10s %9s %10s %7s\n", "network", "images/s", "of peak", "PyTorch", "ratio");
-    bool ok = true;
-    for (const Case *c = cases; ok && c < cases + COUNT_OF(cases); c++) {
-        json_auto_t *settings = settings_of(c, arguments, error);
-        ok = settings && report_case(c, settings, &data, &peak, &python, error);
-    }
-    dataset_free(&data);
-    if (ok)
-        printf("\nMedians of %d runs. The share of peak counts the arithmetic of direct products, so "
-               "Winograd can pass 100%%.\n%s",
-               ROUNDS, python ? "" : "The peer did not run: name a Python that has PyTorch with --python.\n");
-    return ok;
+static bool answers_to(const Case *c, const char *word) {
+    return strcmp(word, c->name) == 0 || strcmp(word, "all") == 0;
 }
 
-static const Option options[] = {{"python", "PROGRAM", "a Python with PyTorch; python3 by default"}, {0}};
+static bool choose_cases(const Arguments *arguments, bool *chosen, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        chosen[i] = cases[i].whole_run && !argument_word(arguments, 0);
+    for (int w = 0; argument_word(arguments, w); w++) {
+        bool known = false;
+        for (size_t i = 0; i < COUNT_OF(cases); i++)
+            if (answers_to(&cases[i], argument_word(arguments, w)))
+                known = chosen[i] = true;
+        if (!known)
+            return bad_input(error, "there is no case '%s'; docs/speed.md lists them",
+                             argument_word(arguments, w));
+    }
+    return true;
+}
+
+static bool run_bench(const Arguments *arguments, Error *error) {
+    const char *python = argument_option(arguments, "python"), *rounds = argument_option(arguments, "rounds");
+    Bench bench = {arguments, python ? python : "python3", rounds ? rounds[0] - '0' : 3};
+    if (bench.rounds < 1 || bench.rounds > MOST_ROUNDS || (rounds && rounds[1]))
+        return bad_input(error, "--rounds takes a number from 1 to %d", MOST_ROUNDS);
+    bool chosen[COUNT_OF(cases)];
+    json_auto_t *first = choose_cases(arguments, chosen, error) ? settings_of(cases, arguments, error) : NULL;
+    if (!first || !peak_measure(first, &bench.peak, error))
+        return false;
+    /* Otherwise a peer spends much of its time giving memory back to the system. */
+    setenv("MALLOC_MMAP_THRESHOLD_", "2000000000", 1);
+    setenv("MALLOC_TRIM_THRESHOLD_", "4000000000", 1);
+    printf("%s kernels, %d threads, peak %.0f GFLOP/s.\n\n%-14s %10s %10s %10s %10s %10s\n",
+           bench.peak.kernels, bench.peak.threads, 2e-9 * bench.peak.multiply_adds, "case", "images/s",
+           "of peak", "PyTorch", "JAX", "ratio");
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (chosen[i] && !report_case(&bench, &cases[i], error))
+            return false;
+    printf("\nMedians of %d. The ratio is to the faster peer. The share of peak counts the arithmetic of "
+           "direct products, so\nWinograd can pass 100%%.\n",
+           bench.rounds);
+    if (bench.peer_failed)
+        printf("A peer did not run. They need %s in this folder, and a Python with torch, jax and optax: see "
+               "--python.\n",
+               PEER_FOLDER);
+    return true;
+}
+
+static const Option options[] = {{"python", "PROGRAM", "a Python with PyTorch and JAX; python3 by default"},
+                                 {"rounds", "N", "how often each side is timed; 3 by default"},
+                                 {0}};
 
 const Command bench_command = {.name = "bench",
-                               .usage = "[key=value ...] [--python PROGRAM]",
-                               .summary = "Time training on MNIST, beside PyTorch if it is present.",
+                               .usage = "[CASE ...|all] [key=value ...]",
+                               .summary =
+                                   "Time training on MNIST, beside PyTorch and JAX if they are present.",
                                .options = options,
+                               .most_words = COUNT_OF(cases),
                                .takes_settings = true,
-                               .run = bench};
+                               .run = run_bench};

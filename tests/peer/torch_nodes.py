@@ -1,16 +1,15 @@
 """The speed baseline for MobileNet-v2 and GoogLeNet: backpropagation in PyTorch, channels last, with fused Adam.
 
-usage: torch_nodes.py LAYERS [--batch N] [--activation A] [--threads N] [--seconds S]
+usage: torch_nodes.py LAYERS [--batch N] [--activation A] ...
 LAYERS has the words that those presets use, on 1x28x28 images. Prints training images a second.
 """
-import argparse
 import re
-import statistics
-import time
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+from timing import parse, report
 
 
 class Merge(nn.Module):
@@ -71,13 +70,7 @@ class Reader:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("layers")
-    parser.add_argument("--batch", type=int, default=64)
-    parser.add_argument("--activation", choices=["relu", "relu6"], default="relu")
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--seconds", type=float, default=3)
-    args = parser.parse_args()
+    args = parse(__doc__)
     torch.set_num_threads(args.threads)
     torch.set_flush_denormal(True)
     network = Reader(args.layers, args.activation).chain()
@@ -85,14 +78,13 @@ def main() -> None:
     x = torch.rand(args.batch, 1, 28, 28).to(memory_format=torch.channels_last)
     labels = torch.arange(args.batch) % 10
     optimizer = torch.optim.Adam(network.parameters(), lr=1e-6, fused=True)
-    times: list[float] = []
-    while len(times) < 5 or sum(times[2:]) < args.seconds:
-        began = time.perf_counter()
+
+    def step() -> None:
         F.cross_entropy(network(x), labels).backward()
         optimizer.step()
         optimizer.zero_grad()
-        times.append(time.perf_counter() - began)
-    print(f"{args.batch / statistics.median(times[2:]):.1f}")
+
+    report(step, args.batch, args.seconds)
 
 
 if __name__ == "__main__":

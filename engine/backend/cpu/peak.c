@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { ROUNDS = 1 << 21, TRIES = 20 };
+enum { ROUNDS = 1 << 21, TRIES = 80 };
 
 static void multiply_at_peak(void *backend, int task, int worker) {
     (void)task, (void)worker;
