@@ -62,7 +62,7 @@ Backend *backend_create(const json_t *settings, Workload workload, Error *error)
     backend->workload = workload;
     backend->one_lane = needs_one_lane(workload);
     const int threads = thread_count(settings), capacity = slice_capacity(workload);
-    backend->facts = (BackendFacts){threads, backend->one_lane ? 1 : threads, capacity, capacity};
+    backend->facts = (BackendFacts){threads, backend->one_lane ? 1 : threads, capacity};
     backend->arena = arena_create();
     backend->values = workload.dry ? arena_create_dry() : arena_create();
     reserve_scratch(backend, PANEL);

@@ -26,7 +26,6 @@ typedef struct {
 typedef struct {
     int threads, lanes;
     int capacity; /* the samples in a full slice, which is what a tensor holds */
-    int train_slice;
     const char *kernels;
     char blas[64];
 } BackendFacts;

@@ -1,7 +1,5 @@
 #include "base/memory.h"
 
-#include "base/machine.h"
-
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -39,10 +37,6 @@ void *allocate(size_t count, size_t size) {
 
 void *reallocate(void *block, size_t count, size_t size) {
     return or_exit(reallocarray(block, count ? count : 1, size));
-}
-
-size_t memory_available(void) {
-    return machine_memory();
 }
 
 Arena *arena_create(void) {

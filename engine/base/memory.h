@@ -11,9 +11,6 @@ enum { CACHE_LINE = 64 };
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *reallocate(void *block, size_t count, size_t size);
 
-/* The bytes that this process may use: the machine's memory, or its own limit if that is lower. */
-size_t memory_available(void);
-
 /* Blocks that are released together: zeroed, aligned to a cache line, and on huge pages if there are any. */
 typedef struct Arena Arena;
 

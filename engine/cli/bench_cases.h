@@ -31,13 +31,13 @@ typedef struct {
 static const Case cases[] = {
     {"fcn-frozen", NULL, FCN FROZEN "iterations=20;epochs=3", "torch_step.py frozen", "jax_any.py dbpc",
      true},
-    {"cnn-frozen", NULL, CNN FROZEN "iterations=5;epochs=1;train_limit=2880;test_limit=480",
+    {"cnn-frozen", NULL, CNN FROZEN "iterations=5;epochs=1;train_limit=5760;test_limit=960",
      "torch_step.py frozen", "jax_any.py dbpc", true},
-    {"deep-frozen", NULL, DEEP FROZEN "iterations=25;epochs=1;train_limit=768;test_limit=128",
+    {"deep-frozen", NULL, DEEP FROZEN "iterations=25;epochs=1;train_limit=2304;test_limit=384",
      "torch_step.py frozen", "jax_any.py dbpc", true},
-    {"fcn-live", NULL, FCN LIVE "train_limit=9600;test_limit=1600", "torch_step.py live",
+    {"fcn-live", NULL, FCN LIVE "train_limit=28800;test_limit=4800", "torch_step.py live",
      "jax_any.py dbpc_live", true},
-    {"cnn-live", NULL, CNN LIVE "train_limit=768;test_limit=128", "torch_step.py live",
+    {"cnn-live", NULL, CNN LIVE "train_limit=1920;test_limit=320", "torch_step.py live",
      "jax_any.py dbpc_live", true},
 
     {"mlp-backprop", NULL, FCN BACKPROP "batch=64;train_limit=32000", "torch_any.py backprop",

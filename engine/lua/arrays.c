@@ -2,6 +2,7 @@
 #include "lua/arrays.h"
 
 #include "base/files.h"
+#include "base/machine.h"
 #include "base/memory.h"
 
 #include <stdint.h>
@@ -133,7 +134,7 @@ Array *push_array(lua_State *lua, int rank, const size_t *sizes) {
         bytes *= (double)(header.sizes[axis] = sizes[axis]);
     if (bytes >= (double)LARGE_BYTES) {
         lua_gc(lua, LUA_GCCOLLECT); /* or a loop's temporaries would pile up */
-        if (bytes + 1024.0 * lua_gc(lua, LUA_GCCOUNT) > (double)memory_available())
+        if (bytes + 1024.0 * lua_gc(lua, LUA_GCCOUNT) > (double)machine_memory())
             luaL_error(lua,
                        "a further array of %I MB does not fit in memory; ask for fewer images with count",
                        (lua_Integer)(bytes / 1e6));

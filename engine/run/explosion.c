@@ -45,8 +45,8 @@ static double size_of_step(Run *run, void (*step)(Lane *), json_int_t iterations
     if (learner->updates_itself)
         network_export(&learner->network, true, &before);
     Trial job = {run, step, allocate(run->batch, sizeof(double))};
-    backend_for_slices(run_backend(run), run->batch, backend_facts(run_backend(run))->train_slice,
-                       trial_slice, &job);
+    backend_for_slices(run_backend(run), run->batch, backend_facts(run_backend(run))->capacity, trial_slice,
+                       &job);
     double squares = learner->updates_itself ? 0 : take_gradients(run, NULL);
     for (int n = 0; n < run->batch; n++)
         squares += job.squares[n];

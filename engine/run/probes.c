@@ -49,7 +49,7 @@ static void step_slice(void *context, const Slice *slice) {
 static void take_step(Probe *job, void (*step)(Lane *)) {
     Backend *backend = run_backend(job->run);
     job->step = step;
-    backend_for_slices(backend, job->run->batch, backend_facts(backend)->train_slice, step_slice, job);
+    backend_for_slices(backend, job->run->batch, backend_facts(backend)->capacity, step_slice, job);
 }
 
 static bool is_first_matrix(const Parameter *parameter) {

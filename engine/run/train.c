@@ -50,7 +50,7 @@ bool train_batch(Run *run) {
     for (int i = 0; i < facts->lanes; i++)
         learner->lanes[i].pass.multiply_adds = 0;
 
-    backend_for_slices(run_backend(run), samples, facts->train_slice, train_slice, run);
+    backend_for_slices(run_backend(run), samples, facts->capacity, train_slice, run);
     if (!learner->updates_itself)
         optimizer_step(learner, samples);
 

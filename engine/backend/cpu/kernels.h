@@ -86,7 +86,7 @@ typedef struct {
     float *taps;
     size_t tap_step;
     float *spectrum;
-    size_t position_step;
+    size_t position_step, spectrum_row_step;
 } Taps;
 
 /* Some pixels of `above`, counted across its samples, and the windows that they have in `below`. */

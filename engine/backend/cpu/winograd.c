@@ -5,10 +5,10 @@
 
 /* A filter with more pairs of channels than this has a spectrum that costs more to fetch than to make again.
  */
-enum { MOST_KEPT = 128 * 128 };
+enum { MOST_KEPT = 128 * 128, MOST_KEPT_CHANNELS = 192 };
 
 /* Blocks are sized so that a task's three spectra fit in about a megabyte. */
-enum { MOST_COLUMNS = 2 * PANEL, KEPT_TILES = 25, REMADE_TILES = 32, GRADIENT_TILES = 32 };
+enum { MOST_COLUMNS = 2 * PANEL, KEPT_TILES = 25, REMADE_TILES = 32, REMADE_DEPTH = 32, GRADIENT_TILES = 32 };
 
 static int tiles_in(Shape shape, int kernel) {
     return divide_up(shape.height, tile_side(kernel)) * divide_up(shape.width, tile_side(kernel));
@@ -45,8 +45,9 @@ static int gradient_blocks(const Filters *filters) {
 static int prepare(Backend *backend, Filters *filters, const WeightsSpec *spec) {
     filters->matrices = spec->kernel * spec->kernel;
     filters->inputs = pitch_of(backend, spec->below.channels);
-    const size_t weights = (size_t)filters->inputs * filters->outputs;
-    for (int route = 0; route < DIRECTIONS && weights <= MOST_KEPT; route++)
+    const bool keeps = filters->inputs * filters->outputs <= MOST_KEPT &&
+                       at_least(filters->inputs, filters->outputs) <= MOST_KEPT_CHANNELS;
+    for (int route = 0; route < DIRECTIONS && keeps; route++)
         filters->spectra[route] = allocate_floats(backend, spectrum_size(filters->inputs, filters->outputs));
     reserve_scratch(backend, spectrum_size(REMADE_TILES, MOST_COLUMNS) + spectrum_size(REMADE_TILES, PANEL) +
                                  spectrum_size(PANEL, PANEL));
@@ -57,22 +58,28 @@ static int prepare(Backend *backend, Filters *filters, const WeightsSpec *spec) 
     return gradient_blocks(filters);
 }
 
-static Taps block_of_taps(const Filters *filters, Panels matrix, Span rows, Span columns, float *spectrum,
-                          size_t step) {
+/* The block's spectrum is in `room`. */
+static Taps block_of_taps(const Filters *filters, Panels matrix, Span rows, Span columns, float *room) {
     return (Taps){filters->base.spec.kernel,
                   span_length(rows),
                   span_length(columns),
                   panel_width(matrix, columns.first),
                   panel_at(matrix, rows.first, columns.first),
                   filters->matrix_step,
-                  spectrum,
-                  step};
+                  room,
+                  spread((size_t)span_length(rows) * span_length(columns)),
+                  span_length(columns)};
 }
 
+/* A kept spectrum is [position, from, to], with no panels. */
 static Taps kept_block(const Filters *filters, bool rises, Span rows, Span columns) {
-    const Panels spectrum = filter_matrix(filters, rises, filters->spectra[rises ? ROUTE_UP : ROUTE_DOWN]);
-    return block_of_taps(filters, first_matrix(filters, rises), rows, columns,
-                         panel_at(spectrum, rows.first, columns.first), filters->matrix_step);
+    const Panels matrix = first_matrix(filters, rises);
+    Taps taps = block_of_taps(filters, matrix, rows, columns,
+                              filters->spectra[rises ? ROUTE_UP : ROUTE_DOWN] +
+                                  (size_t)rows.first * matrix.columns + columns.first);
+    taps.position_step = filters->matrix_step;
+    taps.spectrum_row_step = matrix.columns;
+    return taps;
 }
 
 void winograd_refresh(const Backend *backend, const Filters *filters, bool rises, Span rows, Span columns) {
@@ -108,56 +115,67 @@ static void will_need_taps(Ahead *ahead, const Taps *block, size_t offset) {
 
 typedef struct {
     const Convolution *job;
+    const Kernels *kernels;
     const Tensor *in, *out;
-    int tile_blocks, column_blocks, depth;
+    int tile_blocks, column_blocks;
 } Plan;
 
-static void apply_block(const Plan *plan, Span tiles, Span columns, float *scratch) {
-    const Convolution *job = plan->job;
-    const Filters *filters = job->filters;
-    const Kernels *kernels = kernels_of(job->slice->backend);
-    const bool rises = route_rises(job->route), kept = filters->spectra[ROUTE_UP] != NULL;
-    const Panels matrix = first_matrix(filters, rises);
-    const Tiles out = tiles_of(job, plan->out, tiles, columns, scratch);
-    float *in_room = scratch + POSITIONS * out.position_step;
-    Ahead ahead;
-    forget_needs(&ahead);
-    if (plan->column_blocks == 1) {
-        will_need_tiles(&ahead, job, plan->out, tiles.first, span_length(tiles));
-        will_need_tiles(&ahead, job, plan->in, tiles.end, span_length(tiles) + 4);
-    }
-    for (int first = 0; first < matrix.rows; first += plan->depth) {
-        const Span rows = block_from(first, plan->depth, matrix.rows);
-        const Tiles in = tiles_of(job, plan->in, tiles, rows, in_room);
-        kernels->input_to_spectrum(&in);
-        for (int column = columns.first; column < columns.end; column += PANEL) {
-            const Span panel = block_from(column, PANEL, columns.end);
-            const size_t size = (size_t)span_length(rows) * span_length(panel);
-            const Taps taps = kept ? kept_block(filters, rises, rows, panel)
-                                   : block_of_taps(filters, matrix, rows, panel,
-                                                   in_room + POSITIONS * in.position_step, spread(size));
-            if (!kept)
-                kernels->taps_to_spectrum(&taps);
-            if (!kept) {
-                forget_needs(&ahead);
-                will_need_taps(&ahead, &taps, size);
-            }
-            kernels->multiply(&(Product){
-                span_length(tiles), span_length(panel), at_most(rows.end, plan->in->shape.channels) - first,
-                in.spectrum, span_length(rows), 1, taps.spectrum, span_length(panel),
-                out.spectrum + column - columns.first, span_length(columns), .add = first > 0, &ahead,
-                POSITIONS - 1, in.position_step, taps.position_step, out.position_step});
-        }
-    }
-    kernels->spectrum_to_output(&out, &job->ending);
+static void multiply_spectra(const Plan *plan, const Tiles *in, const Taps *taps, const Tiles *out,
+                             int column, Ahead *ahead) {
+    const int depth = at_most(in->channels.end, plan->in->shape.channels) - in->channels.first;
+    plan->kernels->multiply(
+        &(Product){span_length(in->tiles), taps->columns, depth, in->spectrum, span_length(in->channels), 1,
+                   taps->spectrum, taps->spectrum_row_step, out->spectrum + column - out->channels.first,
+                   span_length(out->channels), .add = in->channels.first > 0, ahead, POSITIONS - 1,
+                   in->position_step, taps->position_step, out->position_step});
 }
 
+/* Each position's results take the place of the last one's input, which halves the memory at work. */
+static void multiply_by_kept(const Plan *plan, Tiles *out) {
+    const Convolution *job = plan->job;
+    Tiles in = tiles_of(job, plan->in, out->tiles, (Span){0, plan->in->pitch}, NULL);
+    in.position_step = out->position_step = at_least((int)in.position_step, (int)out->position_step);
+    in.spectrum = out->spectrum + out->position_step;
+    const Taps taps = kept_block(job->filters, route_rises(job->route), in.channels, out->channels);
+    Ahead ahead;
+    forget_needs(&ahead);
+    will_need_tiles(&ahead, job, plan->out, in.tiles.first, span_length(in.tiles));
+    will_need_tiles(&ahead, job, plan->in, in.tiles.end, span_length(in.tiles));
+    plan->kernels->input_to_spectrum(&in);
+    multiply_spectra(plan, &in, &taps, out, out->channels.first, &ahead);
+}
+
+static void multiply_by_remade(const Plan *plan, const Tiles *out) {
+    const Convolution *job = plan->job;
+    const Panels matrix = first_matrix(job->filters, route_rises(job->route));
+    for (int first = 0; first < matrix.rows; first += REMADE_DEPTH) {
+        const Tiles in = tiles_of(job, plan->in, out->tiles, block_from(first, REMADE_DEPTH, matrix.rows),
+                                  out->spectrum + POSITIONS * out->position_step);
+        plan->kernels->input_to_spectrum(&in);
+        for (int column = out->channels.first; column < out->channels.end; column += PANEL) {
+            const Taps taps =
+                block_of_taps(job->filters, matrix, in.channels, block_from(column, PANEL, out->channels.end),
+                              in.spectrum + POSITIONS * in.position_step);
+            Ahead ahead;
+            forget_needs(&ahead);
+            will_need_taps(&ahead, &taps, (size_t)taps.rows * taps.columns);
+            plan->kernels->taps_to_spectrum(&taps);
+            multiply_spectra(plan, &in, &taps, out, column, &ahead);
+        }
+    }
+}
+
+/* The items are blocks of columns within blocks of tiles. */
 static void apply_blocks(const void *context, Span items, float *scratch) {
     const Plan *plan = context;
-    for (int item = items.first; item < items.end; item++)
-        apply_block(plan, even_part(tile_count(plan->job), item / plan->column_blocks, plan->tile_blocks),
-                    block_from(item % plan->column_blocks * MOST_COLUMNS, MOST_COLUMNS, plan->out->pitch),
-                    scratch);
+    for (int item = items.first; item < items.end; item++) {
+        Tiles out = tiles_of(
+            plan->job, plan->out,
+            even_part(tile_count(plan->job), item / plan->column_blocks, plan->tile_blocks),
+            block_from(item % plan->column_blocks * MOST_COLUMNS, MOST_COLUMNS, plan->out->pitch), scratch);
+        plan->job->filters->spectra[ROUTE_UP] ? multiply_by_kept(plan, &out) : multiply_by_remade(plan, &out);
+        plan->kernels->spectrum_to_output(&out, &plan->job->ending);
+    }
 }
 
 static double cycles_of(const Convolution *job) {
@@ -167,8 +185,8 @@ static double cycles_of(const Convolution *job) {
 
 static void apply(const Convolution *job) {
     const bool rises = route_rises(job->route), kept = job->filters->spectra[ROUTE_UP] != NULL;
-    Plan plan = {job, rises ? job->below : job->above, rises ? job->above : job->below};
-    plan.depth = even_block(plan.in->pitch, kept ? PANEL : PANEL / 2);
+    Plan plan = {job, kernels_of(job->slice->backend), rises ? job->below : job->above,
+                 rises ? job->above : job->below};
     plan.column_blocks = divide_up(plan.out->pitch, MOST_COLUMNS);
     plan.tile_blocks = divide_up(tile_count(job), kept ? KEPT_TILES : REMADE_TILES);
     const int items = plan.tile_blocks * plan.column_blocks;
@@ -183,10 +201,9 @@ static void add_block(const Convolution *job, int share, Span rows, Span columns
     const Span all = even_part(tile_count(job), share, shares_in_slice(job->slice->backend, &filters->base));
     const Panels gradient =
         filter_matrix(filters, true, share_gradient(job->slice, &filters->base, job->route, share));
-    const size_t size = (size_t)span_length(rows) * span_length(columns);
-    const Taps taps = block_of_taps(filters, gradient, rows, columns, scratch, spread(size));
+    const Taps taps = block_of_taps(filters, gradient, rows, columns, scratch);
     const int blocks = divide_up(span_length(all), GRADIENT_TILES);
-    const bool streams = gradient_blocks(filters) == 1;
+    const bool streams = gradient_blocks(filters) <= 4;
     for (int block = 0; block < blocks; block++) {
         const Span part = even_part(span_length(all), block, blocks),
                    tiles = {all.first + part.first, all.first + part.end};
@@ -200,7 +217,7 @@ static void add_block(const Convolution *job, int share, Span rows, Span columns
         if (block + 1 == blocks)
             will_need_taps(&ahead, &taps, 0);
         for (int i = 0; i < 2 && streams && block + 1 < blocks; i++)
-            will_need_tiles(&ahead, job, i ? job->above : job->below, tiles.end, span_length(tiles) + 4);
+            will_need_tiles(&ahead, job, i ? job->above : job->below, tiles.end, span_length(tiles));
         kernels->multiply(&(Product){
             span_length(rows), span_length(columns), span_length(tiles), in.spectrum, 1, span_length(rows),
             error.spectrum, span_length(columns), taps.spectrum, span_length(columns), .add = block > 0,

@@ -77,8 +77,18 @@ static void finish(const Ending *given, const Source *from, int rows, int column
     const Source source = *from;
     const int channel = (int)(at % e.pitch);
     int row = 0;
-    for (; row + GROUP <= rows; row += GROUP)
+    for (; row + GROUP <= rows; row += GROUP) {
+        /* The processor does not see several short rows side by side as one stream. */
+        if (step == (size_t)columns && source.step == step &&
+            (row + 2 * GROUP) * step + 8 * PANEL <= rows * step) {
+            const size_t later = (row + GROUP) * step + 8 * PANEL;
+            fetch(source.in + later, GROUP * step);
+            if (source.other)
+                fetch(source.other + later, GROUP * step);
+            fetch(e.out + at + later, GROUP * step);
+        }
         finish_rows(&e, &source, row, GROUP, columns, (Places){at + row * step, step, channel});
+    }
     for (; row < rows; row++)
         finish_rows(&e, &source, row, 1, columns, (Places){at + row * step, step, channel});
 }

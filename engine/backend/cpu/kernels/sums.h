@@ -61,6 +61,7 @@ static void sum_columns(const ColumnSums *given) {
     enum { ROWS = 8 };
     const ColumnSums job = *given;
     for (int first = 0; first < job.rows; first += ROWS) {
+        const size_t later = first + 3 * ROWS <= job.rows ? 2 * ROWS * job.step : 0;
         const size_t end = at_most(first + ROWS, job.rows) * job.step;
         for (int column = 0; column < job.columns; column += WIDTH) {
             const Vector a_centre = job.a_centre ? load(job.a_centre + column) : splat(0);
@@ -69,6 +70,8 @@ static void sum_columns(const ColumnSums *given) {
             Vector sum = splat(0), product = splat(0);
             for (size_t at = first * job.step; at < end; at += job.step) {
                 const Vector a = load(job.a + at + column) - a_centre;
+                fetch(job.a + at + column + later, 1);
+                fetch(other + at + column + later, 1);
                 sum += a;
                 product += a * (load(other + at + column) - b_centre);
             }

@@ -203,23 +203,25 @@ static void spectrum_to_output(const Tiles *job, const Ending *e) {
     job->kernel == 3 ? spectrum_to_tiles(job, e, tile_side(3)) : spectrum_to_tiles(job, e, tile_side(5));
 }
 
-INLINE void filter_to_spectrum(const Taps *job, size_t at, const int kernel) {
+INLINE void filter_to_spectrum(const Taps *job, int row, int column, const int kernel) {
     Vector v[POSITIONS];
-    const float *tap = job->taps + at;
+    const float *tap = job->taps + row * job->row_step + column;
     unrolled (int i = 0; i < kernel * kernel; i++, tap += job->tap_step) {
         HIDE(tap);
         v[i / kernel * WINDOW + i % kernel] = load(tap);
     }
     unrolled (int x = 0; x < kernel; x++)
         line_to_spectrum(v + x, WINDOW, kernel, FILTER);
-    rows_to_spectrum(v, kernel, FILTER, job->spectrum + at, job->position_step);
+    rows_to_spectrum(v, kernel, FILTER, job->spectrum + row * job->spectrum_row_step + column,
+                     job->position_step);
 }
 
-INLINE void add_to_filter(const Taps *job, size_t at, float scale, const int kernel) {
+INLINE void add_to_filter(const Taps *job, int row, int column, float scale, const int kernel) {
     Vector v[POSITIONS];
-    from_spectrum(job->spectrum + at, job->position_step, kernel, FILTER, v);
+    from_spectrum(job->spectrum + row * job->spectrum_row_step + column, job->position_step, kernel, FILTER,
+                  v);
     remove_noise(v, kernel, GRADIENT_NOISE);
-    float *tap = job->taps + at;
+    float *tap = job->taps + row * job->row_step + column;
     unrolled (int i = 0; i < kernel * kernel; i++, tap += job->tap_step) {
         HIDE(tap);
         add_to(tap, scale * v[i / kernel * WINDOW + i % kernel]);
@@ -229,13 +231,15 @@ INLINE void add_to_filter(const Taps *job, size_t at, float scale, const int ker
 static void taps_to_spectrum(const Taps *given) {
     const Taps job = *given;
     for (int row = 0; row < job.rows; row++)
-        for (size_t at = row * job.row_step; at < row * job.row_step + job.columns; at += WIDTH)
-            job.kernel == 3 ? filter_to_spectrum(&job, at, 3) : filter_to_spectrum(&job, at, 5);
+        for (int column = 0; column < job.columns; column += WIDTH)
+            job.kernel == 3 ? filter_to_spectrum(&job, row, column, 3)
+                            : filter_to_spectrum(&job, row, column, 5);
 }
 
 static void add_spectrum_to_taps(const Taps *given, float scale) {
     const Taps job = *given;
     for (int row = 0; row < job.rows; row++)
-        for (size_t at = row * job.row_step; at < row * job.row_step + job.columns; at += WIDTH)
-            job.kernel == 3 ? add_to_filter(&job, at, scale, 3) : add_to_filter(&job, at, scale, 5);
+        for (int column = 0; column < job.columns; column += WIDTH)
+            job.kernel == 3 ? add_to_filter(&job, row, column, scale, 3)
+                            : add_to_filter(&job, row, column, scale, 5);
 }
