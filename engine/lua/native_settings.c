@@ -139,9 +139,18 @@ static json_t *facts_of(const json_t *settings, const HeldData *held, const RunP
     /* clang-format on */
 }
 
+/* The entries of `settings` that the table at `index` has. */
+static json_t *those_given(lua_State *lua, int index, const json_t *settings) {
+    json_t *given = json_object();
+    for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1))
+        json_object_set(given, lua_tostring(lua, -2), json_object_get(settings, lua_tostring(lua, -2)));
+    return given;
+}
+
 /* plan(given, inputs, seeds) -> Facts. `seeds` is a list, or how many to count from the `seed` setting. */
 static int plan(lua_State *lua) {
     json_t *settings = check_settings(lua, 1, NULL), *facts = NULL;
+    json_t *converted = keep_json(lua, those_given(lua, 1, settings));
     const json_t *listed = lua_istable(lua, 3) ? check_json(lua, 3) : NULL;
     const size_t count = listed ? json_array_size(listed) : (size_t)luaL_checkinteger(lua, 3);
     const long long first = setting_integer(settings, "seed");
@@ -159,6 +168,7 @@ static int plan(lua_State *lua) {
         json_array_append(json_object_get(facts, "seeds"), seed);
         json_array_append_new(json_object_get(facts, "ids"), json_string(run.id.hex));
     }
+    json_object_set(facts, "converted", converted);
     push_json(lua, facts);
     return 1;
 }

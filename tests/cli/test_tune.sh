@@ -58,6 +58,22 @@ dbpc run search.lua validation=6 epochs=1 --results typed
 has typed/search/tuning.md "Trials ran with validation=6."
 sed 's/score = .*/score = "acuracy",/' search.lua >slip.lua
 refuses "did you mean 'accuracy'" run slip.lua --dry-run
+sed 's/score = .*/score = function(metric) return metric("psnr", 9) end,/' search.lua >slip.lua
+refuses "no validation metric 'psnr:9'" run slip.lua --dry-run
+sed 's/score = .*/score = "linear_accuracy:2",/' search.lua >slip.lua
+refuses "say rungs = {}" run slip.lua linear_probe=10 --dry-run
+
+# The lowest loss is the best, and candidates that are one run take one place.
+easy_data
+cat >lowest.lua <<'LUA'
+return tune {
+  base = include "easy.lua", seeds = 0, validation = 20, rungs = { 1 }, keep = 2 / 3, score = "loss", report = {},
+  arms = join(grid { lr_w = { 0, 0.003 } }, grid { lr_w = { 0.02 }, sgd_momentum = { 0, 0.3, 0.6, 0.9 } }),
+}
+LUA
+dbpc run lowest.lua
+equal "$(cell results/lowest/tuning.csv arm note=winner)" "lr_w=0.02 sgd_momentum=0"
+equal "$(cell results/lowest/tuning.csv arm score_4=)" "lr_w=0"
 
 # Contests may differ in their images and in the share that goes on.
 cat >apart.lua <<'LUA'

@@ -56,6 +56,7 @@ function inputs.of(study, given)
 end
 
 ---@class Facts what the engine knows of some settings before it trains
+---@field converted Settings those that were given, as the engine takes them
 ---@field seeds integer[]
 ---@field ids string[] one for each seed
 ---@field effect string equal for settings that give the first seed the same result

@@ -16,6 +16,8 @@ local plan = {}
 ---@field name string
 ---@field declared Settings the arm as the script gave it
 ---@field given Settings what the engine gets, less the seed
+---@field converted Settings the same, as the engine takes it
+---@field defaults Settings of its rule
 ---@field test Settings? what changes at test time
 ---@field axes string[] what the arm was made by
 ---@field labels table<string, string> the values of those axes that are not settings
@@ -122,6 +124,7 @@ local function plan_arm(study, draft)
   local arm = draft.arm
   drafts.sort_keys(study, draft)
   local facts = plan_runs(study, arm, draft.seeds)
+  arm.converted, arm.defaults = facts.converted, draft.defaults
   drafts.name(draft)
   check_metric_names(study, arm)
   arm.axes = tables.filter(arm.axes, function(axis)
@@ -191,7 +194,8 @@ end
 ---@param arm Arm
 ---@return Settings
 function plan.settings(arm)
-  arm.settings = arm.settings or native.resolve(tables.merge(arm.given, arm.test))
+  arm.settings = arm.settings or arm.test and native.resolve(tables.merge(arm.given, arm.test))
+    or tables.merge(arm.defaults, arm.converted)
   return arm.settings
 end
 

@@ -2,6 +2,7 @@
 -- split is ever read here.
 local MOST_RUNS = require("study.arms").MOST_RUNS
 local check = require "check"
+local metrics = require "report.metrics"
 local plan = require "study.plan"
 local store = require "study.store"
 local tables = require "tables"
@@ -58,6 +59,39 @@ local function as_run(trial, candidates)
   return used
 end
 
+---@param metric fun(name: string, layer: integer?): number
+local function score_by(rules, metric, arm)
+  local score = rules.score or "accuracy"
+  if type(score) == "string" then return metric(metrics.parse(score)) end
+  return check.within("tune's score", score, metric, settings_of(arm))
+end
+
+local function spec_of(name, layer)
+  return name .. (layer and ":" .. tables.show(layer) or "")
+end
+
+local function refuse_metric(arm, spec, hint)
+  check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", arm.name, spec, hint)
+end
+
+-- Tries the score on stand-in values, to see what it asks for. Any other fault may be due to those.
+local function check_score(rules, arm, rungs)
+  local known, asked = {}, {}
+  for _, measure in ipairs(plan.measures(arm)) do
+    if measure.split == "validation" then known[spec_of(measure.metric, measure.layer)] = true end
+  end
+  pcall(score_by, rules, function(name, layer)
+    asked[#asked + 1] = spec_of(name, layer)
+    return 1
+  end, arm)
+  for _, spec in ipairs(asked) do
+    if not known[spec] then refuse_metric(arm, spec, check.suggest(spec, tables.keys(known))) end
+    if spec:find "^linear_accuracy" and rungs[1] < arm.epochs then
+      refuse_metric(arm, spec, " before its last epoch; say rungs = {}")
+    end
+  end
+end
+
 ---@param study Study
 ---@return Contest
 function tuning.plan(study)
@@ -77,19 +111,12 @@ function tuning.plan(study)
         check.bad_input("tune's by: the arm '%s' has no '%s'%s", arm.name, field, check.suggest(field, arm.axes))
       end
     end
-    local score = rules.score or "accuracy"
-    local known = tables.map(type(score) == "string" and plan.measures(arm) or {}, function(measure)
-      return measure.split == "validation" and measure.metric .. (measure.layer and ":" .. measure.layer or "") or nil
-    end)
-    if type(score) == "string" and not tables.find(known, function(name) return name == score end) then
-      check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", arm.name, score,
-        check.suggest(score, known))
-    end
   end
   local rungs = tables.map(rules.rungs or { (epochs + 8) // 9, (epochs + 2) // 3 }, function(epoch)
     return epoch < epochs and math.tointeger(epoch) or nil
   end)
   rungs = tables.unique(tables.append(rungs, { epochs }))
+  for _, arm in ipairs(candidates) do check_score(rules, arm, rungs) end
   return { candidates = candidates, rungs = rungs, trial = as_run(rules.trial or {}, candidates) }
 end
 
@@ -100,12 +127,9 @@ local function score_of_run(study, run, rung)
   if not values then return -math.huge end
   local function metric(name, layer)
     local value = (values[store.measure("validation", name, layer)] or {})[epoch]
-    return value or check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", run.arm.name, name,
-      layer and " of layer " .. layer or " without a layer")
+    return value or refuse_metric(run.arm, spec_of(name, layer), " at epoch " .. epoch)
   end
-  local score = study.declaration.tuning.score or "accuracy"
-  if type(score) == "string" then return metric(score:match "^[^:]*", score:match ":(.*)") end
-  local value = check.within("tune's score", score, metric, settings_of(run.arm))
+  local value = score_by(study.declaration.tuning, metric, run.arm)
   if type(value) ~= "number" or value ~= value then check.bad_input "tune's score must return a number" end
   return value
 end
@@ -120,15 +144,25 @@ local function score_of(study, arm, rung)
 end
 
 -- The best `count`, still in the study's order, which also settles ties.
-local function best_of(field, scores, rung, count)
-  local ranked, place = tables.merge(field), {}
+local function best_of(field, scores, rung, count, sign)
+  local ranked, place = tables.filter(field, function(arm) return scores[arm][rung] > -math.huge end), {}
   for index, arm in ipairs(field) do place[arm] = index end
   table.sort(ranked, function(a, b)
-    if scores[a][rung] ~= scores[b][rung] then return scores[a][rung] > scores[b][rung] end
+    if scores[a][rung] ~= scores[b][rung] then return sign * scores[a][rung] > sign * scores[b][rung] end
     return place[a] < place[b]
   end)
-  for rank, arm in ipairs(ranked) do place[arm] = rank end
-  return tables.filter(field, function(arm) return place[arm] <= count and scores[arm][rung] > -math.huge end)
+  local best = table.move(ranked, 1, math.min(count, #ranked), 1, {})
+  table.sort(best, function(a, b) return place[a] < place[b] end)
+  return best
+end
+
+-- Candidates that share their runs take one place, and have the same scores.
+local function without_twins(field, scores)
+  return tables.map(tables.group(field, function(arm) return arm.same_as or arm end), function(twins)
+    local shared = {}
+    for _, arm in ipairs(twins) do scores[arm] = shared end
+    return twins[1]
+  end)
 end
 
 ---Plays the contest as far as the store allows.
@@ -139,9 +173,10 @@ function tuning.play(study, contest, train)
   local rules = study.declaration.tuning
   contest.scores, contest.winners, contest.waiting = {}, {}, {}
   local fields = tables.group(contest.candidates, function(arm)
-    contest.scores[arm] = {}
     return table.concat(tables.map(by_fields(rules), function(by) return tables.show(plan.field(arm, by)) end), "\n")
   end)
+  fields = tables.map(fields, function(field) return without_twins(field, contest.scores) end)
+  local sign = type(rules.score) == "string" and metrics.about((metrics.parse(rules.score))).best == "low" and -1 or 1
   for index, rung in ipairs(contest.rungs) do
     local entrants = {}
     for _, field in ipairs(fields) do tables.append(entrants, field) end
@@ -154,7 +189,7 @@ function tuning.play(study, contest, train)
       tables.append(contest.waiting, waiting)
       if waiting[1] or not field[1] then return nil end
       local count = index == #contest.rungs and 1 or math.ceil(#field * share_kept(rules, field[1]) - 1e-9)
-      return best_of(field, contest.scores, rung, math.max(1, count))
+      return best_of(field, contest.scores, rung, math.max(1, count), sign)
     end)
   end
   for _, field in ipairs(fields) do tables.append(contest.winners, field) end
