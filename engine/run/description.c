@@ -76,6 +76,7 @@ Digest description_test_images(const json_t *description, const json_t *settings
     const long long all = setting_integer(description, "test"),
                     limit = setting_integer(settings, "test_limit");
     char text[128];
-    return digest_of(text, snprintf(text, sizeof text, "%.64s %lld", setting_text(description, key),
-                                    limit > 0 && limit < all ? limit : all));
+    return digest_of(text,
+                     snprintf(text, sizeof text, "%.64s %lld %d", setting_text(description, key),
+                              limit > 0 && limit < all ? limit : all, test_limit_lacks_a_digit(settings)));
 }

@@ -89,6 +89,7 @@ typedef struct {
     bool train, test;
 } Dealt; /* whether a limit cannot keep the first images, and so deals them out by class */
 bool subsets_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Dealt *dealt, Error *error);
+bool test_limit_lacks_a_digit(const json_t *settings); /* if it took the first images */
 bool subsets_create(Run *run, Error *error);
 void subsets_destroy(Run *run);
 /* All positions, starting with a fair sample of `wanted`; to be freed. NULL if the first ones are such. */

@@ -73,6 +73,14 @@ static bool first_are_fair(const Subset *subset, int wanted, int classes) {
     return fair && (present == existing || present == wanted);
 }
 
+/* MNIST's first 8 is its 62nd test image. Trials of the released searches, which never read their 32 test
+ * images, keep their ids. */
+bool test_limit_lacks_a_digit(const json_t *settings) {
+    const long long limit = setting_integer(settings, "test_limit");
+    return setting_is(settings, "data", "mnist") && limit > 0 && limit < 62 &&
+           !(limit == 32 && setting_integer(settings, "validation") > 0);
+}
+
 /* Known sets are shuffled, and their runs are identified without the files. So their first images stay, as in
  * other people's subsets, unless those are only a handful for each class. */
 static bool limit_deals(const json_t *settings, const Dataset *data, Split split) {
@@ -83,7 +91,8 @@ static bool limit_deals(const json_t *settings, const Dataset *data, Split split
     if (limit == 0 || limit >= images->count - held_out)
         return false;
     if (dataset_is_known(setting_text(settings, "data")))
-        return limit <= (long long)HANDFUL * data->classes;
+        return limit <= (long long)HANDFUL * data->classes ||
+               (split == SPLIT_TEST && test_limit_lacks_a_digit(settings));
     if (!images->labels) /* a description from before limits looked at classes */
         return false;
     const Subset subset = candidates(settings, data, split);

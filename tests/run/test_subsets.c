@@ -93,6 +93,29 @@ static void fair_first_images_stay(void **state) {
     run_close(run);
 }
 
+static void a_few_of_mnists_test_images_have_every_digit(void **state) {
+    (void)state;
+    make_sorted((int[]){100, 100, 100, 100});
+    const struct {
+        const char *words;
+        int of_last_class;
+    } cases[] = {{"test_limit=32", 8},
+                 {"test_limit=60; validation=5", 15},
+                 {"test_limit=32; validation=5", 0},
+                 {"test_limit=62", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Error error;
+        json_auto_t *given = settings_from("data=mnist; layers=fc4; threads=1; %s", cases[i].words);
+        json_auto_t *settings = config_resolve(given, NULL, &error);
+        Run *run = run_open(settings, &data, NULL, &error);
+        assert_non_null(run);
+        int counts[CLASSES];
+        count_classes(run, SPLIT_TEST, counts);
+        assert_int_equal(counts[CLASSES - 1], cases[i].of_last_class);
+        run_close(run);
+    }
+}
+
 /* Only class 0 has ink, so the score of a black image tells how many of the previewed ones are of it. */
 static void a_preview_is_a_fair_sample_too(void **state) {
     (void)state;
@@ -234,6 +257,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_limit_keeps_every_class_in_its_share),
         cmocka_unit_test(fair_first_images_stay),
+        cmocka_unit_test(a_few_of_mnists_test_images_have_every_digit),
         cmocka_unit_test(a_preview_is_a_fair_sample_too),
         cmocka_unit_test(a_description_plans_as_the_data_does),
         cmocka_unit_test(few_images_are_drawn_by_the_seed),
