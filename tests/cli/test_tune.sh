@@ -74,6 +74,7 @@ LUA
 dbpc run lowest.lua
 equal "$(cell results/lowest/tuning.csv arm note=winner)" "lr_w=0.02 sgd_momentum=0"
 equal "$(cell results/lowest/tuning.csv arm score_4=)" "lr_w=0"
+equal "$(cell results/lowest/tuning.csv arm "note=no effect" | wc -l)" 3
 
 # Contests may differ in their images and in the share that goes on.
 cat >apart.lua <<'LUA'

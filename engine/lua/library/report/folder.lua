@@ -1,5 +1,6 @@
 -- A report's folder. A file in it is dbpc's own only while it has the checksum that an index gives for it.
 local files = require "native.files"
+local processes = require "native.processes"
 local tables = require "tables"
 local text = require "text"
 
@@ -10,6 +11,8 @@ folder.INDEX = "files.txt"
 -- Written before a swap, with the files of both reports. It also vouches for what git leaves alone while it
 -- brings a newer index.
 local JOURNAL = ".written"
+-- The files of a new report, once all are written, on their way in. One of them lists those that are to go.
+local INCOMING, GONE = ".incoming", ".gone"
 local HEADING = "# dbpc report, format 2\n"
 local FORMAT_1_ENDINGS = { csv = true, md = true, tex = true, gp = true, png = true, svg = true, pdf = true }
 
@@ -31,6 +34,25 @@ local function checksum_lines(contents)
   return table.concat(tables.map(tables.keys(contents), function(name)
     return ("%s  %s\n"):format(files.digest(contents[name]), name)
   end))
+end
+
+---Completes a swap that has been decided on, as after a kill. What has been edited since stays.
+---@param path string
+function folder.finish(path)
+  local incoming = path .. "/" .. INCOMING
+  if not files.is_folder(incoming) then return end
+  local gone, journal = read(incoming .. "/" .. GONE) or "", read(path .. "/" .. JOURNAL) or ""
+  local function is_free(name)
+    local bytes = read(path .. "/" .. name)
+    return not bytes or journal:find(checksum_lines { [name] = bytes }, 1, true)
+  end
+  for _, name in ipairs(files.list(incoming)) do
+    if name ~= GONE and is_free(name) then files.rename(incoming .. "/" .. name, path .. "/" .. name) end
+  end
+  for name in gone:gmatch "[^/\n]+" do
+    if is_free(name) then os.remove(path .. "/" .. name) end
+  end
+  files.remove_folder(incoming)
 end
 
 ---The files that dbpc wrote there and that nobody has changed, with their index.
@@ -70,10 +92,11 @@ local function free_name(path, old, name, bytes)
   return free
 end
 
----Puts a report in the place of the one that is there. Whatever can fail comes before the first change.
+---Puts a report in the place of the one that is there. One rename decides it, after all that can fail.
 ---@param path string
 ---@param contents table<string, string> bytes by name; of an index among them, the lines that start with ## are kept
 function folder.replace(path, contents)
+  folder.finish(path)
   local old, new = folder.read(path), {}
   for name, bytes in tables.sorted(contents) do
     if name ~= folder.INDEX then new[free_name(path, old, name, bytes)] = bytes end
@@ -88,8 +111,11 @@ function folder.replace(path, contents)
   local draft <close> = folder.draft(path)
   for name, bytes in pairs(changed) do files.write(draft.path .. "/" .. name, bytes) end
   files.write(path .. "/" .. JOURNAL, checksum_lines(old) .. checksum_lines(new))
-  for name in pairs(changed) do files.rename(draft.path .. "/" .. name, path .. "/" .. name) end
-  for _, name in ipairs(gone) do os.remove(path .. "/" .. name) end
+  files.write(draft.path .. "/" .. GONE, table.concat(gone, "\n"))
+  processes.listen(true) -- Ctrl-C comes too late
+  local _ <close> = setmetatable({}, { __close = function() processes.listen(false) end })
+  files.rename(draft.path, path .. "/" .. INCOMING)
+  folder.finish(path)
   if not next(new) then os.remove(path .. "/" .. JOURNAL) end
 end
 

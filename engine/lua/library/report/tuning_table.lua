@@ -5,7 +5,7 @@ local tables = require "tables"
 local text = require "text"
 
 local function row_of(contest, arm, states)
-  local row = { arm = arm.name, note = states[arm], epochs = arm.epochs }
+  local row = { arm = arm.name, note = states[arm] or arm.same_as and "no effect", epochs = arm.epochs }
   row.train_limit = plan.field(arm, "train_limit") > 0 and plan.field(arm, "train_limit") or nil
   for _, rung in ipairs(contest.rungs) do
     local score = contest.scores[arm][rung]

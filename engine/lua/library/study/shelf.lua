@@ -15,12 +15,15 @@ local shelf = {}
 
 local OTHERS, LONGEST_LABEL = "/others/", 60
 
+local function folders_in(home)
+  local others = files.is_folder(home .. OTHERS) and files.list(home .. OTHERS) or {}
+  return tables.append({ home }, tables.map(others, function(name) return home .. OTHERS .. name end))
+end
+
 ---@param home string
 ---@return Entry[] # the home's first, if it has one
 function shelf.entries(home)
-  local others = files.is_folder(home .. OTHERS) and files.list(home .. OTHERS) or {}
-  local paths = tables.append({ home }, tables.map(others, function(name) return home .. OTHERS .. name end))
-  return tables.map(paths, function(path)
+  return tables.map(folders_in(home), function(path)
     local content = manifest.read(path)
     if not content and not (files.exists(path .. "/runs.csv") and next(folder.read(path))) then return nil end
     return { folder = path, manifest = content, turn = content and (content.turn or 1) or 0 }
@@ -111,11 +114,16 @@ function shelf.lock(results)
   return files.lock(results .. "/.dbpc") -- a folder of its own, since `results` may be full of the user's files
 end
 
+local function finish_swaps(study)
+  for _, path in ipairs(folders_in(study.home)) do folder.finish(path) end
+end
+
 ---Records the runs that the study is about to use.
 ---@param study Study
 ---@param is_run boolean it is now the last `dbpc run`
 function shelf.announce(study, is_run)
   local _ <close> = shelf.lock(study.results)
+  finish_swaps(study)
   local entry, all = find(study, is_run)
   local turn = is_run and not is_last(entry, all) and (all[1] and latest(all).turn or 0) + 1 or entry.turn
   manifest.write(entry.folder, manifest.of(study, turn))
@@ -152,6 +160,7 @@ end
 ---@return string[]? # what `write` gave
 function shelf.file_report(study, write)
   local _ <close> = shelf.lock(study.results)
+  finish_swaps(study)
   local entry, all = find(study, true)
   study.folder = entry.folder
   local written = write()
