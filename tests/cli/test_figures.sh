@@ -97,6 +97,8 @@ measures 'ssmi'|contrast { against = { rule = "dbpc" }, metric = "ssmi" }
 measures 'acuracy'|comparison { methods = {}, metrics = { "acuracy" } }
 a rule that reconstructs|reconstructions { where = { rule = "backprop" } }
 last layer is latent|latent {}
+only for the test split|confusion { split = "train" }
+'accuracy' has no layers|lines { x = "layer" }
 measure_every|curves { x = "batch" }
 log_x cannot show input_mean = -0.5|lines { x = "input_mean", log_x = true }
 an axis 'depht'|summary { columns = "depht" }
@@ -107,4 +109,7 @@ width is from 1 to 30 inches|curves { width = 800 }
 legend is false, or one of|style { legend = "north" }
 font is a family's name|curves { font = "x'`touch ran`" }
 ITEMS
+write_study wrong 'arms = grid { tasks = { "0-4 5-9", "5-9 0-4" } },
+  report = { contrast { against = { tasks = "0-4 5-9" }, metric = "accuracy_task1" } }'
+refuses "different test images" run wrong.lua --results unused
 is_absent unused/runs-v1

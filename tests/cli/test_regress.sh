@@ -85,6 +85,11 @@ exits 1 regress mine.lua epochs=1
 wide loss, 0.7
 exits 1 regress mine.lua lr_w=0 activation=linear
 has err "no better than chance"
+banded 'metrics = { "flaky" }'
+sed -i 's|seeds = 2,|& metrics = { flaky = function(run) return 1 / (run:settings().seed - 1) end },|' mine.lua
+wide flaky, 1
+exits 1 regress mine.lua
+has err "not measured in every run"
 
 # Every unit is dead, so the runs collapse, at a value that is within the band.
 banded 'metrics = { "psnr:2" }'

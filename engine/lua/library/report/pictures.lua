@@ -32,6 +32,7 @@ end
 ---@param arms Arm[]
 ---@param study Study
 function pictures.check(item, arms, study)
+  if (item.split or "test") ~= "test" then check.bad_input "runs keep this figure only for the test split" end
   if arms[1] and not able(arms, item.verb)[1] and not selectors.are_altered(study) then
     check.bad_input("no arm here can give this figure: it needs %s", NEEDS[item.verb])
   end

@@ -86,8 +86,9 @@ local function judge(study, arm, rows)
   if anchor.band.metric == "loss" then anchor.high = math.min(anchor.high, anchor.band.mean + anchor.allowed) end
   return tables.map(all, function(edges)
     local band, name = edges.band, bands.name(edges.band)
-    local value = results.estimate(arm, store.measure("test", band.metric, band.layer)).mean
-    local outside = results.trouble(arm) or not value and "not measured"
+    local estimate = results.estimate(arm, store.measure("test", band.metric, band.layer))
+    local value = estimate.mean
+    local outside = results.trouble(arm) or estimate.count < #arm.runs and "not measured in every run"
       or not (value >= edges.low and value <= edges.high) and ("%.4f"):format(value)
     local fault = outside and ("%s is %s, and its band is %.4f to %.4f"):format(name, outside, edges.low, edges.high)
       or edges == anchor and anchor.allowed == 0 and "this check cannot fail: the mean of " .. bands.weakness(anchor)

@@ -46,9 +46,9 @@ end
 local function check_images(item, pair)
   local arm, reference = pair.arm, pair.reference
   if not reference or item.split == "train" then return end
-  local held_out = item.split == "validation"
-  if arm.test_set ~= reference.test_set
-    or held_out and plan.field(arm, "validation") ~= plan.field(reference, "validation") then
+  local function differs(key) return plan.field(arm, key) ~= plan.field(reference, key) end
+  local held_out, of_task = item.split == "validation", (item.metric or ""):find "^accuracy_task"
+  if arm.test_set ~= reference.test_set or held_out and differs "validation" or of_task and differs "tasks" then
     check.bad_input("'%s' and '%s' are measured on different %s images, so their difference would mean nothing; "
       .. "part them with each or where", arm.name, reference.name, held_out and "validation" or "test")
   end

@@ -34,6 +34,12 @@ local function check_item(item, arms, study)
   fields.check(arms, by_of(item))
   selectors.check(study, arms, "apart", item.apart)
   metrics.check(study, arms, spec_of(item), item.split)
+  local function lacks_layers(arm)
+    return tables.find(plan.measures(arm), function(each) return each.metric == spec_of(item) and not each.layer end)
+  end
+  if item.x == "layer" and tables.find(arms, lacks_layers) then
+    check.bad_input("'%s' has no layers; give y a metric that has, such as psnr", spec_of(item))
+  end
   for _, arm in ipairs(item.log_x and not WITHIN_A_RUN[item.x] and arms or {}) do
     local x = plan.field(arm, item.x)
     if x ~= nil and (type(x) ~= "number" or x < 0) then
