@@ -1,9 +1,8 @@
--- CIFAR-10. For a copy of it as JPEG files, add `data=FOLDER` with "jpeg" in the folder's name. JPEG is lossy, so
--- that is not the set on which others' figures were measured, and every arm's name then says so.
-local function arm(family, method)
-  return preset(family .. "/cnn-cifar10") {
-    name = function(s) return method .. (s.data:lower():find "jpe?g" and ", JPEG copy" or "") end,
-  }
+-- CIFAR-10. To train on a copy of it as JPEG files, add `data=cifar10-jpeg`, or another folder with "jpeg" in its name.
+local source = include "lib/cifar10_source.lua"
+
+local function arm(family, name)
+  return preset(family .. "/cnn-cifar10") { name = source.marked(name) }
 end
 
 local journal = ("The journal version of the paper quotes %.2f, on the original images."):format(
@@ -14,7 +13,7 @@ return study {
   arms = {
     arm("tuned", "DBPC, tuned"),
     arm("backprop", "Backprop"),
-    arm("unmasked", "DBPC") { reduced = { epochs = 1 } },
+    arm("unmasked", "DBPC") { reduced = { epochs = 1, train_limit = 16000, test_limit = 1000 } },
   },
   quick = { epochs = 1, train_limit = 5000, test_limit = 1000 },
   report = {

@@ -9,6 +9,6 @@ return study {
   report = {
     style { labels = paper.labels },
     curves { name = "figure5", y = "psnr_released", panels = "arm", where = unmasked },
-    curves { name = "tuned", y = "psnr_released", panels = "arm", where = tuned },
+    curves { name = "tuned", y = "psnr_released", panels = "arm", where = tuned, share_x = false },
   },
 }

@@ -10,5 +10,5 @@ local methods = {
 return study {
   title = "Table I: the networks",
   arms = paper.arms_of(methods),
-  report = { comparison { name = "table1", methods = methods, settings = { "layers" }, best = false } },
+  report = { comparison { name = "table1", methods = methods, settings = { "layers" }, best = false, width = 6.5 } },
 }

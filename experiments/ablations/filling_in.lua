@@ -1,14 +1,16 @@
 -- Pixels go missing, and the network is told which. Does inferring them beat black, the mean image, or the known
 -- pixels nearby? Every method meets the same holes. Then only a label is held, and the whole image is inferred.
 local networks = {
-  preset "tuned/fcn-mnist" { name = "DBPC, strong beta_r", beta_r = { 1, 0.2, 0.1, 0.1 } },
+  preset "tuned/fcn-mnist" { name = "DBPC, strong β" .. subscript "r", beta_r = { 1, 0.2, 0.1, 0.1 } },
   preset "tuned/fcn-mnist" { name = "DBPC" },
   preset "bpc/fcn-mnist" { name = "bPC" },
-  preset "backprop/fcn-mnist" { name = "backpropagation" },
+  preset "backprop/fcn-mnist" { name = "Backprop" },
 }
 
 local missing = scale == "quick" and { 0, 0.5, 0.8 } or { 0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9 }
-local holes = grid { missing = missing, fill = { "zero", "mean", "neighbours", "settle" } }
+local holes = filter(grid { missing = missing, fill = { "zero", "mean", "neighbours", "settle" } }, function(hole)
+  return hole.missing > 0 or hole.fill == "zero"
+end)
 
 local function with_missing(name, share)
   return summary {
@@ -34,6 +36,10 @@ return study {
   -- Layer 3 was chosen from the first network's pictures: 2 gives strokes, 3 digits, and 4 dim smudges.
   test = join(holes, { { name = "from a label", generate = "settle", fill_layer = 3 } }),
   report = {
+    style { labels = {
+      ["fill=zero"] = "black", ["fill=mean"] = "mean image", ["fill=neighbours"] = "neighbours",
+      ["fill=settle"] = "settled",
+    } },
     with_missing("half", 0.5),
     with_missing("most", 0.8),
     summary {

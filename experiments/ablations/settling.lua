@@ -22,20 +22,19 @@ local function arms_of(network)
     method = {
       method("DBPC, one pass", "tuned"),
       method("DBPC, settled (ours)", "tuned", "settle"),
-      method("backpropagation, settled", "backprop", "settle"),
+      method("Backprop, settled", "backprop", "settle"),
     },
   }
 end
 
 return study {
   title = "Reconstruction by settling",
-  base = { name = function(s) return s.network .. ", " .. s.method end },
   arms = join(arms_of(networks[1]), arms_of(networks[2])),
   report = {
     summary { name = "psnr_released", metrics = { "psnr_released" }, each = "network" },
     summary { name = "psnr", metrics = { "psnr" }, each = "network" },
     summary { name = "iterations", metrics = { "settle_iterations" }, each = "network" },
-    lines { name = "by_layer", x = "layer", y = "psnr", by = "method", panels = "network" },
+    lines { name = "by_layer", x = "layer", y = "psnr", by = "method", panels = "network", share_x = false },
     reconstructions { panels = "method", each = "network" },
   },
 }

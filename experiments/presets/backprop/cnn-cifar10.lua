@@ -1,4 +1,4 @@
--- The network and protocol of tuned/cnn-cifar10, with the rate of backprop/cnn-fashion. It has had no search either.
+-- The network and protocol of tuned/cnn-cifar10, with the rate and the input's scale chosen by the same search.
 local dbpc = preset "tuned/cnn-cifar10"
 
 return preset "backprop/cnn-fashion" {
@@ -8,4 +8,5 @@ return preset "backprop/cnn-fashion" {
   batch = dbpc.batch,
   flip = dbpc.flip,
   translate = dbpc.translate,
+  lr_w = 1.5e-3,
 }

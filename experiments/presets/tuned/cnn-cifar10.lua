@@ -1,8 +1,9 @@
--- A first guess from tuned/cnn-mnist, tried once on held-out images of a JPEG copy. It has had no search.
+-- The rate, beta_r and the input's scale were chosen by experiments/tuning/tune_cnn_cifar10.lua, in short trials of a
+-- narrower network on held-out images of a JPEG copy. The width, the epochs and the decay were not searched.
 return preset "tuned/cnn-mnist" {
   data = "cifar10",
-  layers = "conv32 conv32 pool2 conv64 conv64 pool2 conv128 conv128 pool2 fc10",
-  epochs = 15,
+  layers = "conv32 conv32 pool2 conv96 conv96 pool2 conv192 conv192 pool2 fc10",
+  epochs = 30,
   batch = 64,
   flip = true,
   translate = 0.125,
@@ -10,5 +11,6 @@ return preset "tuned/cnn-mnist" {
   init = "he",
   iterations = 25,
   lr_w = 1.5e-3,
-  beta_r = { 0.5, 0.1, 0.05, 0.03, "...", 0.005 },
+  weight_decay = 0.05,
+  beta_r = { 0.1, 0.02, 0.01, "...", 0.002 },
 }

@@ -1,4 +1,4 @@
--- The CIFAR-10 settings of the authors' code, without the output's mask. It has not been run.
+-- The CIFAR-10 settings of the authors' code, without the output's mask. It has not been run in full.
 -- None of their networks has the journal's 1.109M parameters; this one has 1.191M. They standardise each channel
 -- by itself, and these are the means of their three figures. Five iterations carry no classification error to the
 -- lowest two links.
