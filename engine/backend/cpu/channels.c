@@ -8,9 +8,8 @@
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Weights *weights = arena_allocate(backend->arena, sizeof *weights);
     const int pitch = pitch_of(backend, spec->above.channels);
-    weights_allocate(
-        backend, weights, spec, pitch,
-        copies_for(backend, backend->facts.capacity * pixels_in(spec->above) / FEWEST_SHARED_ROWS));
+    weights_allocate(backend, weights, spec, pitch,
+                     copies_for(backend, rows_in_slice(backend, spec->above) / FEWEST_SHARED_ROWS));
     reserve_scratch(backend, 2 * (size_t)pitch);
     return weights;
 }

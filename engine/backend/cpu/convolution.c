@@ -11,7 +11,7 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
     self->method = cpu_of(backend)->winograd && winograd_pays(spec) ? &by_winograd : &by_patches;
     self->outputs = pitch_of(backend, spec->above.channels);
     const int tasks = self->method->prepare(backend, self, spec);
-    const int rows = backend->facts.capacity * pixels_in(spec->above);
+    const int rows = rows_in_slice(backend, spec->above);
     self->matrix_step = spread((size_t)self->inputs * self->outputs);
     weights_allocate(
         backend, &self->base, spec, self->matrices * self->matrix_step,

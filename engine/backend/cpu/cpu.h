@@ -71,6 +71,10 @@ void install_norm_operations(TensorOperations *table);
 
 enum { MOST_SHARES = 16, FEWEST_SHARED_ROWS = 64 };
 
+static inline int rows_in_slice(const Backend *backend, Shape shape) {
+    return at_most(backend->facts.capacity, backend->workload.batch) * pixels_in(shape);
+}
+
 /* How many copies weights need, if they would like each slice cut into `wanted` shares. */
 int copies_for(const Backend *backend, int wanted);
 int shares_in_slice(const Backend *backend, const Weights *weights);

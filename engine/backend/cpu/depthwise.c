@@ -10,9 +10,8 @@ static int tap_count(const WeightsSpec *spec) {
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Weights *weights = arena_allocate(backend->arena, sizeof *weights);
     const size_t stored = (size_t)tap_count(spec) * pitch_of(backend, spec->above.channels);
-    weights_allocate(
-        backend, weights, spec, stored,
-        copies_for(backend, backend->facts.capacity * pixels_in(spec->above) / FEWEST_SHARED_ROWS));
+    weights_allocate(backend, weights, spec, stored,
+                     copies_for(backend, rows_in_slice(backend, spec->above) / FEWEST_SHARED_ROWS));
     return weights;
 }
 
