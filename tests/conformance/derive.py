@@ -228,8 +228,8 @@ def whole_cases(folder: Path, mnist: str) -> None:
     """Without dropout, whose masks PyTorch draws in its own way, and with the presets' first strides."""
     torch.manual_seed(1)
     mobile, inception = MobileNetV2(10), GoogLeNet(10, aux_logits=False, init_weights=True)
-    mobile.features[0][0] = nn.Conv2d(1, 32, 3, MOBILENET_STRIDE, 1, bias=False)
-    inception.conv1.conv = nn.Conv2d(1, 64, 7, GOOGLENET_STRIDE, 3, bias=False)
+    mobile.features[0][0] = nn.Conv2d(1, 32, 3, 1, 1, bias=False)
+    inception.conv1.conv = nn.Conv2d(1, 64, 7, 1, 3, bias=False)
     stages: list[nn.Module] = []
     for part in list(inception.children())[:-3]:
         stages.append(nn.Sequential(stages.pop(), part) if isinstance(part, nn.MaxPool2d) else part)
@@ -239,8 +239,6 @@ def whole_cases(folder: Path, mnist: str) -> None:
             f' layers = {preset}.layers:gsub("drop0.2", "")'
         write_case(folder / name, mnist, settings, links, cross_entropy, 1e-4, 32)
 
-
-MOBILENET_STRIDE, GOOGLENET_STRIDE = 1, 2
 
 if __name__ == "__main__":
     if len(sys.argv) == 3:

@@ -1,4 +1,5 @@
--- MobileNet-v2 (Sandler et al., 2018) as torchvision has it, but for the strides.
+-- MobileNet-v2 (Sandler et al., 2018) as torchvision has it. The first stride, 2 there, and the rate were chosen on
+-- held-out images by experiments/tuning/tune_strides.lua.
 local words, channels = { "conv32s1 norm" }, 32
 
 -- Each stage: the expansion, the channels, the number of blocks, and the first block's stride.
