@@ -67,5 +67,16 @@ local function a_long_loop_needs_few_tensors_and_one_pass_a_turn()
   assert(#compile(nodes, layers) == 101 and #layers == 3)
 end
 
+local function a_value_minus_the_sum_that_made_it_is_zero()
+  local nodes = tensors.begin { "1 units" }
+  local image = tensors.add { verb = "image", layer = 1, inputs = {} }
+  local label = tensors.add { verb = "label", layer = 1, inputs = {} }
+  local abs = tensors.functions.abs -- of positive values: the same value, as another node
+  local error = abs(image + 0.1 * label) - (abs(image) + 0.1 * label)
+  tensors.add { verb = "show", inputs = { error }, link = 1 }
+  assert(replay(compile(nodes, { 1, 1 }), { [0] = 0, 1000, 1 / 3 })[1] == 0)
+end
+
+a_value_minus_the_sum_that_made_it_is_zero()
 recorded_arithmetic_keeps_its_values()
 a_long_loop_needs_few_tensors_and_one_pass_a_turn()

@@ -43,11 +43,15 @@ local function terms_of(node, factor)
   return terms
 end
 
----Writes a sum out in stored tensors. A plain difference stays one term, so that equal values cancel exactly.
+local function is_plain(terms) return #terms == 1 and math.abs(terms[1].scale) == 1 and not terms[1].minus end
+
+---Writes a sum out in stored tensors. A tensor minus its prediction stays one term, with the prediction stored, so
+---that equal values cancel exactly: Adam would take full steps on what rounding left.
 local function expand(node)
   local a, b = node.inputs[1], node.inputs[2]
   local terms, others = a and terms_of(a, node.factors[1]) or {}, b and terms_of(b, node.factors[2]) or {}
-  if #terms + #others > MOST_TERMS then
+  local compares = node.factors[2] == -1 and #terms + #others > 2 and (is_plain(terms) or is_plain(others))
+  if compares or #terms + #others > MOST_TERMS then
     (#terms > #others and a or b).stored = true
     return expand(node)
   end

@@ -34,6 +34,7 @@ function own_metrics.declare(declared, items, score)
     if type(name) ~= "string" or not name:find "^%a[%w_]*$" or type(compute) ~= "function" then
       check.reject "write metrics = { name = function(run) return ... end }, with letters, digits and _ in a name"
     end
+    if name == "error" then check.reject "the metric 'error' is 100 minus accuracy; give yours another name" end
     return {
       name = name, compute = compute, id = fingerprint { name, compute }:sub(1, 16),
       by_layer = debug.getinfo(compute, "u").nparams > 1, in_score = type(score) == "function" or names(score, name),
