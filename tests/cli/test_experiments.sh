@@ -42,7 +42,7 @@ equal "$(cell results/table4/table4.csv psnr_released_black "${row[@]}")" \
 export DBPC_DATA=$PWD/no-data DBPC_OFFLINE=1
 while read -r study; do
     for scale in quick full; do dbpc run "$study" scale=$scale --dry-run; done
-done < <(grep -rlE '^return (study|tune)' "$experiments" --include='*.lua' --exclude=cifar10.lua)
+done < <(grep -rlE '^return (study|tune)' "$experiments" --include='*.lua' --exclude='*cifar10.lua')
 # CIFAR-10 cannot be described without its file. Figures from a JPEG copy must say so.
 cp -r tiny tiny-jpeg
 dbpc run "$experiments/cifar10.lua" data=tiny-jpeg --dry-run
