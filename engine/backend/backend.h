@@ -172,6 +172,7 @@ typedef struct {
     bool learns[DIRECTIONS]; /* which routes yield gradients */
     int moments;
     int stride; /* 0 means 1. Padding is kernel / 2, so above = ceil(below / stride). Only 1 if reshaped. */
+    bool reads_image;
 } WeightsSpec;
 
 size_t weights_count(const WeightsSpec *spec);

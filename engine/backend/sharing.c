@@ -2,7 +2,7 @@
 
 /* In cycles: a task must outweigh handing it over, and only long ones are cut so that a fast thread can help
  * a slow one, since that moves their memory to another core. */
-enum { SHORTEST_TASK = 1500, LONG_TASK = 1000000, MOST_TASKS_EACH = 8 };
+enum { SHORTEST_TASK = 800, LONG_TASK = 1000000, MOST_TASKS_EACH = 8 };
 
 void reserve_scratch(Backend *backend, size_t floats) {
     Scratch *scratch = &backend->scratch;

@@ -26,6 +26,7 @@ void product_declare(Network *network, Node *node, WeightsKind kind, int kernel,
                  .above = node->shape,
                  .kernel = kernel,
                  .stride = stride,
+                 .reads_image = node->in[0] == 0,
                  .reshaped = wiring->reshaped && kind == WEIGHTS_CONVOLUTION,
                  .learns = {true, wiring->goes_down && !wiring->untied}},
     };

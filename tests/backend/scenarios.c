@@ -58,6 +58,30 @@ static void dense(Trial *trial) {
     products(trial, WEIGHTS_DENSE);
 }
 
+/* Such weights may be laid out in another way. */
+static void dense_from_image(Trial *trial) {
+    const WeightsSpec spec = {WEIGHTS_DENSE,
+                              {random_between(&trial->random, 1, 150), 1, 1},
+                              {random_between(&trial->random, 50, 150), 1, 1},
+                              .learns = {true},
+                              .moments = 1,
+                              .reads_image = true};
+    Weights *weights = random_weights(trial, &spec);
+    Tensor *below = random_tensor(trial, spec.below, 0.8), *above, *back;
+    const Finish up = random_finish(trial, spec.above, &above),
+                 down = random_finish(trial, spec.below, &back);
+    weights_map(&trial->slice, weights, ROUTE_UP, below, above, up);
+    weights_map(&trial->slice, weights, ROUTE_UP_ADJOINT, above, back, down);
+    record_tensor(trial, above, spec.above);
+    record_tensor(trial, back, spec.below);
+    weights_add_gradient(&trial->slice, weights, ROUTE_UP, below, above, 0.5F);
+    weights_update_all(trial->backend, &weights,
+                       &(Update){UPDATE_SGD, trial->slice.samples, {1}, {0.1F}, .keep = 1, .clip = INFINITY},
+                       1);
+    for (int part = 0; part <= spec.moments; part++)
+        weights_read(trial->backend, weights, part, record(trial, weights_count(&spec)));
+}
+
 static void convolution(Trial *trial) {
     products(trial, WEIGHTS_CONVOLUTION);
 }
@@ -212,6 +236,7 @@ static void normalisation(Trial *trial) {
 
 const Scenario scenarios[] = {
     {"dense", dense, 80, 16},
+    {"dense from an image", dense_from_image, 300, 8},
     {"convolution", convolution, 4, 40},
     {"depthwise", depthwise, 4, 15},
     {"updates", updates, 5, 40},

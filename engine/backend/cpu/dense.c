@@ -5,22 +5,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SQUARE = PANEL * PANEL };
+enum { SQUARE = PANEL * PANEL, FEWEST_TO_FLIP = 2 * PANEL };
 
 static size_t sample_step(const Backend *backend) {
     return spread(backend->workload.batch);
 }
 
+/* Images are often mostly zeros. But weights that learn both ways have more to skip in their upper layer, and
+ * with a small batch threads would have to share the flipped ones. */
+static bool suits_flipping(const Backend *backend, const WeightsSpec *spec) {
+    return spec->reads_image && !spec->learns[ROUTE_DOWN] && pixels_in(spec->below) == 1 &&
+           spec->above.channels >= PANEL && backend->workload.batch >= FEWEST_TO_FLIP;
+}
+
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Dense *dense = arena_allocate(backend->arena, sizeof *dense);
-    const int batch = backend->workload.batch, pitch = pitch_of(backend, spec->above.channels);
-    dense->inputs = (int)tensor_footprint(backend, spec->below);
-    dense->outputs = spec->above.channels;
-    weights_allocate(backend, &dense->base, spec, (size_t)dense->inputs * dense->outputs, 0);
+    dense->flipped = suits_flipping(backend, spec);
+    dense->rows = (dense->flipped ? spec->below : spec->above).channels;
+    dense->columns = (int)tensor_footprint(backend, dense->flipped ? spec->above : spec->below);
+    const int batch = backend->workload.batch, pitch = pitch_of(backend, dense->rows);
+    weights_allocate(backend, &dense->base, spec, (size_t)dense->columns * dense->rows, 0);
     for (int route = 0; route < DIRECTIONS; route++)
         if (spec->learns[route])
             dense->factors[route] =
-                (Factors){{allocate_floats(backend, (size_t)batch * dense->inputs), batch, dense->inputs},
+                (Factors){{allocate_floats(backend, (size_t)batch * dense->columns), batch, dense->columns},
                           {allocate_floats(backend, (size_t)batch * pitch), batch, pitch}};
     reserve_scratch(backend, DIRECTIONS * (SQUARE + PANEL * sample_step(backend)));
     dense_reserve(backend);
@@ -30,12 +38,13 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
 /* Copies between a weights file's order and the panels. */
 static void rearrange(const Dense *dense, const float *source, float *target, bool packing) {
     const Shape below = dense->base.spec.below;
-    const int pixels = pixels_in(below), pitch = dense->inputs / pixels;
+    const int pixels = pixels_in(below), pitch = dense->columns / pixels;
     size_t stored = 0;
-    for (int row = 0; row < dense->outputs; row++)
+    for (int output = 0; output < dense->base.spec.above.channels; output++)
         for (int channel = 0; channel < below.channels; channel++)
             for (int pixel = 0; pixel < pixels; pixel++, stored++) {
-                const size_t packed = dense_place(dense, row, pixel * pitch + channel);
+                const size_t packed = dense->flipped ? dense_place(dense, channel, output)
+                                                     : dense_place(dense, output, pixel * pitch + channel);
                 target[packing ? packed : stored] = source[packing ? stored : packed];
             }
 }
@@ -53,7 +62,7 @@ static void read_part(Backend *backend, const Weights *weights, int part, float 
 typedef struct {
     const Slice *slice;
     const Factors *factors;
-    const Tensor *below, *above;
+    const Tensor *by_column, *by_row;
     float scale;
 } Keeping;
 
@@ -71,8 +80,8 @@ static void keep_samples(const void *context, Span samples, float *scratch) {
     (void)scratch;
     const Keeping *job = context;
     for (int first = samples.first; first < samples.end; first += 8) {
-        keep(job->slice, block_from(first, 8, samples.end), job->below, 1, job->factors->below);
-        keep(job->slice, block_from(first, 8, samples.end), job->above, job->scale, job->factors->above);
+        keep(job->slice, block_from(first, 8, samples.end), job->by_column, 1, job->factors->by_column);
+        keep(job->slice, block_from(first, 8, samples.end), job->by_row, job->scale, job->factors->by_row);
     }
     atomic_thread_fence(memory_order_seq_cst);
 }
@@ -80,26 +89,26 @@ static void keep_samples(const void *context, Span samples, float *scratch) {
 static void add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
                          const Tensor *error, float scale) {
     const Dense *dense = (Dense *)weights;
-    for_spans(slice->backend, slice->samples, (double)(dense->inputs + dense->outputs) / FLOATS_IN_A_CYCLE,
+    for_spans(slice->backend, slice->samples, (double)(dense->columns + dense->rows) / FLOATS_IN_A_CYCLE,
               keep_samples,
-              &(Keeping){slice, &dense->factors[route], route == ROUTE_UP ? in : error,
-                         route == ROUTE_UP ? error : in, scale});
+              &(Keeping){slice, &dense->factors[route], leads_to_rows(dense, route) ? in : error,
+                         leads_to_rows(dense, route) ? error : in, scale});
 }
 
-/* `errors` gets [output, sample], for PANEL outputs from `row` on. */
-static void transpose_errors(const Backend *backend, const Dense *dense, Route route, int row,
-                             float *errors) {
-    const Panels above = dense->factors[route].above;
-    const int width = panel_width(above, row);
-    kernels_of(backend)->transpose(panel_at(above, 0, row), width, dense->base.added[route], width, errors,
-                                   sample_step(backend));
+/* `transposed` gets [row, sample], for the band from `row` on. */
+static void transpose_factor(const Backend *backend, const Dense *dense, Route route, int row,
+                             float *transposed) {
+    const Panels factor = dense->factors[route].by_row;
+    const int width = panel_width(factor, row);
+    kernels_of(backend)->transpose(panel_at(factor, 0, row), width, dense->base.added[route], width,
+                                   transposed, sample_step(backend));
 }
 
 /* One square of a gradient. */
 static void sum_square(const Backend *backend, const Dense *dense, Route route, Span rows, int column,
-                       const float *errors, Ahead *ahead, float *square) {
-    const Panels below = dense->factors[route].below;
-    const int width = panel_width(below, column), samples = dense->base.added[route],
+                       const float *transposed, Ahead *ahead, float *square) {
+    const Panels factor = dense->factors[route].by_column;
+    const int width = panel_width(factor, column), samples = dense->base.added[route],
               blocks = divide_up(samples, PANEL);
     const size_t size = (size_t)span_length(rows) * width;
     if (samples == 0)
@@ -107,30 +116,30 @@ static void sum_square(const Backend *backend, const Dense *dense, Route route, 
     for (int block = 0; block < blocks; block++) {
         const Span depth = block_from(block * PANEL, PANEL, samples);
         kernels_of(backend)->multiply_sparse(&(Product){
-            span_length(rows), width, span_length(depth), errors + depth.first, sample_step(backend), 1,
-            panel_at(below, depth.first, column), width, square, width, .add = block > 0, ahead});
+            span_length(rows), width, span_length(depth), transposed + depth.first, sample_step(backend), 1,
+            panel_at(factor, depth.first, column), width, square, width, .add = block > 0, ahead});
     }
 }
 
 static void take_gradient(Backend *backend, Weights *weights, Route route, float *values) {
     const Dense *dense = (Dense *)weights;
     float *gradient = allocate(weights->stored, sizeof(float));
-    float *errors = allocate(PANEL * sample_step(backend), sizeof(float));
-    for (int row = 0; row < dense->outputs; row += PANEL) {
-        transpose_errors(backend, dense, route, row, errors);
-        for (int column = 0; column < dense->inputs; column += PANEL)
-            sum_square(backend, dense, route, block_from(row, PANEL, dense->outputs), column, errors,
+    float *transposed = allocate(PANEL * sample_step(backend), sizeof(float));
+    for (int row = 0; row < dense->rows; row += PANEL) {
+        transpose_factor(backend, dense, route, row, transposed);
+        for (int column = 0; column < dense->columns; column += PANEL)
+            sum_square(backend, dense, route, block_from(row, PANEL, dense->rows), column, transposed,
                        &(Ahead){0}, gradient + dense_place(dense, row, column));
     }
     rearrange(dense, gradient, values, false);
     free(gradient);
-    free(errors);
+    free(transposed);
 }
 
 static void step_square(const Backend *backend, const Dense *dense, const Update *update, Span rows,
                         int column, bool new_rows, float *scratch) {
     const Weights *weights = &dense->base;
-    Block block = {.count = (size_t)span_length(rows) * at_most(PANEL, dense->inputs - column)};
+    Block block = {.count = (size_t)span_length(rows) * at_most(PANEL, dense->columns - column)};
     Ahead ahead;
     forget_needs(&ahead);
     for (int part = 0; part <= weights->spec.moments; part++) {
@@ -143,14 +152,14 @@ static void step_square(const Backend *backend, const Dense *dense, const Update
         if (!weights->spec.learns[route])
             continue;
         float *gradient = scratch + route * (SQUARE + PANEL * sample_step(backend)),
-              *errors = gradient + SQUARE;
+              *transposed = gradient + SQUARE;
         if (new_rows)
-            transpose_errors(backend, dense, route, rows.first, errors);
-        will_need(
-            &ahead,
-            panel_at(dense->factors[route].below, 0, column + PANEL < dense->inputs ? column + PANEL : 0),
-            (size_t)weights->added[route] * PANEL);
-        sum_square(backend, dense, route, rows, column, errors, &ahead, gradient);
+            transpose_factor(backend, dense, route, rows.first, transposed);
+        will_need(&ahead,
+                  panel_at(dense->factors[route].by_column, 0,
+                           column + PANEL < dense->columns ? column + PANEL : 0),
+                  (size_t)weights->added[route] * PANEL);
+        sum_square(backend, dense, route, rows, column, transposed, &ahead, gradient);
         block.gradients[route] = gradient;
     }
     kernels_of(backend)->update(update, block);
@@ -160,10 +169,10 @@ static void step_square(const Backend *backend, const Dense *dense, const Update
  */
 static void step(Backend *backend, Weights *weights, const Update *update, Portion portion, float *scratch) {
     const Dense *dense = (Dense *)weights;
-    const int panels = divide_up(dense->inputs, PANEL);
-    const Span mine = portion_of(portion, dense->outputs * panels);
+    const int panels = divide_up(dense->columns, PANEL);
+    const Span mine = portion_of(portion, dense->rows * panels);
     for (int row = mine.first / panels / PANEL * PANEL; row * panels < mine.end; row += PANEL) {
-        const Span rows = band_from(row, dense->outputs);
+        const Span rows = band_from(row, dense->rows);
         const int height = span_length(rows), chosen = row * panels + height * portion.offset / portion.total;
         const int first = divide_up(at_least(mine.first - chosen, 0), height);
         for (int panel = first; panel < panels && chosen + panel * height < mine.end; panel++)

@@ -1,5 +1,6 @@
-/* Dense weights and their moments are matrices of [output, input], in bands of PANEL rows, each in panels. So
- * they lie as squares, and the rows that one thread works on are one stretch of memory. */
+/* Dense weights and their moments are matrices in bands of PANEL rows, each in panels. So they lie as
+ * squares, and the rows that one thread works on are one stretch of memory. Rows are outputs, or inputs if
+ * the matrix is `flipped`. Zeros on the rows' side are skipped. */
 #pragma once
 
 #include "backend/cpu/cpu.h"
@@ -9,15 +10,20 @@ enum { FEW_SAMPLES = 10 };
 
 /* A dense gradient is never stored. Its two factors are kept, and multiplied as the weights are updated. */
 typedef struct {
-    Panels below; /* [sample, input] */
-    Panels above; /* [sample, output], times the gradient's scale */
+    Panels by_column; /* [sample, column] */
+    Panels by_row;    /* [sample, row], times the gradient's scale */
 } Factors;
 
 typedef struct {
     Weights base;
-    int inputs, outputs;
+    bool flipped;
+    int rows, columns;
     Factors factors[DIRECTIONS];
 } Dense;
+
+static inline bool leads_to_rows(const Dense *dense, Route route) {
+    return route_rises(route) != dense->flipped;
+}
 
 /* The rows from this one to the end of its band, or to `end`. */
 static inline Span band_from(int row, int end) {
@@ -26,8 +32,8 @@ static inline Span band_from(int row, int end) {
 
 static inline size_t dense_place(const Dense *dense, int row, int column) {
     const int first = row - row % PANEL;
-    return (size_t)first * dense->inputs +
-           panel_place((Panels){NULL, at_most(PANEL, dense->outputs - first), dense->inputs}, row - first,
+    return (size_t)first * dense->columns +
+           panel_place((Panels){NULL, at_most(PANEL, dense->rows - first), dense->columns}, row - first,
                        column);
 }
 

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-/* On the way up, threads divide the outputs in steps of ROW_STEP, and each takes up to MOST_ROWS at a time.
+/* Threads divide the rows in steps of ROW_STEP, and each takes up to MOST_ROWS at a time.
  */
-enum { ROW_STEP = 16, MOST_ROWS = 256 };
+enum { ROW_STEP = 16, MOST_ROWS = 256, LONG_ROW = 2048 };
 
 typedef struct {
     const Kernels *kernels;
@@ -37,26 +37,26 @@ static const float *weights_at(const Job *job, int row, int column) {
 }
 
 static int width_at(const Job *job, int column) {
-    return at_most(PANEL, job->dense->inputs - column);
+    return at_most(PANEL, job->dense->columns - column);
 }
 
 /* The next square alone: fetching another thread's weights would slow its next update. */
 static void will_need_square(Ahead *ahead, const Job *job, Span rows, int column) {
     ahead->current = ahead->count = 0;
     ahead->next = ahead->end = NULL;
-    if (column < job->dense->inputs && span_length(rows) > 0)
+    if (column < job->dense->columns && span_length(rows) > 0)
         will_need(ahead, weights_at(job, rows.first, column),
                   (size_t)span_length(rows) * width_at(job, column));
 }
 
 /* out^T = W in^T, with vectors along the samples. */
-static void rise_by_columns(const Job *job, Span samples, Span rows, float *scratch) {
+static void rows_by_products(const Job *job, Span samples, Span rows, float *scratch) {
     const Kernels *kernels = job->kernels;
     const int columns = (int)round_up(span_length(samples), kernels->width);
     float *transposed = scratch, *sums = transposed + PANEL * PANEL, *results = sums + MOST_ROWS * PANEL;
     Ahead ahead;
     will_write(&ahead, job, samples, rows);
-    for (int column = 0; column < job->dense->inputs; column += PANEL) {
+    for (int column = 0; column < job->dense->columns; column += PANEL) {
         const int width = width_at(job, column);
         kernels->transpose(job->in->values + samples.first * job->in->stride + column, job->in->stride,
                            span_length(samples), width, transposed, columns);
@@ -78,14 +78,15 @@ static void rise_by_columns(const Job *job, Span samples, Span rows, float *scra
     }
 }
 
-/* For few samples or few outputs, within one band: vectors go along the inputs, and are summed at the end. */
-static void rise_by_dots(const Job *job, Span samples, Span rows, float *scratch) {
+/* For few samples or few long rows, within one band: vectors go along the inputs, and are summed at the end.
+ */
+static void rows_by_dots(const Job *job, Span samples, Span rows, float *scratch) {
     const Kernels *kernels = job->kernels;
     const int count = span_length(rows), each = count * kernels->width,
               padded = (int)round_up(count, kernels->width);
     float *transposed = scratch, *results = transposed + MOST_ROWS * ROW_STEP, *sums = results + MOST_ROWS;
     memset(sums, 0, (size_t)span_length(samples) * each * sizeof(float));
-    for (int column = 0; column < job->dense->inputs; column += PANEL)
+    for (int column = 0; column < job->dense->columns; column += PANEL)
         for (int n = samples.first; n < samples.end; n++)
             kernels->dot_rows(weights_at(job, rows.first, column), count, width_at(job, column),
                               job->in->values + n * job->in->stride + column,
@@ -98,36 +99,36 @@ static void rise_by_dots(const Job *job, Span samples, Span rows, float *scratch
 }
 
 /* The items are steps of rows within blocks of samples. */
-static void rise(const void *context, Span items, float *scratch) {
+static void find_rows(const void *context, Span items, float *scratch) {
     const Job *job = context;
-    const int steps = divide_up(job->dense->outputs, ROW_STEP);
+    const int steps = divide_up(job->dense->rows, ROW_STEP);
     for (int item = items.first, count; item < items.end; item += count) {
         const int left = at_most(steps - item % steps, items.end - item);
         count =
             job->by_dots
                 ? span_length(band_from(item % steps * ROW_STEP, (item % steps + left) * ROW_STEP)) / ROW_STEP
                 : divide_up(left, divide_up(left, MOST_ROWS / ROW_STEP));
-        (job->by_dots ? rise_by_dots : rise_by_columns)(
+        (job->by_dots ? rows_by_dots : rows_by_products)(
             job, block_from(item / steps * job->block, job->block, job->samples),
-            block_from(item % steps * ROW_STEP, count * ROW_STEP, job->dense->outputs), scratch);
+            block_from(item % steps * ROW_STEP, count * ROW_STEP, job->dense->rows), scratch);
     }
 }
 
 /* The items are panels within blocks of samples. */
-static void fall(const void *context, Span items, float *scratch) {
+static void find_columns(const void *context, Span items, float *scratch) {
     const Job *job = context;
-    const int panels = divide_up(job->dense->inputs, PANEL);
+    const int panels = divide_up(job->dense->columns, PANEL);
     for (int item = items.first; item < items.end; item++) {
         const Span samples = block_from(item / panels * job->block, job->block, job->samples);
-        const Span units = block_from(item % panels * PANEL, PANEL, job->dense->inputs);
+        const Span units = block_from(item % panels * PANEL, PANEL, job->dense->columns);
         const int width = span_length(units);
         Ahead ahead;
         will_write(&ahead, job, samples, units);
-        for (int first = 0; first < job->dense->outputs; first += PANEL) {
-            const Span rows = block_from(first, PANEL, job->dense->outputs);
-            const bool last = rows.end == job->dense->outputs;
+        for (int first = 0; first < job->dense->rows; first += PANEL) {
+            const Span rows = block_from(first, PANEL, job->dense->rows);
+            const bool last = rows.end == job->dense->rows;
             if (span_length(samples) >= FEW_SAMPLES)
-                will_need_square(&ahead, job, band_from(last ? 0 : rows.end, job->dense->outputs),
+                will_need_square(&ahead, job, band_from(last ? 0 : rows.end, job->dense->rows),
                                  last ? units.end : units.first);
             job->kernels->multiply_sparse(&(Product){span_length(samples), width, span_length(rows),
                                                      row_of(job->in, samples.first) + first, job->in->stride,
@@ -141,13 +142,14 @@ static void fall(const void *context, Span items, float *scratch) {
 void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
                  const Finish *finish) {
     const Dense *dense = (Dense *)weights;
-    const bool rises = route_rises(route),
-               by_dots = rises && (slice->samples < FEW_SAMPLES || dense->outputs <= ROW_STEP);
+    const bool to_rows = leads_to_rows(dense, route),
+               by_dots = to_rows && (slice->samples < FEW_SAMPLES ||
+                                     (dense->rows <= ROW_STEP && dense->columns >= LONG_ROW));
     const int block = !by_dots ? PANEL : slice->samples < FEW_SAMPLES ? slice->samples : 4;
     const int items = divide_up(slice->samples, block) *
-                      (rises ? divide_up(dense->outputs, ROW_STEP) : divide_up(dense->inputs, PANEL));
+                      (to_rows ? divide_up(dense->rows, ROW_STEP) : divide_up(dense->columns, PANEL));
     const double cycles = (double)weights->stored * at_least(slice->samples, 6) / MULTIPLY_ADDS_IN_A_CYCLE;
-    for_spans(slice->backend, items, cycles / items, rises ? rise : fall,
+    for_spans(slice->backend, items, cycles / items, to_rows ? find_rows : find_columns,
               &(Job){kernels_of(slice->backend), dense, in, out, ending_of(out, finish), slice->samples,
                      block, by_dots});
 }

@@ -112,16 +112,11 @@ INLINE bool is_sparse(const Product *p) {
     int nonzero = 0;
     for (int row = 0; row < rows; row++)
         nonzero += __builtin_popcountll(nonzero_places(p, row));
-    return p->columns == PANEL && 100 * nonzero < (rows < 4 ? 90 : SPARSE_PERCENT) * rows * p->depth;
+    return p->columns == PANEL && p->b_step == PANEL &&
+           100 * nonzero < (rows < 4 ? 90 : SPARSE_PERCENT) * rows * p->depth;
 }
 
-INLINE void add_first_row(const float *a, const float *b, size_t b_step, uint64_t bits, Vector *sums) {
-    const size_t k = (unsigned)__builtin_ctzll(bits);
-    unrolled (int j = 0; j < PANEL_VECTORS; j++)
-        sums[j] += a[k] * load(b + k * b_step + j * WIDTH);
-}
-
-/* ReLU leaves much of a layer at zero. */
+/* Images and ReLU leave much of a layer at zero. */
 static void multiply_sparse(const Product *given) {
     if (!is_sparse(given)) {
         multiply(given);
@@ -129,23 +124,17 @@ static void multiply_sparse(const Product *given) {
     }
     const Product p = *given;
     for (int row = 0; row < p.rows; row++) {
-        const float *a = p.a + row * p.a_row_step;
-        Vector sums[PANEL_VECTORS], others[PANEL_VECTORS];
-        unrolled (int j = 0; j < PANEL_VECTORS; j++)
-            sums[j] = others[j] = splat(0);
+        const float *a = p.a + row * p.a_row_step, *wanted = take_lines(p.ahead, SPARSE_FETCHES);
         claim_lines(p.ahead, SPARSE_CLAIMS);
-        const float *wanted = take_lines(p.ahead, SPARSE_FETCHES);
         fetch(wanted, wanted ? SPARSE_FETCHES * LINE_FLOATS : 0);
-        uint64_t bits = nonzero_places(&p, row);
-        /* Too few sums would wait on each other. */
-        for (uint64_t rest; PANEL_VECTORS < 8 && (rest = bits & (bits - 1)); bits = rest & (rest - 1)) {
-            add_first_row(a, p.b, p.b_step, bits, sums);
-            add_first_row(a, p.b, p.b_step, rest, others);
+        Vector sums[PANEL_VECTORS];
+        unrolled (int j = 0; j < PANEL_VECTORS; j++)
+            sums[j] = splat(0);
+        for (uint64_t bits = nonzero_places(&p, row); bits; bits &= bits - 1) {
+            const size_t k = (unsigned)__builtin_ctzll(bits);
+            unrolled (int j = 0; j < PANEL_VECTORS; j++)
+                sums[j] += a[k] * load(p.b + k * PANEL + j * WIDTH);
         }
-        for (; bits; bits &= bits - 1)
-            add_first_row(a, p.b, p.b_step, bits, sums);
-        unrolled (int j = 0; PANEL_VECTORS < 8 && j < PANEL_VECTORS; j++)
-            sums[j] += others[j];
         put_sums(p.c + row * p.c_step, p.add, sums, PANEL_VECTORS);
     }
 }
