@@ -311,8 +311,10 @@ static double classify(Run *run, Split split, const int *positions, int count, i
 }
 
 double measure_training_loss(Run *run) {
-    const int count = run->plan.train_images;
-    return classify(run, SPLIT_TRAIN, run->fixed_order, count < PROBED_IMAGES ? count : PROBED_IMAGES, NULL);
+    const int images = run->plan.train_images;
+    const double tenth =
+        fmin(fmax(images / 10.0, 100), PROBED_IMAGES); /* so that a short epoch pays little */
+    return classify(run, SPLIT_TRAIN, run->fixed_order, (int)fmin(images, tenth), NULL);
 }
 
 void run_classes(Run *run, Split split, int count, int *labels, int *guesses) {

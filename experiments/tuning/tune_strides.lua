@@ -7,7 +7,9 @@ end
 
 return tune {
   title = "The first stride and the rate of MobileNet-v2 and GoogLeNet",
-  arms = grid { network = { network "mobilenet", network "googlenet" }, first_stride = { 1, 2 }, lr_w = { 1e-3, 4e-3 } },
+  arms = grid {
+    network = { network "mobilenet", network "googlenet" }, first_stride = { 1, 2 }, lr_w = { 1e-3, 4e-3 },
+  },
   by = "network",
   validation = 2000,
   rungs = { 3 },

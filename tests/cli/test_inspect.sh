@@ -80,7 +80,11 @@ write_study slip 'arms = grid { rule = { "dbpc", "backprop" } }, metrics = { m =
 refuses "arm 'rule=backprop', before training" run slip.lua --results unused
 is_absent unused
 write_study sound 'metrics = { error = function(run) return 100 - run:metric("test", "accuracy") end }, report = {}'
-dbpc run sound.lua
+refuses "give yours another name" run sound.lua
+# A metric has one id in every process, whatever library it uses.
+write_study sound 'metrics = { wrong = function(run) return math.abs(100 - run:metric("test", "accuracy")) end }, report = {}'
+for _ in {1..8}; do dbpc run sound.lua --results sound; done
+equal "$(find sound -name 'metric-*.json' | wc -l)" 1
 write_study slip 'metrics = { m = function(run) return run:labels() end }'
 refuses "the metric 'm' must return a number" run slip.lua
 write_study slip 'metrics = { m = function(run) run:epoch() end }'

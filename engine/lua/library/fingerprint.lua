@@ -3,9 +3,10 @@ local digest = require("native.files").digest
 local sandbox = require "sandbox"
 local tables = require "tables"
 
+-- In sorted order, because a function may have two names, as math.atan has, and every process must pick the same.
 local standard_names = {}
 for _, library in ipairs { math, string, table } do
-  for name, value in pairs(library) do standard_names[value] = name end
+  for name, value in tables.sorted(library) do standard_names[value] = name end
 end
 
 local function lines_of(text, first, last)
