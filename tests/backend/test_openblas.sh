@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each of Debian's three builds of OpenBLAS gives right results that no thread count changes. OPENBLAS_BUILDS may name
+# OpenBLAS's serial and OpenMP builds give right results that no thread count changes. OPENBLAS_BUILDS may name
 # a folder that holds them, as in /usr/lib/x86_64-linux-gnu.
 set -euo pipefail
 tests=$(dirname "$DBPC")/tests
@@ -18,8 +18,7 @@ for build in serial openmp; do
       grep -q "\"blas\": \".* $build\"" "$folder/$build-$threads/run.json"
     done
     cmp "$folder/$build"-{1,4}/weights.safetensors
-    OMP_NUM_THREADS=4 "$tests/test_backend_threads"
-    OMP_NUM_THREADS=4 "$tests/test_backend_kernels"
+    OMP_NUM_THREADS=4 "$tests/test_backend_adjoints"
     tried=$((tried + 1))
   done
 done

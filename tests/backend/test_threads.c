@@ -1,5 +1,4 @@
-/* No thread count changes a bit. Other tests run this program under ThreadSanitizer, and with each build of
- * OpenBLAS. */
+/* No thread count changes a bit. CI also runs this under ThreadSanitizer. */
 #include "trial.h"
 
 #include "base/memory.h"
