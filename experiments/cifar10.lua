@@ -11,8 +11,8 @@ local journal = ("The journal version of the paper quotes %.2f, on the original 
 return study {
   title = "CIFAR-10",
   arms = {
-    arm("tuned", "DBPC, tuned"),
-    arm("backprop", "Backprop"),
+    arm("tuned", "DBPC, tuned") { reduced = { epochs = 20 } },
+    arm("backprop", "Backprop") { reduced = { epochs = 20 } },
     arm("unmasked", "DBPC") { reduced = { epochs = 1, train_limit = 16000, test_limit = 1000 } },
   },
   quick = { epochs = 1, train_limit = 5000, test_limit = 1000 },

@@ -2,15 +2,15 @@
 local paper = {}
 
 -- At full scale an arm has three seeds and its preset's epochs, unless it is `reduced`. The quick settings were
--- chosen on 2,000 held-out training images, for every method to pass 85% and DBPC 93% in little time.
+-- chosen on held-out training images, for every method to pass 85% on MNIST, and DBPC 93%, in little time.
 local function images(count, changes)
   changes = changes or {}
-  changes.epochs, changes.train_limit, changes.test_limit = changes.epochs or 1, count, 2000
+  changes.epochs, changes.train_limit, changes.test_limit = 1, count, 2000
   return changes
 end
 
 local protocols = {
-  ["unmasked/fcn-mnist"] = { quick = { epochs = 3 } },
+  ["unmasked/fcn-mnist"] = { quick = { epochs = 2 } },
   ["tuned/fcn-mnist"] = { quick = { epochs = 2 } },
   ["backprop/fcn-mnist"] = { quick = { epochs = 2 } },
   ["pc/fcn-mnist"] = { quick = { epochs = 1 } },
@@ -18,14 +18,16 @@ local protocols = {
   ["pc2/fcn-mnist"] = { quick = { epochs = 1, train_limit = 30000 } },
   ["fipc3/fcn-mnist"] = { quick = { train_limit = 3000 } },
 
-  ["unmasked/cnn-mnist"] = { quick = images(24000) },
-  ["tuned/cnn-mnist"] = { quick = images(12000) },
-  ["backprop/cnn-mnist"] = { quick = images(12000) },
+  ["unmasked/cnn-mnist"] = { quick = images(18000) },
+  ["tuned/cnn-mnist"] = { quick = images(8000) },
+  ["backprop/cnn-mnist"] = { quick = images(8000) },
   ["pcn/cnn-mnist"] = {
-    reduced = { epochs = 8, seeds = 1 }, quick = images(14000, { batch = 16, lr_w = 3e-3, schedule = "cosine" }),
+    reduced = { epochs = 8, seeds = 1 }, quick = images(12000, { batch = 16, lr_w = 3e-3, schedule = "cosine" }),
   },
+  ["mobilenet/cnn-mnist"] = { reduced = { epochs = 3, seeds = 1 }, quick = images(10000, { batch = 32 }) },
+  ["googlenet/cnn-mnist"] = { reduced = { epochs = 3, seeds = 1 }, quick = images(4000, { batch = 32 }) },
 
-  ["unmasked/cnn-fashion"] = { seeds = 1, reduced = { epochs = 15 }, quick = images(6000) },
+  ["unmasked/cnn-fashion"] = { seeds = 1, reduced = { epochs = 4 }, quick = images(6000) },
   ["tuned/cnn-fashion"] = { quick = images(6000) },
   ["backprop/cnn-fashion"] = { quick = images(6000) },
   ["pc1/fcn-fashion"] = { quick = { epochs = 5 } },

@@ -59,5 +59,13 @@ for manifest in clone/results/full/*/study.json; do
         --results clone/results/full
     is_absent "$folder/unfinished"
 done
-for committed in "$full"/*/*.{md,png}; do is_file "clone/${committed#"$source_dir/"}"; done
+for figure in "$full"/*/*.png; do is_file "clone/${figure#"$source_dir/"}"; done
+for table in "$full"/*/*.md; do same <(grep '^|' "$table") <(grep '^|' "clone/${table#"$source_dir/"}"); done
+rows=0
+while IFS='|' read -r _ _ preset quoted measured _; do
+    grep -F "${preset//[\` ]/}" "$full/table2/table2.md" >row
+    has row "|$quoted|${measured//\*/}|"
+    rows=$((rows + 1))
+done < <(grep -E '^\|.*-mnist` \|' "$source_dir/README.md" | sed 's/| |/|  |/g; s/| |/|  |/g')
+equal $rows 9
 is_absent no-data
