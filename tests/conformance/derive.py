@@ -225,19 +225,25 @@ def narrow_cases() -> None:
 
 
 def whole_cases(folder: Path, mnist: str) -> None:
-    """Without dropout, whose masks PyTorch draws in its own way, and with the presets' first strides."""
+    """Without dropout, whose masks PyTorch draws in its own way, and with tanh. With ReLU, rounding switches a few
+    units, and three steps of PyTorch's own float32 end up to a whole update away from its float64."""
+    F.relu = F.hardtanh = lambda x, *limits, **options: x.tanh()
     torch.manual_seed(1)
     mobile, inception = MobileNetV2(10), GoogLeNet(10, aux_logits=False, init_weights=True)
     mobile.features[0][0] = nn.Conv2d(1, 32, 3, 1, 1, bias=False)
     inception.conv1.conv = nn.Conv2d(1, 64, 7, 1, 3, bias=False)
+    for part in inception.modules():
+        if isinstance(part, nn.Conv2d):  # under normalisation, small weights take such long steps that rounding grows
+            nn.init.normal_(part.weight, std=0.3)
     stages: list[nn.Module] = []
     for part in list(inception.children())[:-3]:
         stages.append(nn.Sequential(stages.pop(), part) if isinstance(part, nn.MaxPool2d) else part)
     for name, links in ("mobilenet", [*mobile.features, head(1280)]), ("googlenet", [*stages, head(1024)]):
-        preset = f'preset("{name}/cnn-mnist")'
-        settings = f'rule = "backprop", bias = true, activation = {preset}.activation,' \
-            f' layers = {preset}.layers:gsub("drop0.2", "")'
-        write_case(folder / name, mnist, settings, links, cross_entropy, 1e-4, 32)
+        layers = f'preset("{name}/cnn-mnist").layers:gsub("drop0.2", "")'
+        settings = f'rule = "backprop", bias = true, activation = "tanh", layers = {layers}'
+        write_case(folder / name, mnist, settings, links, cross_entropy, 3e-3, 32)
+    # Its max pooling still switches, which puts PyTorch's own float32 up to 0.09 away. One step agrees to 2e-4.
+    (folder / "googlenet/tolerance").write_text("0.1\n")
 
 
 if __name__ == "__main__":
