@@ -5,6 +5,7 @@ local function arm(family, name)
   return preset(family .. "/cnn-cifar10") { name = source.marked(name) }
 end
 
+local tuned_dbpc = { rule = "dbpc", output = "softmax" }
 local journal = ("The journal version of the paper quotes %.2f, on the original images."):format(
   published("DBPC (journal)", "cifar10", "accuracy"))
 
@@ -17,8 +18,9 @@ return study {
   },
   quick = { epochs = 1, train_limit = 5000, test_limit = 1000 },
   report = {
-    summary { metrics = { "accuracy", "psnr" }, rows = "arm", notes = { journal }, best = false },
-    curves { name = "accuracy", quoted = { "DBPC (journal)" }, data = "cifar10" },
-    reconstructions { where = { rule = "dbpc", output = "softmax" } },
+    summary { metrics = { "accuracy" }, rows = "arm", notes = { journal }, best = false },
+    summary { name = "psnr", metrics = { "psnr" }, rows = "arm", where = tuned_dbpc, best = false },
+    curves { name = "accuracy", where = { output = "softmax" }, quoted = { "DBPC (journal)" }, data = "cifar10" },
+    reconstructions { where = tuned_dbpc },
   },
 }

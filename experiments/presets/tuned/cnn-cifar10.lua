@@ -1,5 +1,6 @@
 -- The rate, beta_r and the input's scale were chosen by experiments/tuning/tune_cnn_cifar10.lua, in short trials of a
 -- narrower network on held-out images of a JPEG copy. The width, the epochs and the decay were not searched.
+-- That search scored accuracy alone, and these settings reconstruct poorly.
 return preset "tuned/cnn-mnist" {
   data = "cifar10",
   layers = "conv32 conv32 pool2 conv96 conv96 pool2 conv192 conv192 pool2 fc10",
