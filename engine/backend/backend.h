@@ -142,10 +142,9 @@ void tensor_draw_mask(const Slice *slice, Tensor *mask, float share, const uint6
 typedef enum { MAP_ABS, MAP_SIGN, MAP_STEP, MAP_POWER, MAP_EXP, MAP_LOG, MAP_CLIP, MAP_OFFSET } Map;
 void tensor_map(const Slice *slice, Map map, float parameter, const Tensor *in, Tensor *out);
 
-/* One number for each sample: its first largest unit, or -1 if any is not finite; a dot product; a factor. */
+/* One number for each sample: its first largest unit, or -1 if any is not finite; a dot product. */
 void tensor_largest(const Slice *slice, const Tensor *flat, int *places);
 void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *sums);
-void tensor_scale_samples(const Slice *slice, const float *factors, const Tensor *in, Tensor *out);
 
 /* Every sample of `out` becomes the mean of the slice's. */
 void tensor_mean_samples(const Slice *slice, const Tensor *in, Tensor *out);

@@ -156,15 +156,6 @@ void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *su
     }
 }
 
-void tensor_scale_samples(const Slice *slice, const float *factors, const Tensor *in, Tensor *out) {
-    for (int row = 0; row < slice->samples * pixel_count(out); row++) {
-        const float factor = factors[row / pixel_count(out)];
-        for (int c = 0; c < out->shape.channels; c++)
-            row_of(out, row)[c] = factor * row_of(in, row)[c];
-        clear_padding(out, row);
-    }
-}
-
 void tensor_mean_samples(const Slice *slice, const Tensor *in, Tensor *out) {
     for (size_t first = 0; first < out->stride; first += PANEL) {
         const size_t count = out->stride - first < PANEL ? out->stride - first : PANEL;

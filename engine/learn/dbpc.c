@@ -99,9 +99,9 @@ static void sweep(Lane *lane, const State *self) {
     for (int l = L - 1; l >= 1; l--) {
         const double reconstruction = reconstruction_gain(lane, self, l);
         const bool reached = l > 1 && L - l <= *self->iterations;
-        learn_up(lane, l, y[l], delta[l + 1], gain[l + 1]); /* eq. 7 and 8, classification */
-        if (reached) /* eq. 5 and 6; f' waits if the way down needs the error without it */
-            send_down(lane, l, delta[l + 1], reconstruction != 0 ? UNGATED : slope_of(&p[l]), delta[l]);
+        /* eq. 5 to 8, classification; f' waits if the way down needs the error without it */
+        learn_and_send_down(lane, l, y[l], delta[l + 1], gain[l + 1],
+                            reconstruction != 0 ? UNGATED : slope_of(&p[l]), reached ? delta[l] : NULL);
         if (reconstruction == 0)
             continue;
         predict_down(lane, l, y[l + 1], &r[l]);                                                    /* eq. 2 */

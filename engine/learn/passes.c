@@ -20,9 +20,14 @@ Tensor *send_up(Lane *lane, int l, Tensor *error, Gate gate, Tensor *out) {
     return out;
 }
 
+void learn_and_send_down(Lane *lane, int l, Tensor *below, Tensor *error, double gain, Gate gate,
+                         Tensor *out) {
+    if ((float)gain != 0 || out)
+        connection_back(lane->connections[l], below, error, (float)-gain, out, finish_gated(gate));
+}
+
 void learn_up(Lane *lane, int l, Tensor *below, Tensor *error, double gain) {
-    if ((float)gain != 0)
-        connection_back(lane->connections[l], below, error, (float)-gain, NULL, PLAIN);
+    learn_and_send_down(lane, l, below, error, gain, UNGATED, NULL);
 }
 
 void learn_down(Lane *lane, int l, Tensor *above, Tensor *error, double gain) {
@@ -46,8 +51,8 @@ void guess(Lane *lane, const Tensor *outputs) {
 
 void backpropagate_from(Lane *lane, Tensor *error) {
     for (int l = lane->L - 1; l >= 1; error = lane->relay[l--])
-        connection_back(lane->connections[l], lane->y[l], error, -1, l > 1 ? lane->relay[l] : NULL,
-                        finish_gated(slope_of(&lane->p[l])));
+        learn_and_send_down(lane, l, lane->y[l], error, 1, slope_of(&lane->p[l]),
+                            l > 1 ? lane->relay[l] : NULL);
 }
 
 void backpropagate(Lane *lane) {

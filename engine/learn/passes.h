@@ -21,6 +21,10 @@ Tensor *send_up(Lane *lane, int l, Tensor *error, Gate gate, Tensor *out);
 void learn_up(Lane *lane, int l, Tensor *below, Tensor *error, double gain);
 void learn_down(Lane *lane, int l, Tensor *above, Tensor *error, double gain);
 
+/* learn_up, and send_down unless `out` is NULL, in one crossing of the link. */
+void learn_and_send_down(Lane *lane, int l, Tensor *below, Tensor *error, double gain, Gate gate,
+                         Tensor *out);
+
 /* One pass up from the image: fills p, points y at it, and guesses. */
 void forward(Lane *lane);
 

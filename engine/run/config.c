@@ -103,14 +103,6 @@ Tables tables_of(const Rule *rule) {
     return tables;
 }
 
-bool config_rule_help(int index, RuleHelp *help) {
-    for (int i = 0; i <= index; i++)
-        if (!rules[i])
-            return false;
-    *help = (RuleHelp){rules[index]->name, rules[index]->summary, rules[index]->settings};
-    return true;
-}
-
 static json_t *refuse_at(const json_t *places, const char *key, Error *error) {
     const char *place = json_string_value(json_object_get(places, key));
     if (place)

@@ -13,13 +13,6 @@ extern const Setting *const common_settings[];
 /* The keys that a study may change when it measures stored weights. Ends with NULL. */
 extern const char *const test_time_keys[];
 
-/* For help texts: the index-th rule's name, summary and tables (its own; NULL at the end). */
-typedef struct {
-    const char *name, *summary;
-    const Setting *const *tables;
-} RuleHelp;
-bool config_rule_help(int index, RuleHelp *help);
-
 /* Checks each key by itself, and fills in the defaults. See settings_resolve. */
 json_t *config_convert(const json_t *given, const json_t *places, Error *error);
 

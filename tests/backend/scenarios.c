@@ -159,7 +159,7 @@ static void elementwise(Trial *trial) {
 static void by_sample(Trial *trial) {
     const Slice *slice = &trial->slice;
     const Shape shape = random_maps(trial, 20);
-    Tensor *in = random_tensor(trial, shape, 0.2), *positive = poisoned_tensor(trial, shape), *out[4];
+    Tensor *in = random_tensor(trial, shape, 0.2), *positive = poisoned_tensor(trial, shape), *out[3];
     tensor_map(slice, MAP_EXP, 0, in, positive);
     for (Map map = MAP_ABS; map <= MAP_OFFSET; map++) {
         out[0] = poisoned_tensor(trial, shape);
@@ -168,15 +168,13 @@ static void by_sample(Trial *trial) {
         record_tensor(trial, out[0], shape);
     }
     uint64_t *keys = allocate(slice->samples, sizeof *keys);
-    float *factors = record(trial, slice->samples);
     for (int n = 0; n < slice->samples; n++)
-        factors[n] = (float)((keys[n] = random_bits(&trial->random)) % 7);
+        keys[n] = random_bits(&trial->random);
     for (size_t i = 0; i < COUNT_OF(out); i++)
         out[i] = poisoned_tensor(trial, shape);
     tensor_draw_mask(slice, out[0], 0.3F, keys);
-    tensor_scale_samples(slice, factors, in, out[1]);
-    tensor_mean_samples(slice, in, out[2]);
-    tensor_copy_samples(slice, in, 0, out[3]);
+    tensor_mean_samples(slice, in, out[1]);
+    tensor_copy_samples(slice, in, 0, out[2]);
     for (size_t i = 0; i < COUNT_OF(out); i++)
         record_tensor(trial, out[i], shape);
     free(keys);

@@ -128,14 +128,13 @@ static void change(json_t *given, const char *key) {
 
 static void idle_settings_change_no_bit(void **state) {
     (void)state;
-    RuleHelp help;
-    int rules = 1, changed = 0;
-    while (config_rule_help(rules, &help))
-        rules++;
+    int rule_count = 1, changed = 0;
+    while (rules[rule_count])
+        rule_count++;
     enum { TRIALS = 60 };
     for (int trial = 0; trial < TRIALS; trial++) {
         Random random = random_stream(1, RANDOM_TEST, 0, trial);
-        Run *run = train_drawn(trial % 2 ? 0 : trial / 2 % rules, &random);
+        Run *run = train_drawn(trial % 2 ? 0 : trial / 2 % rule_count, &random);
         json_auto_t *idle = config_idle(run_settings(run), run_plan(run));
         json_t *given = json_deep_copy(run_settings(run));
         for (void *entry = json_object_iter(idle); entry; entry = json_object_iter_next(idle, entry))
@@ -208,8 +207,7 @@ static void check_products(const char *words) {
 
 static void a_run_stores_what_was_foretold(void **state) {
     (void)state;
-    RuleHelp rule;
-    for (int index = 0; config_rule_help(index, &rule); index++)
+    for (int index = 0; rules[index]; index++)
         check_products(tiny_rule(index, !tiny_rule(index, false)));
     check_products("layers=fc9 fc10; iterations=70; probes=energy angle dead cost; validation=5; patience=3");
     check_products("layers=fc9 fc10; rule=pc; iterations=2; probes=energy; tasks=0-4 5-9; noise=0.1");

@@ -85,8 +85,7 @@ static void the_arithmetic_is_its_versions(void **state) {
     char name[64];
     snprintf(name, sizeof name, "arithmetic-%d.json", ARITHMETIC_VERSION);
     json_auto_t *stored = json_load_file(path_join(STORED, name).text, 0, NULL), *now = json_object();
-    RuleHelp rule;
-    for (int index = 0; !stored && config_rule_help(index, &rule); index++)
+    for (int index = 0; !stored && rules[index]; index++)
         for (int convolutional = 0; convolutional < 2; convolutional++) {
             const char *words = tiny_rule(index, convolutional);
             if (words)

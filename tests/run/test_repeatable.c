@@ -44,8 +44,7 @@ static void check(const char *words) {
 
 static void every_rule_repeats(void **state) {
     (void)state;
-    RuleHelp rule;
-    for (int index = 0; config_rule_help(index, &rule); index++) {
+    for (int index = 0; rules[index]; index++) {
         assert_true(tiny_rule(index, false) || tiny_rule(index, true));
         for (int convolutional = 0; convolutional < 2; convolutional++)
             if (tiny_rule(index, convolutional))

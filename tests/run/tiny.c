@@ -46,13 +46,12 @@ Run *tiny_train(json_t *given, const char *folder) {
 const char *tiny_rule(int index, bool convolutional) {
     static const char *const shortened[] = {"iterations", "test_iterations", "generate_iterations"};
     static char words[512];
-    RuleHelp rule;
-    assert_true(config_rule_help(index, &rule));
+    const Rule *rule = rules[index];
     int length = snprintf(words, sizeof words,
                           "rule=%s; layers=%s; epochs=2; batch=10; rotate=10; translate=0.1; lr_w=0.01;",
-                          rule.name, convolutional ? "conv5 conv9 pool2 fc10" : "fc70 fc12 fc10");
+                          rule->name, convolutional ? "conv5 conv9 pool2 fc10" : "fc70 fc12 fc10");
     for (size_t i = 0; i < COUNT_OF(shortened); i++)
-        if (setting_find(rule.tables, shortened[i]))
+        if (setting_find(rule->settings, shortened[i]))
             length += snprintf(words + length, sizeof words - length, "%s=5;", shortened[i]);
     Error error;
     json_auto_t *given = settings_from("%s", words), *settings = config_resolve(given, NULL, &error);

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "learn/rule.h"
 #include "run/run.h"
 #include "support/support.h"
 #include "support/words.h"
