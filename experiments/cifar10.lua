@@ -8,18 +8,19 @@ end
 local tuned_dbpc = { rule = "dbpc", output = "softmax" }
 local journal = ("The journal version of the paper quotes %.2f, on the original images."):format(
   published("DBPC (journal)", "cifar10", "accuracy"))
+local grey = "The input is centred, so sending nothing down gives a plain grey image, which scores far above black."
 
 return study {
   title = "CIFAR-10",
   arms = {
-    arm("tuned", "DBPC, tuned") { reduced = { epochs = 20 } },
-    arm("backprop", "Backprop") { reduced = { epochs = 20 } },
+    arm("tuned", "DBPC, tuned"),
+    arm("backprop", "Backprop"),
     arm("unmasked", "DBPC") { reduced = { epochs = 1, train_limit = 16000, test_limit = 1000 } },
   },
   quick = { epochs = 1, train_limit = 5000, test_limit = 1000 },
   report = {
     summary { metrics = { "accuracy" }, rows = "arm", notes = { journal }, best = false },
-    summary { name = "psnr", metrics = { "psnr" }, rows = "arm", where = tuned_dbpc, best = false },
+    summary { name = "psnr", metrics = { "psnr" }, rows = "arm", where = tuned_dbpc, notes = { grey }, best = false },
     curves { name = "accuracy", where = { output = "softmax" }, quoted = { "DBPC (journal)" }, data = "cifar10" },
     reconstructions { where = tuned_dbpc },
   },
