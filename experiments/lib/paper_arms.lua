@@ -24,10 +24,10 @@ local protocols = {
   ["pcn/cnn-mnist"] = {
     reduced = { epochs = 8, seeds = 1 }, quick = images(12000, { batch = 16, lr_w = 3e-3, schedule = "cosine" }),
   },
-  ["mobilenet/cnn-mnist"] = { reduced = { epochs = 3, seeds = 1 }, quick = images(10000, { batch = 32 }) },
-  ["googlenet/cnn-mnist"] = { reduced = { epochs = 3, seeds = 1 }, quick = images(4000, { batch = 32 }) },
+  ["mobilenet/cnn-mnist"] = { reduced = { epochs = 3 }, quick = images(10000, { batch = 32 }) },
+  ["googlenet/cnn-mnist"] = { reduced = { epochs = 3 }, quick = images(4000, { batch = 32 }) },
 
-  ["unmasked/cnn-fashion"] = { seeds = 1, reduced = { epochs = 2 }, quick = images(6000) },
+  ["unmasked/cnn-fashion"] = { seeds = 1, reduced = { epochs = 30 }, quick = images(6000) },
   ["tuned/cnn-fashion"] = { quick = images(6000) },
   ["backprop/cnn-fashion"] = { quick = images(6000) },
   ["pc1/fcn-fashion"] = { quick = { epochs = 5 } },
