@@ -78,6 +78,7 @@ Backend *backend_create(const json_t *settings, Workload workload, Error *error)
 void backend_destroy(Backend *backend) {
     if (!backend)
         return;
+    backend->operations.close(backend);
     pool_destroy(backend->pool);
     arena_destroy(backend->scratch.arena);
     arena_destroy(backend->arena);
@@ -92,6 +93,10 @@ const BackendFacts *backend_facts(const Backend *backend) {
 size_t backend_bytes(const Backend *backend) {
     return arena_bytes(backend->arena) + arena_bytes(backend->values) +
            backend->facts.threads * backend->scratch.floats * sizeof(float);
+}
+
+void backend_collect(Backend *backend) {
+    backend->operations.collect(backend);
 }
 
 typedef struct {

@@ -41,6 +41,10 @@ size_t backend_bytes(const Backend *backend);
 /* Whether this processor can run a choice of `kernels`. */
 bool backend_has_kernels(const char *name);
 
+/* A GPU works behind its caller. This starts all that it has been given, and waits for tensor_largest's
+ * answers alone. Every other result is there when its own call returns. */
+void backend_collect(Backend *backend);
+
 /* A slice is a run of a batch's samples that goes through the whole network together. The cuts do not depend
  * on the number of threads. A lane is a set of tensors for one slice: with several lanes, threads take a
  * slice each, and with one, they divide each operation among them. */
@@ -142,7 +146,8 @@ void tensor_draw_mask(const Slice *slice, Tensor *mask, float share, const uint6
 typedef enum { MAP_ABS, MAP_SIGN, MAP_STEP, MAP_POWER, MAP_EXP, MAP_LOG, MAP_CLIP, MAP_OFFSET } Map;
 void tensor_map(const Slice *slice, Map map, float parameter, const Tensor *in, Tensor *out);
 
-/* One number for each sample: its first largest unit, or -1 if any is not finite; a dot product. */
+/* One number for each sample: its first largest unit, or -1 if any is not finite; a dot product. `places` is
+ * filled by the next backend_collect at the latest. */
 void tensor_largest(const Slice *slice, const Tensor *flat, int *places);
 void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *sums);
 

@@ -1,9 +1,9 @@
-/* What a back end implements, and the layout that the two host back ends share. */
+/* What a back end implements, and the layout that they share. Numbers lie in the back end's own memory. */
 #pragma once
 
-#include "backend/backend.h"
+#include "backend/formulas.h"
+#include "backend/images.h"
 #include "backend/pool.h"
-#include "backend/sharing.h"
 #include "base/memory.h"
 
 #include <stdatomic.h>
@@ -40,8 +40,6 @@ struct Statistics {
     float *work; /* the back end's own */
 };
 
-typedef enum { POOL_MAX, UNPOOL_MAX, POOL_MEAN, UNPOOL_MEAN, STRETCH, SHRINK } Resampler;
-
 typedef struct {
     Resampler how;
     const Tensor *large, *small;
@@ -51,24 +49,56 @@ typedef struct {
     float scale;
 } Resampling;
 
+struct Scorer {
+    Shape shape;
+    int added;
+    float *reconstructions; /* [added, sample, channel, y, x] */
+    void *work;             /* the back end's own */
+};
+
 /* No Finish in these tables has a softmax. */
 typedef struct {
+    void *(*allocate)(Backend *, size_t bytes); /* zeroed */
+    const void *(*share)(Backend *, const void *bytes, size_t count);
+    void (*collect)(Backend *);
+    void (*close)(Backend *);
+
     void (*write)(const Slice *, Tensor *, const float *);
+    void (*read)(const Slice *, const Tensor *, float *);
+    void (*unpack)(const Slice *, const Tensor *, float *block, size_t at); /* `read`, to allocated memory */
     void (*finish)(const Slice *, const Tensor *in, Tensor *out, const Finish *);
+    void (*softmax)(const Slice *, Tensor *);
     void (*mix)(const Slice *, Tensor *, Gate, const Term *, int count);
+    void (*map)(const Slice *, Map, float parameter, const Tensor *in, Tensor *out);
     void (*resample)(const Slice *, const Resampling *);
     void (*scale)(const Slice *, const Weights *, const Tensor *in, Tensor *out);
     void (*copy_channels)(const Slice *, const Tensor *from, int from_first, Tensor *to, int to_first,
                           int count);
+    void (*copy_samples)(const Slice *, const Tensor *from, int first, Tensor *to);
+    void (*mean_samples)(const Slice *, const Tensor *in, Tensor *out);
+    void (*draw_mask)(const Slice *, Tensor *, float share, const uint64_t *keys);
+    void (*largest)(const Slice *, const Tensor *, int *places);
+    void (*dot)(const Slice *, const Tensor *, const Tensor *, double *sums);
+
+    void (*feed)(const Slice *, Tensor *, const Album *, const Pick *);
+    void (*prepare_scorer)(Backend *, Scorer *);
+    void (*score)(const Slice *, const Scorer *, const Album *, const Pick *, Score *);
+
     void (*prepare_statistics)(Backend *, Statistics *);
     void (*measure)(const Slice *, const Tensor *in, Statistics *);
+    void (*recall)(const Slice *, const Norm *, Statistics *);
+    void (*track)(const Slice *, const Norm *, const Statistics *, float momentum, float unbias);
     void (*normalise)(const Slice *, const Norm *, const Statistics *, const Tensor *in, Tensor *out,
                       const Finish *);
     void (*norm_adjoint)(const Slice *, const Norm *, const Statistics *, const Tensor *in,
                          const Tensor *error, Tensor *out, float scale);
-} TensorOperations;
 
-/* All weights go through each stage of an update together, and every thread takes a portion of each. */
+    const WeightsOperations *(*operations_for)(const WeightsSpec *);
+    void (*update_all)(Backend *, Weights *const *, const Update *, int count);
+} Operations;
+
+/* On the host, all weights go through each stage of an update together, and every thread takes a portion of
+ * each. */
 typedef enum { STAGE_GATHER, STAGE_STEP, STAGE_REFRESH, STAGES } Stage;
 
 struct WeightsOperations {
@@ -82,20 +112,20 @@ struct WeightsOperations {
 };
 
 struct Backend {
-    TensorOperations tensors;
-    const WeightsOperations *(*operations_for)(const WeightsSpec *);
+    Operations operations;
     BackendFacts facts;
     Workload workload;
     bool one_lane;    /* whatever the number of threads */
     int vector_width; /* floats */
     Arena *arena;     /* descriptions */
-    Arena *values;    /* numbers, which a dry back end only counts */
+    Arena *values;    /* numbers on the host, which a dry back end only counts */
     Scratch scratch;
     Pool *pool;
     void *state; /* the back end's own */
 };
 
-/* `ref` fills the tables with plain loops, and `cpu` then replaces them. */
+/* `ref` fills the tables with plain loops, and `cpu` then replaces those that take time. `cuda` takes none.
+ */
 void ref_install(Backend *backend);
 bool cpu_install(Backend *backend, const json_t *settings, Error *error);
 
@@ -107,7 +137,7 @@ Finish before_softmax(Finish finish);
 void finish_softmax(const Slice *slice, Tensor *out, const Finish *finish);
 
 static inline float *allocate_floats(Backend *backend, size_t count) {
-    return arena_allocate(backend->values, count * sizeof(float));
+    return backend->operations.allocate(backend, count * sizeof(float));
 }
 
 static inline int pitch_of(const Backend *backend, int channels) {
@@ -139,24 +169,11 @@ static inline bool route_rises(Route route) {
     return route == ROUTE_UP || route == ROUTE_DOWN_ADJOINT;
 }
 
-static inline Span window_span(Window window, int index, int size) {
-    const int start = index * window.stride - window.padding;
-    return window.side ? (Span){at_least(start, 0), at_most(start + window.side, size)} : (Span){0, size};
-}
-
-/* The two small positions that a large one is made from, along one axis. */
+/* Every route through a kernel is a plain correlation. This is where it finds the weight from channel
+ * `from` to channel `to` at `tap`: first + from * from_step + to * to_step + tap * tap_step. */
 typedef struct {
-    int index[2];
-    float weight[2];
-} Sources;
+    int from_count, to_count;
+    ptrdiff_t first, from_step, to_step, tap_step;
+} KernelMap;
 
-/* Bilinear upsampling aligns the corners. */
-static inline Sources stretch_sources(Stretch stretch, int position, int large, int small) {
-    if (stretch == STRETCH_NEAREST || small == 1) {
-        const int nearest = at_most(position / (large / small), small - 1);
-        return (Sources){{nearest, nearest}, {1, 0}};
-    }
-    const int scaled = position * (small - 1), low = scaled / (large - 1);
-    const float beyond = (float)(scaled % (large - 1)) / (float)(large - 1);
-    return (Sources){{low, at_most(low + 1, small - 1)}, {1 - beyond, beyond}};
-}
+KernelMap kernel_map(const WeightsSpec *spec, Route route);

@@ -4,7 +4,7 @@
 #include "backend/backend.h"
 #include "base/memory.h"
 
-static inline int divide_up(size_t count, size_t unit) {
+EVERYWHERE int divide_up(size_t count, size_t unit) {
     return (int)((count + unit - 1) / unit);
 }
 
@@ -12,11 +12,11 @@ static inline size_t round_up(size_t count, size_t unit) {
     return (count + unit - 1) / unit * unit;
 }
 
-static inline int at_most(int value, int limit) {
+EVERYWHERE int at_most(int value, int limit) {
     return value < limit ? value : limit;
 }
 
-static inline int at_least(int value, int limit) {
+EVERYWHERE int at_least(int value, int limit) {
     return value > limit ? value : limit;
 }
 
@@ -25,7 +25,7 @@ typedef struct {
     int first, end;
 } Span;
 
-static inline int span_length(Span span) {
+EVERYWHERE int span_length(Span span) {
     return span.end - span.first;
 }
 

@@ -12,6 +12,18 @@ size_t weights_count(const WeightsSpec *spec) {
     return spec->kind == WEIGHTS_DEPTHWISE ? outputs * spec->kernel * spec->kernel : outputs;
 }
 
+KernelMap kernel_map(const WeightsSpec *spec, Route route) {
+    const int in = spec->below.channels, out = spec->above.channels, taps = spec->kernel * spec->kernel;
+    const int from = route_rises(route) ? in : out, to = route_rises(route) ? out : in;
+    const bool as_stored = route == ROUTE_UP || (spec->reshaped && route == ROUTE_DOWN);
+    const bool transposed_twice = route == ROUTE_DOWN_ADJOINT && !spec->reshaped;
+    if (spec->kind == WEIGHTS_DEPTHWISE)
+        return (KernelMap){from, to, route_rises(route) ? 0 : taps - 1, 0, taps, route_rises(route) ? 1 : -1};
+    if (as_stored || transposed_twice)
+        return (KernelMap){from, to, 0, taps, (ptrdiff_t)from * taps, 1};
+    return (KernelMap){from, to, taps - 1, (ptrdiff_t)to * taps, taps, -1};
+}
+
 void weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spec, size_t stored,
                       int copies) {
     weights->spec = *spec;
@@ -30,7 +42,7 @@ Weights *weights_create(Backend *backend, const WeightsSpec *spec) {
     complete.stride = at_least(spec->stride, 1);
     assert(!spec->reshaped || spec->kind == WEIGHTS_DENSE ||
            (spec->kind != WEIGHTS_DEPTHWISE && complete.stride == 1));
-    const WeightsOperations *operations = backend->operations_for(&complete);
+    const WeightsOperations *operations = backend->operations.operations_for(&complete);
     Weights *weights = operations->create(backend, &complete);
     weights->operations = operations;
     return weights;
@@ -75,37 +87,8 @@ void weights_take_gradient(Backend *backend, Weights *weights, Route route, int 
     weights->added[route] = 0;
 }
 
-typedef struct {
-    Backend *backend;
-    Weights *const *weights;
-    const Update *updates;
-    int count;
-    Stage stage;
-} Updating;
-
-enum { PORTIONS = 1024 };
-
-static void update_portions(const void *context, Span portions, float *scratch) {
-    const Updating *job = context;
-    for (int i = 0; i < job->count; i++) {
-        Weights *weights = job->weights[i];
-        const Portion portion = {portions, PORTIONS, .offset = (PORTIONS / 2 + i * 633) % PORTIONS};
-        if (weights->operations->update[job->stage])
-            weights->operations->update[job->stage](job->backend, weights, &job->updates[i], portion,
-                                                    scratch);
-    }
-}
-
 void weights_update_all(Backend *backend, Weights *const *weights, const Update *updates, int count) {
-    for (Stage stage = 0; stage < STAGES; stage++) {
-        size_t floats = 0;
-        for (int i = 0; i < count; i++)
-            if (weights[i]->operations->update[stage])
-                floats += weights[i]->stored * (4 + weights[i]->copies);
-        if (floats > 0)
-            for_spans(backend, PORTIONS, (double)floats / 4 / PORTIONS, update_portions,
-                      &(Updating){backend, weights, updates, count, stage});
-    }
+    backend->operations.update_all(backend, weights, updates, count);
     for (int i = 0; i < count; i++)
         for (Route route = 0; (int)route < DIRECTIONS; route++) {
             assert(is_complete(weights[i], route, updates[i].samples));

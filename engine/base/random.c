@@ -2,12 +2,8 @@
 
 #include <math.h>
 
-/* SplitMix64 (Steele, Lea and Flood, 2014). */
 uint64_t random_bits(Random *random) {
-    uint64_t bits = random->state += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
-    return bits ^ (bits >> 31);
+    return random_bits_after(random, 0);
 }
 
 Random random_stream(uint64_t seed, RandomPurpose purpose, uint64_t epoch, uint64_t item) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "base/shape.h"
+#include "base/warp.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,7 +14,7 @@ typedef struct {
 } Augmentation;
 
 /* A shift by whole pixels, then a turn to the nearest neighbour; both fill with black. */
-void augment_image(const Augmentation *how, Random *random, Shape shape, const uint8_t *image, uint8_t *out);
+Warp augment_draw(const Augmentation *how, Random *random, Shape shape);
 
 typedef struct {
     double noise;     /* the deviation of Gaussian noise, on intensities from 0 to 1 */

@@ -75,7 +75,6 @@ void lane_create(Lane *lane, Learner *learner) {
     for (int l = 2; l <= L; l++)
         lane->p[l] = lane_prediction(lane, l, activation_at(learner, l));
     lane->y = lane_allocate(lane, L + 1, sizeof(Tensor *));
-    lane->guesses = lane_allocate(lane, capacity, sizeof(int));
     lane->connections = connections_create(network, &lane->pass, &learner->owner);
     lane->down_biases = lane_weights(lane, "c");
     lane->relay = lane_scratch(lane, 2);

@@ -17,7 +17,7 @@ struct Lane {
     Tensor *image, *label;
     Prediction *p; /* of each layer, from below */
     Tensor **y;    /* the activities: p's values at first, until a rule points elsewhere */
-    int *guesses;  /* a class for each sample, or NO_GUESS if its outputs are not finite */
+    int *guesses;  /* NULL, or where each sample's class goes: NO_GUESS if its outputs are not finite */
 
     Connection **connections;
     Weights **down_biases;

@@ -46,7 +46,8 @@ void forward(Lane *lane) {
 }
 
 void guess(Lane *lane, const Tensor *outputs) {
-    tensor_largest(&lane->slice, outputs, lane->guesses);
+    if (lane->guesses)
+        tensor_largest(&lane->slice, outputs, lane->guesses);
 }
 
 void backpropagate_from(Lane *lane, Tensor *error) {

@@ -7,7 +7,7 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
 endif()
 set_source_files_properties(record.c PROPERTIES COMPILE_DEFINITIONS DBPC_REVISION="${revision}")
-set_source_files_properties(quality.c feed.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(feed.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(dbpc_run STATIC ${sources})

@@ -5,23 +5,11 @@
 
 #include <string.h>
 
-enum { IMAGES_PER_TASK = 4 };
-
-static void standardise(const Run *run, const uint8_t *restrict pixels, size_t count,
-                        float *restrict values) {
-    const float mean = (float)setting_real(run->settings, "input_mean");
-    const float deviation = (float)setting_real(run->settings, "input_std");
-    for (size_t i = 0; i < count; i++)
-        values[i] = ((float)pixels[i] / 255 - mean) / deviation;
-}
-
 void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values) {
-    const float mean = (float)setting_real(run->settings, "input_mean");
-    const float deviation = (float)setting_real(run->settings, "input_std");
-    const size_t count = lane->slice.samples * shape_size(run->data->shape);
+    const Album album = run->subsets[SPLIT_TRAIN].album;
     tensor_read(&lane->slice, image, values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = values[i] * deviation + mean;
+    for (size_t i = 0; i < lane->slice.samples * shape_size(album.shape); i++)
+        values[i] = intensity_of(album, values[i]);
 }
 
 void feed_labels(const Run *run, Lane *lane, Split split, const int *positions) {
@@ -35,46 +23,27 @@ void feed_labels(const Run *run, Lane *lane, Split split, const int *positions) 
     tensor_write(&lane->slice, lane->label, labels);
 }
 
-typedef struct {
-    const Run *run;
-    const Slice *slice;
-    const int *positions;
-    Augmentation augmentation;
-} Feeding;
-
-static void prepare_images(void *context, int task, int worker) {
-    (void)worker;
-    const Feeding *job = context;
-    const Run *run = job->run;
-    const Buffers *buffers = &run->buffers[job->slice->lane];
-    const Subset *subset = &run->subsets[SPLIT_TRAIN];
-    const size_t size = shape_size(run->data->shape);
-    const uint64_t seed = setting_integer(run->settings, "seed");
-    for (int n = task * IMAGES_PER_TASK; n < (task + 1) * IMAGES_PER_TASK && n < job->slice->samples; n++) {
-        const int position = position_at(job->positions, job->slice->first + n);
-        Random random =
-            random_stream(seed, RANDOM_AUGMENT, run->learner.clock.epoch, subset->indices[position]);
-        augment_image(&job->augmentation, &random, run->data->shape, subset_pixels(run, subset, position),
-                      buffers->pixels + n * size);
-        standardise(run, buffers->pixels + n * size, size, buffers->values + n * size);
-    }
+Pick *pick_images(const Run *run, const Slice *slice, Split split, const int *positions) {
+    Pick *picks = run->buffers[slice->lane].picks;
+    for (int n = 0; n < slice->samples; n++)
+        picks[n] = (Pick){run->subsets[split].indices[position_at(positions, slice->first + n)]};
+    return picks;
 }
 
 void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented) {
     const Slice *slice = &lane->slice;
-    const uint64_t seed = setting_integer(run->settings, "seed");
-    Feeding job = {run, slice, positions, .augmentation = {0}};
-    if (augmented)
-        job.augmentation =
-            (Augmentation){setting_real(run->settings, "translate"), setting_real(run->settings, "rotate"),
-                           setting_flag(run->settings, "flip")};
-    backend_for_tasks(slice->backend, (slice->samples + IMAGES_PER_TASK - 1) / IMAGES_PER_TASK,
-                      prepare_images, &job);
-    tensor_write(slice, lane->image, run->buffers[slice->lane].values);
+    const uint64_t seed = setting_integer(run->settings, "seed"), epoch = run->learner.clock.epoch;
+    const Augmentation augmentation = {setting_real(run->settings, "translate"),
+                                       setting_real(run->settings, "rotate"),
+                                       setting_flag(run->settings, "flip")};
+    Pick *picks = pick_images(run, slice, SPLIT_TRAIN, positions);
     for (int n = 0; n < slice->samples; n++) {
-        const int image = run->subsets[SPLIT_TRAIN].indices[position_at(positions, slice->first + n)];
-        lane->pass.keys[n] = random_stream(seed, RANDOM_DROPOUT, run->learner.clock.epoch, image).state;
+        Random random = random_stream(seed, RANDOM_AUGMENT, epoch, picks[n].image);
+        if (augmented)
+            picks[n].warp = augment_draw(&augmentation, &random, run->data->shape);
+        lane->pass.keys[n] = random_stream(seed, RANDOM_DROPOUT, epoch, picks[n].image).state;
     }
+    tensor_feed(slice, lane->image, &run->subsets[SPLIT_TRAIN].album, picks);
     feed_labels(run, lane, SPLIT_TRAIN, positions);
 }
 
@@ -147,6 +116,11 @@ void feed_measured(const Run *run, Lane *lane, Split split, const int *positions
         return;
     }
     const Slice *slice = &lane->slice;
+    const Album album = run->subsets[split].album;
+    if (!changes_images(run->settings)) {
+        tensor_feed(slice, lane->image, &album, pick_images(run, slice, split, positions));
+        return;
+    }
     const Buffers *buffers = &run->buffers[slice->lane];
     const size_t size = shape_size(run->data->shape);
     for (int n = 0; n < slice->samples; n++) {
@@ -155,7 +129,8 @@ void feed_measured(const Run *run, Lane *lane, Split split, const int *positions
         if (hides_pixels(run->settings))
             fill_holes(run, pixels, known);
     }
-    standardise(run, buffers->pixels, slice->samples * size, buffers->values);
+    for (size_t i = 0; i < slice->samples * size; i++)
+        buffers->values[i] = input_of(album, buffers->pixels[i]);
     tensor_write(slice, lane->image, buffers->values);
     if (setting_is(run->settings, "fill", "settle") && hides_pixels(run->settings))
         infer_holes(run, lane);

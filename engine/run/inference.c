@@ -43,6 +43,7 @@ static void for_slices(const Run *run, bool settling, int count, SliceFunction f
     bool *approximate = &run->learner.lanes->learner->network.wiring.v_carries_errors, before = *approximate;
     *approximate = before && !settling;
     backend_for_slices(run_backend(run), count, backend_facts(run_backend(run))->capacity, function, job);
+    backend_collect(run_backend(run));
     *approximate = before;
 }
 

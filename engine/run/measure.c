@@ -2,7 +2,6 @@
 #include "run/state.h"
 
 #include "base/memory.h"
-#include "run/quality.h"
 
 #include <float.h>
 #include <math.h>
@@ -36,24 +35,22 @@ static bool is_scored(const json_t *settings, const RunPlan *plan, int l) {
 /* Reconstructions are scored against the clean image, whatever the network was shown. */
 static void score_slice(const Measuring *job, Lane *lane) {
     const Run *run = job->run;
-    const Slice *slice = &lane->slice;
-    const Buffers *buffers = &run->buffers[slice->lane];
-    const size_t size = shape_size(run->data->shape), layer_size = slice->samples * size;
+    const Buffers *buffers = &run->buffers[lane->slice.lane];
+    Slice scored = lane->slice;
+    if (scored.samples > job->scored - scored.first)
+        scored.samples = job->scored - scored.first;
     for (int l = 1; l <= run->plan.layers; l++)
         if (is_scored(run->settings, &run->plan, l))
-            read_intensities(run, lane, infer_from_layer(run, lane, l),
-                             buffers->values + (l - 1) * layer_size);
-    for (int n = 0, image = slice->first; n < slice->samples && image < job->scored; n++, image++) {
-        scores_of(job, 0)[image] =
-            scorer_begin(buffers->scorer,
-                         subset_pixels(run, &run->subsets[job->split], position_at(job->positions, image)));
-        for (int l = 1; l <= run->plan.layers; l++)
-            if (is_scored(run->settings, &run->plan, l)) {
-                scores_of(job, l)[image] =
-                    scorer_score(buffers->scorer, buffers->values + (l - 1) * layer_size + n * size);
-                job->settled[(size_t)l * job->scored + image] = settled_at(run, lane, l)[n];
-            }
-    }
+            scorer_add(&scored, buffers->scorer, infer_from_layer(run, lane, l));
+    scorer_finish(&scored, buffers->scorer, &run->subsets[job->split].album,
+                  pick_images(run, &scored, job->split, job->positions), buffers->scores);
+    for (int l = 0, row = 0; l <= run->plan.layers; l++)
+        if (l == 0 || is_scored(run->settings, &run->plan, l)) {
+            memcpy(scores_of(job, l) + scored.first, buffers->scores + row++ * scored.samples,
+                   scored.samples * sizeof(Score));
+            memcpy(job->settled + (size_t)l * job->scored + scored.first, settled_at(run, lane, l),
+                   scored.samples * sizeof(Settled));
+        }
 }
 
 static void find_losses(const Measuring *job, Lane *lane) {
@@ -80,8 +77,9 @@ static void measure_slice(void *context, const Slice *slice) {
     const Run *run = job->run;
     Lane *lane = learner_lane(&run->learner, slice);
     feed_measured(run, lane, job->split, job->positions);
+    lane->guesses = job->guesses + slice->first;
     learner_readout(lane);
-    memcpy(job->guesses + slice->first, lane->guesses, slice->samples * sizeof(int));
+    lane->guesses = NULL;
     if (run->plan.classifies)
         find_losses(job, lane);
     if (slice->first < job->scored)

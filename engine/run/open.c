@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "run/quality.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +52,18 @@ static bool create_learner(Run *run, const json_t *record, Error *error) {
     return true;
 }
 
+static Album album_of(const Run *run, const Images *images) {
+    return album_share(run_backend(run), (Album){images->pixels, run->data->shape, images->count,
+                                                 (float)setting_real(run->settings, "input_mean"),
+                                                 (float)setting_real(run->settings, "input_std")});
+}
+
+static void share_images(Run *run) {
+    const Album train = album_of(run, &run->data->train), test = album_of(run, &run->data->test);
+    for (Subset *subset = run->subsets; subset < run->subsets + SPLIT_COUNT; subset++)
+        subset->album = subset->images == &run->data->test ? test : train;
+}
+
 static void create_buffers(Run *run) {
     const int images = run->plan.train_images;
     run->order = allocate(images, sizeof(int));
@@ -72,8 +83,10 @@ static void create_buffers(Run *run) {
         run->buffers[i] =
             (Buffers){allocate(pixels, 1),
                       allocate(pixels, 1),
-                      allocate(pixels * run->plan.layers, sizeof(float)),
-                      scorer_create(run->data->shape),
+                      allocate(pixels, sizeof(float)),
+                      allocate(facts->capacity, sizeof(Pick)),
+                      scorer_create(run_backend(run), run->data->shape, run->plan.layers),
+                      allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Score)),
                       allocate(facts->capacity * largest, sizeof(float)),
                       settles_images(run->settings) ? settler_create(&run->learner.lanes[i]) : NULL,
                       allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Settled))};
@@ -144,6 +157,7 @@ static bool create(Run *run, Error *error) {
         !subsets_create(run, error) || !set_clock(run, error) ||
         (stored && !find_record(run, &record, error)) || !create_learner(run, record, error))
         return false;
+    share_images(run);
     create_buffers(run);
     if (!stored)
         return true;
@@ -175,7 +189,8 @@ void run_close(Run *run) {
         free(run->buffers[i].known);
         free(run->buffers[i].layer);
         free(run->buffers[i].settled);
-        scorer_destroy(run->buffers[i].scorer);
+        free(run->buffers[i].picks);
+        free(run->buffers[i].scores);
     }
     subsets_destroy(run);
     array_file_free(&run->best.weights);

@@ -1,6 +1,7 @@
 /* What the files of this folder share about a run. */
 #pragma once
 
+#include "backend/images.h"
 #include "base/files.h"
 #include "learn/rule.h"
 #include "learn/settle.h"
@@ -19,6 +20,7 @@ typedef struct {
     int *labels;  /* the outputs that stand for their classes, after any label noise */
     int *guesses; /* from the latest measuring, while `guessed` */
     bool guessed;
+    Album album; /* `images`, for the back end */
 } Subset;
 
 /* How far the current epoch has come. */
@@ -35,13 +37,13 @@ typedef struct {
     ArrayFile weights;
 } Best;
 
-typedef struct Scorer Scorer;
-
 /* One lane's room for images on their way in and out. */
 typedef struct {
     uint8_t *pixels, *known; /* [sample, channel, y, x]; `known` is 0 where a pixel is hidden */
-    float *values;           /* the same, for each layer */
+    float *values;           /* the same */
+    Pick *picks;
     Scorer *scorer;
+    Score *scores;    /* [layer, sample] */
     float *layer;     /* any one layer */
     Settler *settler; /* if images settle */
     Settled *settled; /* [layer, sample]; layer 0 is for images from a label */
@@ -98,6 +100,7 @@ uint8_t *subset_mean(const Run *run, const Subset *subset,
                      int label); /* of all for -1; to be freed; NULL if there are none */
 
 /* feed.c. `positions` are those of the whole job, and NULL stands for 0, 1, 2, ... */
+Pick *pick_images(const Run *run, const Slice *slice, Split split, const int *positions);
 void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented);
 void feed_measured(const Run *run, Lane *lane, Split split, const int *positions);
 void feed_labels(const Run *run, Lane *lane, Split split, const int *positions);

@@ -2,8 +2,6 @@
  * says how many rows it has. */
 #include "run/state.h"
 
-#include "run/quality.h"
-
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>

@@ -4,8 +4,6 @@
 #include "base/random.h"
 #include "learn/optimizer.h"
 
-#include <string.h>
-
 void train_begin_epoch(Run *run) {
     const Subset *subset = &run->subsets[SPLIT_TRAIN];
     const int epoch = run->epochs_done + 1;
@@ -34,8 +32,9 @@ static void train_slice(void *context, const Slice *slice) {
     const Run *run = context;
     Lane *lane = learner_lane(&run->learner, slice);
     feed_training(run, lane, batch_positions(run), true);
+    lane->guesses = run->guesses + slice->first;
     learner_step(lane);
-    memcpy(run->guesses + slice->first, lane->guesses, slice->samples * sizeof(int));
+    lane->guesses = NULL;
 }
 
 bool train_batch(Run *run) {
@@ -53,6 +52,7 @@ bool train_batch(Run *run) {
     backend_for_slices(run_backend(run), samples, facts->capacity, train_slice, run);
     if (!learner->updates_itself)
         optimizer_step(learner, samples);
+    backend_collect(run_backend(run));
 
     for (int i = 0; i < facts->lanes; i++)
         run->tally.operations += learner->lanes[i].pass.multiply_adds;

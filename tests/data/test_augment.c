@@ -8,6 +8,11 @@
 enum { HEIGHT = 20, WIDTH = 28, AREA = HEIGHT * WIDTH };
 static const Shape SHAPE = {2, HEIGHT, WIDTH};
 
+static void augment(const Augmentation *how, Random *random, Shape shape, const uint8_t *image,
+                    uint8_t *out) {
+    memmove(out, warp_image(augment_draw(how, random, shape), shape, image, out), shape_size(shape));
+}
+
 static bool inside(int row, int column) {
     return row >= 0 && row < HEIGHT && column >= 0 && column < WIDTH;
 }
@@ -41,7 +46,7 @@ static void one_pass_equals_a_shift_then_a_turn(void **state) {
         for (int i = 0; i < 2 * AREA; i++)
             image[i] = (uint8_t)(1 + random_below(&random, 255));
         augment_plainly(how, random, image, want);
-        augment_image(how, &random, SHAPE, image, got);
+        augment(how, &random, SHAPE, image, got);
         int differences = 0;
         for (int i = 0; i < 2 * AREA; i++)
             differences += got[i] != want[i];
@@ -56,7 +61,7 @@ static void shifts_are_spread_as_in_torchvision(void **state) {
     double shares[WIDTH] = {0};
     Random random = sample_stream(1);
     for (int trial = 0; trial < TRIALS; trial++) {
-        augment_image(&(Augmentation){.translate = 0.1}, &random, (Shape){1, 1, WIDTH}, image, out);
+        augment(&(Augmentation){.translate = 0.1}, &random, (Shape){1, 1, WIDTH}, image, out);
         for (int i = 0; i < WIDTH; i++)
             shares[i] += (double)out[i] / TRIALS;
     }

@@ -49,9 +49,9 @@ bool cpu_install(Backend *backend, const json_t *settings, Error *error) {
     *cpu = (Cpu){kernels, winograd, .blas = !winograd || kernels == &kernels_portable};
     backend->vector_width = kernels->width;
     backend->facts.kernels = kernels->name;
-    backend->operations_for = operations_for;
+    backend->operations.operations_for = operations_for;
     blas_start(backend->facts.blas, sizeof backend->facts.blas);
-    install_tensor_operations(&backend->tensors);
-    install_norm_operations(&backend->tensors);
+    install_tensor_operations(&backend->operations);
+    install_norm_operations(&backend->operations);
     return true;
 }

@@ -62,8 +62,8 @@ static inline size_t spread(size_t floats) {
 Ending ending_of(const Tensor *out, const Finish *finish);
 bool changes_nothing(const Ending *ending);
 void finish_all(const Slice *slice, const Source *source, const Tensor *out, const Finish *finish);
-void install_tensor_operations(TensorOperations *table);
-void install_norm_operations(TensorOperations *table);
+void install_tensor_operations(Operations *table);
+void install_norm_operations(Operations *table);
 
 /* shares.c. A share is a run of samples or pixels whose gradient is summed in a copy of its own, by one
  * thread at a time. No thread count changes the shares, and they are added up in order. With several lanes,

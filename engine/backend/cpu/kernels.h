@@ -62,13 +62,6 @@ typedef struct {
     float *sums, *products;
 } ColumnSums;
 
-/* Winograd's F(4x4, 3x3) and F(2x2, 5x5): a tile of output comes from 6x6 products in a transformed space. */
-enum { WINDOW = 6, POSITIONS = WINDOW * WINDOW };
-
-static inline int tile_side(int kernel) {
-    return WINDOW + 1 - kernel;
-}
-
 /* Some channels of some tiles of a tensor. Tiles are counted across its samples. */
 typedef struct {
     const Tensor *tensor;

@@ -147,7 +147,7 @@ static void adjoint(const Slice *slice, const Norm *norm, const Statistics *stat
                        offset, out, PLAIN);
 }
 
-void install_norm_operations(TensorOperations *table) {
+void install_norm_operations(Operations *table) {
     table->prepare_statistics = prepare_statistics;
     table->measure = measure;
     table->normalise = normalise;

@@ -148,7 +148,7 @@ static void resample(const Slice *slice, const Resampling *job) {
               resample_samples, &(Samples){kernels_of(slice->backend), job});
 }
 
-void install_tensor_operations(TensorOperations *table) {
+void install_tensor_operations(Operations *table) {
     table->write = write_tensor;
     table->finish = finish_tensor;
     table->mix = mix;

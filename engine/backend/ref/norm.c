@@ -1,7 +1,7 @@
 /* Batch normalisation, from its definition. */
 #include "backend/ref/ref.h"
 
-#include <math.h>
+#include <string.h>
 
 void ref_measure(const Slice *slice, const Tensor *in, Statistics *statistics) {
     const int rows = slice->samples * pixel_count(in);
@@ -13,6 +13,22 @@ void ref_measure(const Slice *slice, const Tensor *in, Statistics *statistics) {
             variance += pow(row_of(in, row)[c] - mean, 2) / statistics->count;
         statistics->mean[c] = (float)mean;
         statistics->variance[c] = (float)variance;
+    }
+}
+
+void ref_recall(const Slice *slice, const Norm *norm, Statistics *statistics) {
+    (void)slice;
+    memcpy(statistics->mean, norm->mean->parts[0], statistics->channels * sizeof(float));
+    memcpy(statistics->variance, norm->variance->parts[0], statistics->channels * sizeof(float));
+}
+
+void ref_track(const Slice *slice, const Norm *norm, const Statistics *statistics, float momentum,
+               float unbias) {
+    (void)slice;
+    float *mean = norm->mean->parts[0], *variance = norm->variance->parts[0];
+    for (int c = 0; c < statistics->channels; c++) {
+        mean[c] += momentum * (statistics->mean[c] - mean[c]);
+        variance[c] += momentum * (unbias * statistics->variance[c] - variance[c]);
     }
 }
 

@@ -3,25 +3,6 @@
 
 #include <stdio.h>
 
-/* Every route through a kernel is a plain correlation. This is where it finds the weight from channel
- * `from` to channel `to` at `tap`: first + from * from_step + to * to_step + tap * tap_step. */
-typedef struct {
-    int from_count, to_count;
-    ptrdiff_t first, from_step, to_step, tap_step;
-} KernelMap;
-
-static KernelMap kernel_map(const WeightsSpec *spec, Route route) {
-    const int in = spec->below.channels, out = spec->above.channels, taps = spec->kernel * spec->kernel;
-    const int from = route_rises(route) ? in : out, to = route_rises(route) ? out : in;
-    const bool as_stored = route == ROUTE_UP || (spec->reshaped && route == ROUTE_DOWN);
-    const bool transposed_twice = route == ROUTE_DOWN_ADJOINT && !spec->reshaped;
-    if (spec->kind == WEIGHTS_DEPTHWISE)
-        return (KernelMap){from, to, route_rises(route) ? 0 : taps - 1, 0, taps, route_rises(route) ? 1 : -1};
-    if (as_stored || transposed_twice)
-        return (KernelMap){from, to, 0, taps, (ptrdiff_t)from * taps, 1};
-    return (KernelMap){from, to, taps - 1, (ptrdiff_t)to * taps, taps, -1};
-}
-
 typedef struct {
     const Weights *weights;
     Route route;
@@ -167,20 +148,53 @@ static const WeightsOperations *operations_for(const WeightsSpec *spec) {
     return spec->kind == WEIGHTS_DENSE ? &dense : spec->kind == WEIGHTS_CHANNELS ? &channels : &kernel;
 }
 
+static void *allocate_on_host(Backend *backend, size_t bytes) {
+    return arena_allocate(backend->values, bytes);
+}
+
+static const void *share_in_place(Backend *backend, const void *bytes, size_t count) {
+    (void)backend, (void)count;
+    return bytes;
+}
+
+/* The host finishes each operation before it returns, and its memory goes with the arenas. */
+static void nothing_to_do(Backend *backend) {
+    (void)backend;
+}
+
 void ref_install(Backend *backend) {
     backend->vector_width = 1;
     backend->facts.kernels = "ref";
     snprintf(backend->facts.blas, sizeof backend->facts.blas, "none");
-    backend->tensors = (TensorOperations){
+    backend->operations = (Operations){
+        .allocate = allocate_on_host,
+        .share = share_in_place,
+        .collect = nothing_to_do,
+        .close = nothing_to_do,
         .write = ref_write,
+        .read = ref_read,
+        .unpack = ref_unpack,
         .finish = ref_finish,
+        .softmax = ref_softmax,
         .mix = ref_mix,
+        .map = ref_map,
         .resample = ref_resample,
         .scale = ref_scale,
         .copy_channels = ref_copy_channels,
+        .copy_samples = ref_copy_samples,
+        .mean_samples = ref_mean_samples,
+        .draw_mask = ref_draw_mask,
+        .largest = ref_largest,
+        .dot = ref_dot,
+        .feed = ref_feed,
+        .prepare_scorer = ref_prepare_scorer,
+        .score = ref_score,
         .measure = ref_measure,
+        .recall = ref_recall,
+        .track = ref_track,
         .normalise = ref_normalise,
         .norm_adjoint = ref_norm_adjoint,
+        .update_all = ref_update_all,
+        .operations_for = operations_for,
     };
-    backend->operations_for = operations_for;
 }

@@ -56,3 +56,36 @@ void ref_update(Backend *backend, Weights *weights, const Update *update, Portio
         weights->parts[0][i] = (float)((double)update->keep * weights->parts[0][i] - step);
     }
 }
+
+typedef struct {
+    Backend *backend;
+    Weights *const *weights;
+    const Update *updates;
+    int count;
+    Stage stage;
+} Updating;
+
+enum { PORTIONS = 1024 };
+
+static void update_portions(const void *context, Span portions, float *scratch) {
+    const Updating *job = context;
+    for (int i = 0; i < job->count; i++) {
+        Weights *weights = job->weights[i];
+        const Portion portion = {portions, PORTIONS, .offset = (PORTIONS / 2 + i * 633) % PORTIONS};
+        if (weights->operations->update[job->stage])
+            weights->operations->update[job->stage](job->backend, weights, &job->updates[i], portion,
+                                                    scratch);
+    }
+}
+
+void ref_update_all(Backend *backend, Weights *const *weights, const Update *updates, int count) {
+    for (Stage stage = 0; stage < STAGES; stage++) {
+        size_t floats = 0;
+        for (int i = 0; i < count; i++)
+            if (weights[i]->operations->update[stage])
+                floats += weights[i]->stored * (4 + weights[i]->copies);
+        if (floats > 0)
+            for_spans(backend, PORTIONS, (double)floats / 4 / PORTIONS, update_portions,
+                      &(Updating){backend, weights, updates, count, stage});
+    }
+}

@@ -1,12 +1,9 @@
 /* Operations whose plain loops serve every back end that keeps tensors in the host's memory. */
-#include "backend/operations.h"
+#include "backend/ref/ref.h"
 
-#include "base/random.h"
-
-#include <math.h>
 #include <string.h>
 
-void tensor_read(const Slice *slice, const Tensor *tensor, float *values) {
+void ref_read(const Slice *slice, const Tensor *tensor, float *values) {
     const int channels = tensor->shape.channels, pixels = pixel_count(tensor);
     for (int n = 0; n < slice->samples; n++, values += shape_size(tensor->shape))
         if (pixels == 1)
@@ -17,8 +14,12 @@ void tensor_read(const Slice *slice, const Tensor *tensor, float *values) {
                     values[(size_t)c * pixels + p] = pixel_of(tensor, n, 0, p)[c];
 }
 
-void tensor_copy_samples(const Slice *slice, const Tensor *from, int first, Tensor *to) {
-    memmove(to->values, pixel_of(from, first, 0, 0), slice->samples * to->stride * sizeof(float));
+void ref_unpack(const Slice *slice, const Tensor *tensor, float *block, size_t at) {
+    ref_read(slice, tensor, block + at);
+}
+
+void ref_copy_samples(const Slice *slice, const Tensor *from, int first, Tensor *to) {
+    memcpy(to->values, pixel_of(from, first, 0, 0), slice->samples * to->stride * sizeof(float));
 }
 
 static void clear_padding(const Tensor *tensor, int row) {
@@ -27,29 +28,9 @@ static void clear_padding(const Tensor *tensor, int row) {
                (tensor->pitch - tensor->shape.channels) * sizeof(float));
 }
 
-Finish before_softmax(Finish finish) {
-    return finish.activation == ACTIVATION_SOFTMAX ? (Finish){finish.bias, finish.plus, ACTIVATION_LINEAR}
-                                                   : finish;
-}
-
-static void softmax(float *units, int count) {
-    float largest = units[0];
-    double sum = 0;
-    for (int i = 1; i < count; i++)
-        largest = units[i] > largest ? units[i] : largest;
-    for (int i = 0; i < count; i++)
-        sum += units[i] = expf(units[i] - largest);
-    for (int i = 0; i < count; i++)
-        units[i] = (float)(units[i] / sum);
-}
-
-void finish_softmax(const Slice *slice, Tensor *out, const Finish *finish) {
-    if (finish->activation != ACTIVATION_SOFTMAX)
-        return;
-    for (int row = 0; row < slice->samples * pixel_count(out); row++)
-        softmax(row_of(out, row), out->shape.channels);
-    tensor_finish(slice, out, out,
-                  (Finish){.activation = ACTIVATION_LINEAR, .slope = finish->slope, .gate = finish->gate});
+void ref_softmax(const Slice *slice, Tensor *tensor) {
+    for (int row = 0; row < slice->samples * pixel_count(tensor); row++)
+        softmax(row_of(tensor, row), tensor->shape.channels);
 }
 
 typedef struct {
@@ -63,41 +44,18 @@ static void draw_masks(const void *context, Span samples, float *scratch) {
     (void)scratch;
     const Job *job = context;
     const Tensor *mask = job->out;
-    const uint64_t threshold = (uint64_t)(job->parameter * 0x1p53);
-    const float choices[] = {1 / (1 - job->parameter), 0};
     for (int n = samples.first; n < samples.end; n++) {
-        Random random = {job->keys[n]};
         memset(pixel_of(mask, n, 0, 0), 0, mask->stride * sizeof(float));
         for (int c = 0; c < mask->shape.channels; c++)
             for (int p = 0; p < pixel_count(mask); p++)
-                pixel_of(mask, n, 0, p)[c] = choices[random_bits(&random) >> 11 < threshold];
+                pixel_of(mask, n, 0, p)[c] =
+                    mask_value(job->keys[n], (size_t)c * pixel_count(mask) + p, job->parameter);
     }
 }
 
-void tensor_draw_mask(const Slice *slice, Tensor *mask, float share, const uint64_t *keys) {
+void ref_draw_mask(const Slice *slice, Tensor *mask, float share, const uint64_t *keys) {
     for_spans(slice->backend, slice->samples, 6 * (double)mask->stride, draw_masks,
               &(Job){.out = mask, .parameter = share, .keys = keys});
-}
-
-static inline float mapped(Map map, float parameter, float x) {
-    switch (map) {
-    case MAP_ABS:
-        return fabsf(x);
-    case MAP_SIGN:
-        return x > 0 ? 1 : x < 0 ? -1 : x;
-    case MAP_STEP:
-        return x > parameter ? 1 : 0;
-    case MAP_POWER:
-        return powf(x, parameter);
-    case MAP_EXP:
-        return expf(x);
-    case MAP_LOG:
-        return logf(x);
-    case MAP_CLIP:
-        return x > parameter ? parameter : x < -parameter ? -parameter : x;
-    default:
-        return x + parameter;
-    }
 }
 
 static inline void map_values(Map map, float parameter, const float *in, float *out, int count) {
@@ -119,28 +77,17 @@ static void map_rows(const void *context, Span rows, float *scratch) {
     }
 }
 
-void tensor_map(const Slice *slice, Map map, float parameter, const Tensor *in, Tensor *out) {
+void ref_map(const Slice *slice, Map map, float parameter, const Tensor *in, Tensor *out) {
     for_spans(slice->backend, slice->samples * pixel_count(out), out->pitch, map_rows,
               &(Job){in, out, map, parameter});
 }
 
-static int first_largest(const float *values, int count) {
-    int best = 0;
-    for (int i = 0; i < count; i++) {
-        if (!isfinite(values[i]))
-            return -1;
-        if (values[i] > values[best])
-            best = i;
-    }
-    return best;
-}
-
-void tensor_largest(const Slice *slice, const Tensor *flat, int *places) {
+void ref_largest(const Slice *slice, const Tensor *flat, int *places) {
     for (int n = 0; n < slice->samples; n++)
         places[n] = first_largest(pixel_of(flat, n, 0, 0), flat->shape.channels);
 }
 
-void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *sums) {
+void ref_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *sums) {
     enum { CHAINS = 8 };
     for (int n = 0; n < slice->samples; n++) {
         const float *left = pixel_of(a, n, 0, 0), *right = pixel_of(b, n, 0, 0);
@@ -156,7 +103,7 @@ void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *su
     }
 }
 
-void tensor_mean_samples(const Slice *slice, const Tensor *in, Tensor *out) {
+void ref_mean_samples(const Slice *slice, const Tensor *in, Tensor *out) {
     for (size_t first = 0; first < out->stride; first += PANEL) {
         const size_t count = out->stride - first < PANEL ? out->stride - first : PANEL;
         double sums[PANEL] = {0};
@@ -168,4 +115,33 @@ void tensor_mean_samples(const Slice *slice, const Tensor *in, Tensor *out) {
         for (int n = 1; n < slice->samples; n++)
             memcpy(out->values + n * out->stride + first, out->values + first, count * sizeof(float));
     }
+}
+
+typedef struct {
+    const Tensor *tensor;
+    const Album *album;
+    const Pick *picks;
+} Feeding;
+
+static void feed_samples(const void *context, Span samples, float *scratch) {
+    const Feeding *job = context;
+    const Tensor to = *job->tensor;
+    const Album album = *job->album;
+    for (int n = samples.first; n < samples.end; n++) {
+        const uint8_t *restrict pixels = warp_image(
+            job->picks[n].warp, album.shape, album_image(album, job->picks[n].image), (uint8_t *)scratch);
+        float *restrict sample = memset(pixel_of(&to, n, 0, 0), 0, to.stride * sizeof(float));
+        if (pixel_count(&to) == 1)
+            for (int c = 0; c < to.shape.channels; c++)
+                sample[c] = input_of(album, pixels[c]);
+        else
+            for (int c = 0; c < to.shape.channels; c++)
+                for (size_t at = c; at < to.stride; at += to.pitch)
+                    sample[at] = input_of(album, *pixels++);
+    }
+}
+
+void ref_feed(const Slice *slice, Tensor *tensor, const Album *album, const Pick *picks) {
+    for_spans(slice->backend, slice->samples, 3 * (double)shape_size(album->shape), feed_samples,
+              &(Feeding){tensor, album, picks});
 }

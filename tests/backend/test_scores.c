@@ -1,5 +1,6 @@
-/* The flat, single-precision SSIM against its definition, on colour images that are not square. */
-#include "run/quality.h"
+/* The single-precision SSIM against its definition, on colour images that are not square. */
+#include "backend/images.h"
+#include "support/backends.h"
 #include "support/numbers.h"
 
 enum { CHANNELS = 3, HEIGHT = 13, WIDTH = 17, SIZE = CHANNELS * HEIGHT * WIDTH };
@@ -37,14 +38,20 @@ static void scores_follow_their_definitions(void **state) {
     for (int i = 0; i < SIZE; i++)
         if (i % WIDTH <= WIDTH - 11 && i / WIDTH % HEIGHT <= HEIGHT - 11)
             ssim += window_ssim(image + i, copy + i) / (CHANNELS * (HEIGHT - 10) * (WIDTH - 10));
-    Scorer *scorer = scorer_create((Shape){CHANNELS, HEIGHT, WIDTH});
-    scorer_begin(scorer, image);
-    const Score score = scorer_score(scorer, copy);
-    assert_close(score.squared_error[SCALE_PIXELS], squared_error, 1e-7);
-    assert_close(score.ssim[SCALE_PIXELS], ssim, 1e-5);
+    const Shape shape = {CHANNELS, HEIGHT, WIDTH};
+    const Slice slice = {open_backend("", (Workload){1, true, false}), .samples = 1};
+    const Album album = album_share(slice.backend, (Album){image, shape, 1, 0, 1});
+    Scorer *scorer = scorer_create(slice.backend, shape, 1);
+    Tensor *tensor = tensor_create(slice.backend, shape);
+    Score scores[2];
+    tensor_write(&slice, tensor, copy);
+    scorer_add(&slice, scorer, tensor);
+    scorer_finish(&slice, scorer, &album, &(Pick){0}, scores);
+    assert_close(scores[1].squared_error[SCALE_PIXELS], squared_error, 1e-7);
+    assert_close(scores[1].ssim[SCALE_PIXELS], ssim, 1e-5);
     assert_close(psnr(0.01), 20, 1e-12);
     assert_close(psnr(0), 100, 0);
-    scorer_destroy(scorer);
+    backend_destroy(slice.backend);
 }
 
 int main(void) {
