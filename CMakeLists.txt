@@ -3,6 +3,7 @@ project(dbpc VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Reproduce, ablate and improve Deep Bi-directional Predictive Coding")
 
 set(DBPC_SANITIZE OFF CACHE STRING "ON for the address and undefined-behaviour sanitizers, or thread")
+set(DBPC_CUDA OFF CACHE STRING "ON for device=cuda, or simulated to test that code without a GPU")
 option(DBPC_WERROR "Treat warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
@@ -15,10 +16,10 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE DBPC_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -Wno-missing-field-initializers)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
+                    "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>")
 if(DBPC_WERROR)
-  add_compile_options(-Werror)
+  add_compile_options("$<IF:$<COMPILE_LANGUAGE:CUDA>,--Werror=all-warnings,-Werror>")
 endif()
 if(DBPC_SANITIZE STREQUAL "thread")
   add_compile_options(-fsanitize=thread)
@@ -30,6 +31,18 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+
+if(DBPC_CUDA STREQUAL "simulated")
+  enable_language(CXX)
+  add_subdirectory(tests/cuda/simulated)
+elseif(DBPC_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90) # later cards compile the last as they start
+  endif()
+  enable_language(CUDA)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
 
 add_subdirectory(engine/base)
 foreach(part backend data net learn run lua cli)

@@ -21,3 +21,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernels(avx2 8 16 -mavx2 -mprfchw -mfma -mbmi -mpopcnt)
   add_kernels(avx512 16 32 -mavx512f -mavx512dq -mprfchw -mfma -mbmi -mpopcnt)
 endif()
+
+if(DBPC_CUDA)
+  add_subdirectory(cuda)
+endif()

@@ -3,11 +3,17 @@
 #include "base/machine.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const Setting backend_settings[] = {
     {"threads", SETTING_INTEGER, "0", "0 for the cores that this process may use; never changes a result",
      .high = 256, .role = ROLE_SPEED},
+    {"device", SETTING_TEXT, "cpu", "cpu, cuda, or cuda:N for GPU number N; changes only the rounding",
+     .role = ROLE_SPEED},
+    {"precision", SETTING_CHOICE, "float32", "tf32 lets a GPU round the inputs of large products to 11 bits",
+     .choices = "float32 tf32", .role = ROLE_ADDITION},
     {"backend", SETTING_CHOICE, "cpu", "ref is plain loops: the slow oracle", .choices = "cpu ref",
      .role = ROLE_ADDITION},
     {"kernels", SETTING_CHOICE, "auto", "the instruction set; wide is avx512's code without its instructions",
@@ -17,6 +23,31 @@ const Setting backend_settings[] = {
      .choices = "winograd direct", .role = ROLE_ADDITION},
     {0},
 };
+
+enum { ON_HOST = -1 };
+
+/* ON_HOST, or the GPU's number. */
+static bool read_device(const json_t *settings, int *device, Error *error) {
+    const char *name = setting_text(settings, "device");
+    int length = 0;
+    char digits[4] = "0";
+    *device = ON_HOST;
+    if (strcmp(name, "cpu") == 0)
+        return true;
+    if (strcmp(name, "cuda") != 0 && (sscanf(name, "cuda:%3[0-9]%n", digits, &length) != 1 || name[length]))
+        return bad_input(error, "device is cpu, cuda or cuda:N, not '%.40s'", name);
+    *device = (int)strtol(digits, NULL, 10);
+    return setting_is(settings, "backend", "cpu") || bad_input(error, "backend = ref needs device = cpu");
+}
+
+#ifndef DBPC_CUDA
+bool cuda_install(Backend *backend, int device, const json_t *settings, Error *error) {
+    (void)backend, (void)device, (void)settings;
+    return bad_input(
+        error, "device = cuda, but this dbpc was built without CUDA; configure it with -DDBPC_CUDA=ON, or "
+               "give make DEVICE=cuda");
+}
+#endif
 
 static int thread_count(const json_t *settings) {
     const int asked = (int)setting_integer(settings, "threads");
@@ -32,6 +63,8 @@ enum {
     SLICE_ACTIVITIES = 6000000,
     WEIGHTS_FOR_EACH_ACTIVITY = 6, /* above which reading the weights again for each slice costs too much */
     MOST_SLICES = 16,
+    GPU_SLICE_ACTIVITIES = 1 << 28,
+    GPU_LEAST_SLICE = 256, /* for measuring, where a batch sets no limit */
 };
 
 /* Small maps go a few samples at a time, each lane staying in its core's cache. That takes a copy of the
@@ -57,17 +90,39 @@ static int slice_capacity(Workload w) {
     return samples;
 }
 
+static int gpu_slice_capacity(Workload w) {
+    int samples = at_least(w.batch, GPU_LEAST_SLICE);
+    while (samples > 1 && samples * w.activities > GPU_SLICE_ACTIVITIES)
+        samples = divide_up(samples, 2);
+    return w.whole_batches ? slice_capacity(w) : samples;
+}
+
+/* Planning needs no GPU, so that it can be done on a cluster's login node. */
+static bool install(Backend *backend, int device, const json_t *settings, Error *error) {
+    ref_install(backend);
+    if (device != ON_HOST)
+        return backend->workload.dry || cuda_install(backend, device, settings, error);
+    if (!backend->workload.dry && setting_is(settings, "precision", "tf32"))
+        return bad_input(error, "precision = tf32 needs device = cuda");
+    return setting_is(settings, "backend", "ref") || cpu_install(backend, settings, error);
+}
+
 Backend *backend_create(const json_t *settings, Workload workload, Error *error) {
+    int device;
+    if (!read_device(settings, &device, error))
+        return NULL;
     Backend *backend = allocate(1, sizeof *backend);
     backend->workload = workload;
-    backend->one_lane = needs_one_lane(workload);
-    const int threads = thread_count(settings), capacity = slice_capacity(workload);
-    backend->facts = (BackendFacts){threads, backend->one_lane ? 1 : threads, capacity};
+    backend->on_host = device == ON_HOST;
+    backend->one_lane = !backend->on_host || needs_one_lane(workload);
+    const int threads = backend->on_host ? thread_count(settings) : 1;
+    backend->facts =
+        (BackendFacts){threads, backend->one_lane ? 1 : threads,
+                       (backend->on_host ? slice_capacity : gpu_slice_capacity)(workload), .device = "cpu"};
     backend->arena = arena_create();
     backend->values = workload.dry ? arena_create_dry() : arena_create();
     reserve_scratch(backend, PANEL);
-    ref_install(backend);
-    if (setting_is(settings, "backend", "ref") || cpu_install(backend, settings, error))
+    if (install(backend, device, settings, error))
         backend->pool = pool_create(backend->arena, workload.dry ? 1 : backend->facts.threads, error);
     if (backend->pool)
         return backend;
@@ -91,7 +146,7 @@ const BackendFacts *backend_facts(const Backend *backend) {
 }
 
 size_t backend_bytes(const Backend *backend) {
-    return arena_bytes(backend->arena) + arena_bytes(backend->values) +
+    return arena_bytes(backend->arena) + (backend->on_host ? arena_bytes(backend->values) : 0) +
            backend->facts.threads * backend->scratch.floats * sizeof(float);
 }
 

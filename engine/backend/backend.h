@@ -27,7 +27,7 @@ typedef struct {
     int threads, lanes;
     int capacity; /* the samples in a full slice, which is what a tensor holds */
     const char *kernels;
-    char blas[64];
+    char blas[64], device[64];
 } BackendFacts;
 
 /* The back end owns every tensor and weight created from it. */
@@ -35,7 +35,7 @@ Backend *backend_create(const json_t *settings, Workload workload, Error *error)
 void backend_destroy(Backend *backend);
 const BackendFacts *backend_facts(const Backend *backend);
 
-/* The memory taken by everything created so far, working space included. */
+/* The host's memory taken by everything created so far, working space included. */
 size_t backend_bytes(const Backend *backend);
 
 /* Whether this processor can run a choice of `kernels`. */

@@ -8,6 +8,10 @@
 
 typedef enum { POOL_MAX, UNPOOL_MAX, POOL_MEAN, UNPOOL_MEAN, STRETCH, SHRINK } Resampler;
 
+EVERYWHERE bool enlarges(Resampler how) {
+    return how == UNPOOL_MAX || how == UNPOOL_MEAN || how == STRETCH;
+}
+
 EVERYWHERE Span window_span(Window window, int index, int size) {
     const int start = index * window.stride - window.padding;
     return window.side ? (Span){at_least(start, 0), at_most(start + window.side, size)} : (Span){0, size};

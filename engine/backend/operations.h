@@ -115,6 +115,7 @@ struct Backend {
     Operations operations;
     BackendFacts facts;
     Workload workload;
+    bool on_host;
     bool one_lane;    /* whatever the number of threads */
     int vector_width; /* floats */
     Arena *arena;     /* descriptions */
@@ -128,6 +129,7 @@ struct Backend {
  */
 void ref_install(Backend *backend);
 bool cpu_install(Backend *backend, const json_t *settings, Error *error);
+bool cuda_install(Backend *backend, int device, const json_t *settings, Error *error);
 
 /* Gives `weights` its parts and gradients. */
 void weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spec, size_t stored, int copies);

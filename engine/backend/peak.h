@@ -6,7 +6,8 @@
 typedef struct {
     const char *kernels;
     int threads;
-    double multiply_adds; /* in a second, on all threads, of numbers that stay in registers */
+    double multiply_adds; /* in a second, on all threads, of numbers that stay in registers; 0 for a GPU */
+    char device[64];
 } Peak;
 
 /* `settings` are resolved ones. */

@@ -13,6 +13,11 @@ static const float NEAR = (float)M_SQRT1_2, FAR = (float)M_SQRT2;
  * magnify. Results this far below the largest of their tile or kernel are zeros again. */
 static const float OUTPUT_NOISE = 0x1p-18F, GRADIENT_NOISE = 0x1p-20F;
 
+EVERYWHERE bool rectifies(Activation f) {
+    return f == ACTIVATION_RELU || f == ACTIVATION_RELU_PASS || f == ACTIVATION_RELU6 ||
+           f == ACTIVATION_LEAKY;
+}
+
 /* Each one-dimensional transform reads and writes every `step`-th vector. */
 
 INLINE void apply_b_transposed(Vector *v, int step) {

@@ -19,7 +19,7 @@ typedef enum {
     ROLE_RESULT,   /* part of a run's identity */
     ROLE_ADDITION, /* likewise, unless at its default: for a new key, so that stored runs stay valid */
     ROLE_CONTENT,  /* names a file or a data set, whose content is part of the identity instead */
-    ROLE_SPEED,    /* never changes a result */
+    ROLE_SPEED,    /* changes a result by rounding at most */
 } SettingRole;
 
 /* A number that may be a list instead: see setting_lists.h. What varies by link may vary by epoch too. */

@@ -16,10 +16,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_ROUNDS = 9, MOST_WORDS = 24 };
+enum { MOST_ROUNDS = 9, MOST_WORDS = 32, GPU_GROWTH = 16 };
 typedef enum { OURS, SHARE_OF_PEAK, TORCH, JAX, RATIO, COLUMNS } Column;
 
 static const char PEER_FOLDER[] = "tests/peer";
+
+/* A GPU would end these runs in a moment. */
+static void lengthen(json_t *settings) {
+    for (const char *const *key = (const char *[]){"train_limit", "test_limit", NULL}; *key; key++)
+        if (json_object_get(settings, *key))
+            json_object_set_new(settings, *key,
+                                json_integer(GPU_GROWTH * strtol(setting_text(settings, *key), NULL, 10)));
+    json_object_set_new(settings, "epochs", json_integer(3));
+}
 
 static json_t *settings_of(const Case *c, const Arguments *arguments, Error *error) {
     json_auto_t *own = json_object(), *words = json_pack("[s*]", c->preset), *nothing = json_object();
@@ -29,6 +38,8 @@ static json_t *settings_of(const Case *c, const Arguments *arguments, Error *err
         json_object_set_new(own, key, json_string(value));
     }
     free(text);
+    if (json_object_get(arguments->settings, "device") && !setting_is(arguments->settings, "device", "cpu"))
+        lengthen(own);
     json_object_update(own, arguments->settings);
     json_auto_t *given =
         c->preset ? arguments_to_script(&(Arguments){words, own, nothing, nothing}, "config", "load", error)
@@ -85,12 +96,13 @@ static double time_peer(const char *python, const char *peer, const json_t *sett
     if (!peer)
         return NAN;
     char text[256], *rest = text, *words[MOST_WORDS] = {(char *)python, "-B"};
-    snprintf(
-        text, sizeof text,
-        "%s/%s --shape %dx%dx%d --batch %lld --iterations %.0f --activation %s --threads %d --seconds 2%s",
-        PEER_FOLDER, peer, image.channels, image.height, image.width, setting_integer(settings, "batch"),
-        json_number_value(json_object_get(settings, "iterations")), setting_text(settings, "activation"),
-        threads, setting_flag(settings, "bias") ? " --bias" : "");
+    snprintf(text, sizeof text,
+             "%s/%s --shape %dx%dx%d --batch %lld --iterations %.0f --activation %s --threads %d --device %s "
+             "--precision %s --seconds 2%s",
+             PEER_FOLDER, peer, image.channels, image.height, image.width, setting_integer(settings, "batch"),
+             json_number_value(json_object_get(settings, "iterations")), setting_text(settings, "activation"),
+             threads, setting_text(settings, "device"), setting_text(settings, "precision"),
+             setting_flag(settings, "bias") ? " --bias" : "");
     int count = 2;
     while (rest)
         words[count++] = strsep(&rest, " ");
@@ -117,7 +129,7 @@ static bool report_case(Bench *bench, const Case *c, Error *error) {
     for (int i = 0; i < bench->rounds && (timed = time_run(c, settings, &data, &figures[OURS][i],
                                                            &figures[SHARE_OF_PEAK][i], error));
          i++) {
-        figures[SHARE_OF_PEAK][i] *= 100 / bench->peak.multiply_adds;
+        figures[SHARE_OF_PEAK][i] *= bench->peak.multiply_adds > 0 ? 100 / bench->peak.multiply_adds : NAN;
         figures[TORCH][i] = time_peer(bench->python, c->torch, settings, data.shape, bench->peak.threads);
         figures[JAX][i] = time_peer(bench->python, c->jax, settings, data.shape, bench->peak.threads);
         figures[RATIO][i] = figures[OURS][i] / fmax(figures[TORCH][i], figures[JAX][i]);
@@ -171,9 +183,12 @@ static bool run_bench(const Arguments *arguments, Error *error) {
     /* Otherwise a peer spends much of its time giving memory back to the system. */
     setenv("MALLOC_MMAP_THRESHOLD_", "2000000000", 1);
     setenv("MALLOC_TRIM_THRESHOLD_", "4000000000", 1);
-    printf("%s kernels, %d threads, peak %.0f GFLOP/s.\n\n%-14s %10s %10s %10s %10s %10s\n",
-           bench.peak.kernels, bench.peak.threads, 2e-9 * bench.peak.multiply_adds, "case", "images/s",
-           "of peak", "PyTorch", "JAX", "ratio");
+    if (bench.peak.multiply_adds > 0)
+        printf("%s kernels, %d threads, peak %.0f GFLOP/s", bench.peak.kernels, bench.peak.threads,
+               2e-9 * bench.peak.multiply_adds);
+    else
+        printf("%s, %s", bench.peak.device, setting_text(first, "precision"));
+    printf(".\n\n%-14s %10s %10s %10s %10s %10s\n", "case", "images/s", "of peak", "PyTorch", "JAX", "ratio");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (chosen[i] && !report_case(&bench, &cases[i], error))
             return false;

@@ -30,6 +30,7 @@ static bool measure(const Training *training, json_t *condition, const Dataset *
     if (json_unpack(condition, "{so ss ss}", "settings", &overrides, "path", &path, "id", &id) != 0)
         return bad_input(error, "the worker cannot read its test-time condition");
     json_object_set(overrides, "threads", json_object_get(training->settings, "threads"));
+    json_object_set(overrides, "device", json_object_get(training->settings, "device"));
     json_auto_t *settings = run_stored_settings(training->folder, overrides, NULL, error);
     Run *run = settings ? run_open(settings, data, NULL, error) : NULL;
     const bool stored = run && own_metrics_measure(measuring->metrics, run, id, error) &&

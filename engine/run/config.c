@@ -157,6 +157,8 @@ json_t *config_for_measuring(const json_t *settings, const json_t *overrides, co
     json_auto_t *given = json_copy((json_t *)settings);
     /* How it was computed belongs to the machine that trained it. */
     json_object_del(given, "threads");
+    json_object_del(given, "device");
+    json_object_del(given, "precision");
     json_object_del(given, "kernels");
     json_object_del(given, "probes");
     json_object_set_new(given, "epochs", json_integer(0));

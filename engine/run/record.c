@@ -74,6 +74,7 @@ bool record_write(const Run *run, Error *error) {
         "settings", run->settings);
     /* clang-format on */
     const Shape shape = run->data->shape;
+    json_object_set_new(record, "device", json_string(facts->device));
     json_object_set_new(record, "shape", json_pack("[iii]", shape.channels, shape.height, shape.width));
     if (run->data->class_names)
         json_object_set(record, "class_names", run->data->class_names);

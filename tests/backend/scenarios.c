@@ -1,6 +1,7 @@
 /* Between them, these use every operation of the back end. */
 #include "trial.h"
 
+#include "backend/images.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -178,6 +179,52 @@ static void by_sample(Trial *trial) {
     for (size_t i = 0; i < COUNT_OF(out); i++)
         record_tensor(trial, out[i], shape);
     free(keys);
+
+    const Tensor *flat = random_tensor(trial, (Shape){shape.channels, 1, 1}, 0.6);
+    int *places = allocate(slice->samples, sizeof(int));
+    tensor_largest(slice, flat, places);
+    backend_collect(trial->backend);
+    float *recorded = record(trial, slice->samples);
+    for (int n = 0; n < slice->samples; n++)
+        recorded[n] = (float)places[n];
+    free(places);
+}
+
+static Warp random_warp(Random *random, Shape shape) {
+    enum { ONE = 1 << WARP_BITS };
+    const int turn = random_between(random, -ONE / 4, ONE / 4);
+    return (Warp){random_below(random, 3), -ONE,         ONE / 2, ONE, turn, -turn, ONE,
+                  shape.width - 1,         shape.height, 1};
+}
+
+/* Each image is scored against itself, moved and brightened. */
+static void images(Trial *trial) {
+    enum { IMAGES = 7 };
+    Random *random = &trial->random;
+    const Slice *slice = &trial->slice;
+    const Shape shape = {random_between(random, 1, 3), random_between(random, 9, 16),
+                         random_between(random, 10, 20)};
+    const Shape fed = random_below(random, 2) ? shape : (Shape){(int)shape_size(shape), 1, 1};
+    uint8_t *pixels = allocate(IMAGES, shape_size(shape));
+    for (size_t i = 0; i < IMAGES * shape_size(shape); i++)
+        pixels[i] = (uint8_t)random_below(random, 200);
+    const Album album = album_share(trial->backend, (Album){pixels, shape, IMAGES, 0.3F, 0.4F});
+    Pick *picks = allocate(slice->samples, sizeof *picks);
+    for (int n = 0; n < slice->samples; n++) {
+        picks[n].image = random_below(random, IMAGES);
+        picks[n].warp = random_warp(random, shape);
+    }
+    Tensor *tensor = poisoned_tensor(trial, fed);
+    Scorer *scorer = scorer_create(trial->backend, shape, 2);
+    tensor_feed(slice, tensor, &album, picks);
+    record_tensor(trial, tensor, fed);
+    scorer_add(slice, scorer, tensor);
+    tensor_map(slice, MAP_OFFSET, 0.7F, tensor, tensor);
+    scorer_add(slice, scorer, tensor);
+    scorer_finish(slice, scorer, &album, picks,
+                  (Score *)record(trial, 3 * slice->samples * sizeof(Score) / sizeof(float)));
+    free(picks);
+    free(pixels);
 }
 
 static void resampling(Trial *trial) {
@@ -240,6 +287,7 @@ const Scenario scenarios[] = {
     {"updates", updates, 5, 40},
     {"elementwise", elementwise, 9, 8},
     {"by sample", by_sample, 5, 4},
+    {"images", images, 5, 8},
     {"resampling", resampling, 3, 25},
     {"normalisation", normalisation, 9, 12},
     {0},

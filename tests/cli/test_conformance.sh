@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# The ten cases with known weights and metrics, on one thread and on two.
+# The cases with known weights and metrics: on a GPU, or on one thread and on two.
 set -euo pipefail
 
-for threads in 1 2; do
-    python3 "$(dirname "$0")/../conformance/check" "$DBPC" threads=$threads
+ways=(threads=1 threads=2)
+[[ $TEST_DEVICE == cpu ]] || ways=(device=cuda)
+for way in "${ways[@]}"; do
+    python3 "$(dirname "$0")/../conformance/check" "$DBPC" "$way"
 done

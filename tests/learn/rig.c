@@ -42,6 +42,8 @@ Rig *rig_create(json_t *given, Shape image) {
     while (!setting_is(given, "rule", (*rule)->name))
         rule++;
     json_object_set_new(given, "threads", json_integer(1));
+    if (!json_object_get(given, "backend"))
+        json_object_set_new(given, "device", json_string(TEST_DEVICE));
     rig->settings = resolve(*rule, given);
     json_decref(given);
 

@@ -19,7 +19,12 @@ ACTIVATIONS = {"relu": jax.nn.relu, "gelu": jax.nn.gelu, "tanh": jnp.tanh, "leak
 Weights = list[dict[str, Array]]
 
 args = parse(__doc__, rule=["backprop", "pc", "ipc", "dbpc", "dbpc_live"])
-os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:args.threads])  # JAX uses every core that it may
+platform, _, number = args.device.partition(":")
+if platform == "cpu":
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:args.threads])  # JAX uses every core that it may
+jax.config.update("jax_platforms", platform)
+jax.config.update("jax_default_device", jax.devices()[int(number or 0)])
+jax.config.update("jax_default_matmul_precision", {"float32": "highest", "tf32": "high"}[args.precision])
 f, adam, key = ACTIVATIONS[args.activation], optax.adam(1e-6), jax.random.PRNGKey(0)
 LINKS = re.findall(r"(fc|conv)(\d+)(?:k(\d+))?( pool2)?", args.layers)
 L = len(LINKS)
@@ -92,9 +97,9 @@ def main() -> None:
 
     def train() -> None:
         nonlocal weights, states
-        weights, states = jax.block_until_ready(step(weights, states, x, target))
+        weights, states = step(weights, states, x, target)
 
-    report(train, args.batch, args.seconds)
+    report(train, lambda: jax.block_until_ready((weights, states)), args)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A speed baseline: training steps in PyTorch on the CPU, for any chain network.
+"""A speed baseline: training steps in PyTorch, for any chain network.
 
 usage: torch_any.py {backprop,pc,ipc} LAYERS [--shape 1x28x28] [--batch N] [--iterations T] ...
 LAYERS has the words fcN, convN, convNkK and pool2. Prints training images a second. The PC rules
@@ -12,6 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from timing import parse, report
+from torch_setup import set_up
 
 ACTIVATIONS = {"relu": nn.ReLU, "gelu": nn.GELU, "tanh": nn.Tanh, "leaky": nn.LeakyReLU}
 
@@ -70,13 +71,12 @@ def relax(links: nn.Sequential, x: Tensor, target: Tensor, iterations: int, upda
 
 def main() -> None:
     args = parse(__doc__, rule=["backprop", "pc", "ipc"])
-    torch.set_num_threads(args.threads)
-    torch.set_flush_denormal(True)
+    wait = set_up(args)
     x = torch.rand(args.batch, *map(int, args.shape.split("x"))).to(memory_format=torch.channels_last)
     links = links_of(args.layers, args.activation, args.bias)
     classes = links(x).shape[1]
-    links.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    labels = torch.arange(args.batch) % classes
+    links.to(args.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    x, labels = x.to(args.device), torch.arange(args.batch, device=args.device) % classes
     optimizer = torch.optim.Adam(links.parameters(), lr=1e-6, fused=True, maximize=args.rule != "backprop")
 
     def update() -> None:
@@ -90,7 +90,7 @@ def main() -> None:
         else:
             relax(links, x, F.one_hot(labels, classes).float(), args.iterations, update, args.rule == "ipc")
 
-    report(step, args.batch, args.seconds)
+    report(step, wait, args)
 
 
 if __name__ == "__main__":

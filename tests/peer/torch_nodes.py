@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from timing import parse, report
+from torch_setup import set_up
 
 
 class Merge(nn.Module):
@@ -71,12 +72,11 @@ class Reader:
 
 def main() -> None:
     args = parse(__doc__)
-    torch.set_num_threads(args.threads)
-    torch.set_flush_denormal(True)
+    wait = set_up(args)
     network = Reader(args.layers, args.activation).chain()
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    x = torch.rand(args.batch, 1, 28, 28).to(memory_format=torch.channels_last)
-    labels = torch.arange(args.batch) % 10
+    network.to(args.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    x = torch.rand(args.batch, 1, 28, 28).to(args.device, memory_format=torch.channels_last)
+    labels = torch.arange(args.batch, device=args.device) % 10
     optimizer = torch.optim.Adam(network.parameters(), lr=1e-6, fused=True)
 
     def step() -> None:
@@ -84,7 +84,7 @@ def main() -> None:
         optimizer.step()
         optimizer.zero_grad()
 
-    report(step, args.batch, args.seconds)
+    report(step, wait, args)
 
 
 if __name__ == "__main__":

@@ -97,11 +97,11 @@ static void the_confusion_matrix_gives_the_accuracy(void **state) {
 static void assert_kernels_after_resuming(const char *stored, const char *recorded) {
     Error error;
     const char *folder = scratch_path("kernels");
-    Run *run = tiny_open(settings_from(SMALL), folder, &error);
+    Run *run = tiny_open(settings_from(SMALL "; device=cpu"), folder, &error);
     assert_true(run_epoch(run, NULL, NULL, &error));
     run_close(run);
     edit_record(folder, "kernels", json_string(stored));
-    run_close(tiny_train(settings_from(SMALL), folder));
+    run_close(tiny_train(settings_from(SMALL "; device=cpu"), folder));
     json_auto_t *record = run_read_record(folder, &error);
     assert_string_equal(setting_text(record, "kernels"), recorded);
     assert_string_equal(setting_text(json_object_get(record, "settings"), "kernels"), "auto");

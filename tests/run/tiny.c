@@ -11,6 +11,8 @@ static void release_data(void) {
 json_t *tiny_settings(json_t *given) {
     Error error;
     json_object_set_new(given, "data", json_string(DBPC_SOURCE_DIR "/tests/conformance/tuned-dense/data"));
+    if (!json_object_get(given, "device") && !json_object_get(given, "backend"))
+        json_object_set_new(given, "device", json_string(TEST_DEVICE));
     json_t *settings = config_resolve(given, NULL, &error);
     json_decref(given);
     if (!settings)

@@ -50,6 +50,16 @@ dbpc run sweep.lua epochs=1 --slurm --tasks 2
 given 9 --array=1-2
 has results/sweep/slurm/train.sh mine
 
+# Runs on a GPU ask for one, unless the user has; the report does not. Submitting needs none.
+lacks job-9 gres
+dbpc run sweep.lua epochs=3 device=cuda --slurm
+given 11 --gres=gpu:1
+lacks job-12 gres
+dbpc run sweep.lua epochs=4 device=cuda:1 --slurm
+given 13 --gres=gpu:2
+dbpc run sweep.lua epochs=5 device=cuda --slurm --sbatch '-G a100:1'
+lacks job-15 gres
+
 refuses "not closed" run sweep.lua --slurm --sbatch '--comment="my'
 refuses "--throttle N" run sweep.lua --slurm --sbatch '--array=1-9%2'
 refuses "needs --slurm" run sweep.lua --throttle 2

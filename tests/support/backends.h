@@ -12,6 +12,10 @@ static const char *const BACKENDS[] = {
     "kernels=portable; threads=1",
     "kernels=wide; threads=2",
     "convolution=direct; threads=2",
+#ifdef DBPC_CUDA
+    "device=cuda",
+    "device=cuda; convolution=direct",
+#endif
 };
 
 /* NULL if this processor lacks the instructions. */

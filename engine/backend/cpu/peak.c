@@ -4,6 +4,7 @@
 #include "base/clock.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { ROUNDS = 1 << 21, TRIES = 80 };
 
@@ -19,8 +20,9 @@ bool peak_measure(const json_t *settings, Peak *peak, Error *error) {
     if (!backend)
         return false;
     *peak = (Peak){backend->facts.kernels, backend->facts.threads};
-    const double count = kernels_of(backend)->multiply_at_peak(1) * ROUNDS * peak->threads;
-    for (int i = 0; i < TRIES; i++) {
+    memcpy(peak->device, backend->facts.device, sizeof peak->device);
+    for (int i = 0; backend->on_host && i < TRIES; i++) {
+        const double count = kernels_of(backend)->multiply_at_peak(1) * ROUNDS * peak->threads;
         const double began = clock_seconds();
         backend_for_tasks(backend, peak->threads, multiply_at_peak, backend);
         peak->multiply_adds = fmax(peak->multiply_adds, count / (clock_seconds() - began));

@@ -3,12 +3,8 @@
 
 #include <string.h>
 
-static bool enlarges(const Resampling *job) {
-    return job->how == UNPOOL_MAX || job->how == UNPOOL_MEAN || job->how == STRETCH;
-}
-
 static void join(const Resampling *job, float *small, float *large, float weight) {
-    *(enlarges(job) ? large : small) += weight * *(enlarges(job) ? small : large);
+    *(enlarges(job->how) ? large : small) += weight * *(enlarges(job->how) ? small : large);
 }
 
 static void pool(const Resampling *job, int n, int y, int x, int c) {
@@ -41,7 +37,7 @@ static void stretch(const Resampling *job, int n, int y, int x, int c) {
 
 void ref_resample(const Slice *slice, const Resampling *job) {
     const bool stretches = job->how == STRETCH || job->how == SHRINK;
-    const Tensor *out = enlarges(job) ? job->large : job->small;
+    const Tensor *out = enlarges(job->how) ? job->large : job->small;
     const Shape shape = (stretches ? job->large : job->small)->shape;
     memset(out->values, 0, slice->samples * out->stride * sizeof(float));
     for (int n = 0; n < slice->samples; n++)

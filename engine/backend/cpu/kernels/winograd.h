@@ -98,8 +98,7 @@ INLINE void spectrum_to_tiles(const Tiles *job, const Ending *given, const int s
     const Shape shape = job->tensor->shape;
     const Span channels = job->channels;
     const int height = divide_up(shape.height, side), width = divide_up(shape.width, side);
-    const bool rectifies = e.activation == ACTIVATION_RELU || e.activation == ACTIVATION_RELU_PASS ||
-                           e.activation == ACTIVATION_RELU6 || e.activation == ACTIVATION_LEAKY;
+    const bool is_rectified = rectifies(e.activation);
     const size_t step = job->position_step, line_step = (size_t)shape.width * e.pitch;
     const float *spectrum = job->spectrum;
     Cursor at = cursor_at(job->tiles.first, height, width);
@@ -110,7 +109,7 @@ INLINE void spectrum_to_tiles(const Tiles *job, const Ending *given, const int s
         for (int c = channels.first; c < channels.end; c += WIDTH, spectrum += WIDTH) {
             Vector v[POSITIONS], tile[GROUP * GROUP];
             from_spectrum(spectrum, step, side, RESULT, v);
-            if (rectifies)
+            if (is_rectified)
                 remove_noise(v, side, OUTPUT_NOISE);
             unrolled (int i = 0; i < side * side; i++)
                 tile[i] = v[i / side * WINDOW + i % side];

@@ -9,7 +9,7 @@ local results = {}
 ---@class Result: Run
 ---@field outcome "done"|"collapsed"|"diverged"|"missing"
 ---@field epochs_done integer
----@field core_seconds number? of training: wall time by threads
+---@field core_seconds number? of training: wall time by threads; nil if a GPU did any of it
 ---@field values Values? only if the run reached its end
 ---@field batches Values? by batch, if it measured every so many
 
@@ -40,7 +40,8 @@ function results.read(study, arms)
     for _, run in ipairs(arm.runs) do
       local has, record = store.has(study, run)
       run.outcome, run.epochs_done = has and record.outcome or "missing", record.epochs_done
-      run.core_seconds = has and record.train_seconds and record.train_seconds * (record.threads or 1) or nil
+      local timed = has and record.train_seconds and not store.used_gpu(record)
+      run.core_seconds = timed and record.train_seconds * (record.threads or 1) or nil
       if has and record.outcome ~= "diverged" then
         run.values = store.values(study, run, record.epochs_done, run.test_id ~= nil)
         if not run.values then run.outcome = "diverged" end -- inference at test time can diverge too

@@ -9,7 +9,8 @@ local tables = require "tables"
 local text = require "text"
 
 local FACTS = {
-  "data_hash", "images", "parameters", "arithmetic", "version", "revision", "kernels", "blas", "threads", "outcome",
+  "data_hash", "images", "parameters", "arithmetic", "version", "revision", "kernels", "blas", "device", "threads",
+  "outcome",
   "epochs_done", "train_seconds",
 }
 

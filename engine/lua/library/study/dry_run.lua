@@ -1,7 +1,8 @@
--- `dbpc run --dry-run`: the runs, which of them are stored, and how long the rest may take.
+-- `dbpc run --dry-run`: the runs, which of them are stored, and how long the rest may take on the CPU.
 local processes = require "native.processes"
 local store = require "study.store"
 local text = require "text"
+local workers = require "study.workers"
 
 -- Multiply-adds a second, for when the store has no run of this study to go by.
 local ASSUMED_CORE_RATE = 35e9
@@ -25,8 +26,10 @@ return function(study, tasks, last_epoch)
       lines[#lines + 1] = LINE:format(store.name(run), state, epochs, run.seed, run.arm.name)
     end
     local per_epoch = arm.operations / math.max(1, arm.epochs)
-    operations_done = operations_done + per_epoch * record.epochs_done
-    core_seconds = core_seconds + (record.seconds or 0) * (record.threads or 0)
+    if not store.used_gpu(record) then
+      operations_done = operations_done + per_epoch * record.epochs_done
+      core_seconds = core_seconds + (record.seconds or 0) * (record.threads or 0)
+    end
     if not whole then
       lacking, operations_left = lacking + 1, operations_left + per_epoch * math.max(0, epochs - record.epochs_done)
     end
@@ -34,7 +37,7 @@ return function(study, tasks, last_epoch)
   print(table.concat(lines, "\n"))
   print(("%s: %s stored, %s to train."):format(
     text.count(#tasks, "run"), text.grouped(#tasks - lacking), text.grouped(lacking)))
-  if lacking == 0 then return end
+  if lacking == 0 or workers.gpus_for(tasks) > 0 then return end
   local measured = operations_done > 0 and core_seconds > 0
   local rate = (measured and operations_done / core_seconds or ASSUMED_CORE_RATE) * processes.cores()
   print(("Estimated time: %s on %s, %s."):format(text.duration(operations_left / rate),

@@ -1,5 +1,6 @@
 -- From a command line to a checked study.
 local check = require "check"
+local native = require "native.settings"
 local paths = require "study.paths"
 local plan = require "study.plan"
 local report = require "report"
@@ -85,8 +86,10 @@ function opening.open(request, purpose)
   apply_settings(study, next(request.settings) and request.settings or study.last_typed or {})
   study.declaration = script.load(study, purpose == "train")
   if not study.declaration then return nil end
-  -- Threads change no result, so they give a report of their own only where they override an axis.
-  if not tables.find(study.declaration.arms, function(arm) return arm.threads end) then study.typed.threads = nil end
+  -- Threads and devices are no part of a run's id, so they give a report of their own only where they override an axis.
+  for _, key in ipairs(native.keys().speed) do
+    if not tables.find(study.declaration.arms, function(arm) return arm[key] end) then study.typed[key] = nil end
+  end
   study.arms = plan.arms(study, study.declaration.arms)
   study.contest = study.declaration.tuning and tuning.plan(study)
   report.check_fields(study)

@@ -14,8 +14,8 @@ local PLACING = {
   "mail-user", "nice", "partition", "qos", "reservation", "wckey",
 }
 local LONG_NAMES = {
-  A = "account", a = "array", b = "begin", C = "constraint", D = "chdir", H = "hold", M = "clusters", p = "partition",
-  q = "qos", t = "time", x = "exclude",
+  A = "account", a = "array", b = "begin", C = "constraint", D = "chdir", G = "gpus", H = "hold", M = "clusters",
+  p = "partition", q = "qos", t = "time", x = "exclude",
 }
 
 ---Splits as a shell does, at spaces that no quote or backslash protects. Nothing is expanded.

@@ -18,6 +18,7 @@ local SCRIPT_START = "#!/bin/sh\nexport OPENBLAS_NUM_THREADS=1\nexec "
 ---@class Submission
 ---@field train string[] options for sbatch
 ---@field report string[]
+---@field names_gpus boolean whether `train` asks for any
 ---@field throttle integer?
 ---@field tasks integer?
 
@@ -35,6 +36,9 @@ function slurm.read_options(options)
   end
   return {
     train = words, report = tables.append(sbatch.for_report(parsed), sbatch.words(options["sbatch-report"])),
+    names_gpus = tables.find(parsed, function(option)
+      return option.name:find "^gpus" or option.name == "gres" and option.value:find "gpu"
+    end) ~= nil,
     throttle = opening.whole_number("--throttle", options.throttle, MOST_TASKS),
     tasks = opening.whole_number("--tasks", options.tasks, MOST_TASKS),
   }
@@ -108,7 +112,9 @@ local function submit_array(study, request, submission, tasks, fresh)
   workers.fetch_data(study, fresh) -- compute nodes often have no network
   local indices = ranges(tables.keys(needed)) .. (submission.throttle and "%" .. submission.throttle or "")
   local command = ('%s --shard "$SLURM_ARRAY_TASK_ID/%d"'):format(command_line(study, request, "run"), count)
-  local array = submit(study, "train", command, tables.append(submission.train, { "--array=" .. indices }))
+  local gpus, options = workers.gpus_for(fresh), tables.append({}, submission.train)
+  if gpus > 0 and not submission.names_gpus then options[#options + 1] = "--gres=gpu:" .. gpus end
+  local array = submit(study, "train", command, tables.append(options, { "--array=" .. indices }))
   files.write(("%s/slurm/train-%s.csv"):format(study.home, array), csv.format({ "task", "work" }, rows))
   print(("Submitted job array %s with %s."):format(array, text.count(#tables.keys(needed), "task")))
   return array

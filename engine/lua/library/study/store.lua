@@ -70,6 +70,7 @@ end
 ---@field seconds number?
 ---@field train_seconds number?
 ---@field threads integer?
+---@field kernels string?
 ---@field chance number? the accuracy of always guessing the commonest class
 
 local MISSING = { outcome = "missing", epochs_done = 0 }
@@ -175,6 +176,12 @@ end
 function store.batch_values(study, run)
   local path = store.folder(study, run) .. "/batches.csv"
   return files.exists(path) and values_of(runs.metrics(path)) or nil
+end
+
+---@param record table
+---@return boolean
+function store.used_gpu(record)
+  return (record.kernels or ""):find "cuda" ~= nil
 end
 
 return store

@@ -21,8 +21,11 @@ local function first_stored(study, group)
   return group[1]
 end
 
+-- This is part of a stored run's name, in which the CPU goes unsaid.
 local function speed_of(settings)
-  return table.concat(tables.map(SPEED_KEYS, function(key) return key .. "-" .. tables.show(settings[key]) end), "-")
+  local said = tables.filter(SPEED_KEYS, function(key) return settings[key] ~= "cpu" end)
+  local words = tables.map(said, function(key) return key .. "-" .. tables.show(settings[key]) end)
+  return (table.concat(words, "-"):gsub('[":]', ""))
 end
 
 ---Marks the arms of equal `effect`. Those that differ in speed stay apart, since their times are the point.

@@ -139,6 +139,17 @@ local function next_task(study, queue, last_epoch, forecast)
   end
 end
 
+---@param tasks Task[]
+---@return integer # how many GPUs a machine needs for them
+function workers.gpus_for(tasks)
+  local count = 0
+  for _, task in ipairs(tasks) do
+    local number = (task[1].arm.given.device or ""):match "^cuda:?(%d*)$"
+    if number then count = math.max(count, (math.tointeger(number) or 0) + 1) end
+  end
+  return count
+end
+
 local function count_jobs(study, queue)
   if study.jobs > 1 and tables.find(queue, function(task) return task[1].speed end) then
     text.say("%s compares speeds, so its runs take turns", study.name)
