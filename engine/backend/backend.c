@@ -64,7 +64,8 @@ enum {
     WEIGHTS_FOR_EACH_ACTIVITY = 6, /* above which reading the weights again for each slice costs too much */
     MOST_SLICES = 16,
     GPU_SLICE_ACTIVITIES = 1 << 28,
-    GPU_LEAST_SLICE = 256, /* for measuring, where a batch sets no limit */
+    GPU_MEASURED_SAMPLES = 256,
+    GPU_MEASURED_ACTIVITIES = 1 << 25,
 };
 
 /* Small maps go a few samples at a time, each lane staying in its core's cache. That takes a copy of the
@@ -90,11 +91,18 @@ static int slice_capacity(Workload w) {
     return samples;
 }
 
-static int gpu_slice_capacity(Workload w) {
-    int samples = at_least(w.batch, GPU_LEAST_SLICE);
-    while (samples > 1 && samples * w.activities > GPU_SLICE_ACTIVITIES)
+static int halved_to_fit(int samples, size_t activities, size_t limit) {
+    while (samples > 1 && samples * activities > limit)
         samples = divide_up(samples, 2);
-    return w.whole_batches ? slice_capacity(w) : samples;
+    return samples;
+}
+
+/* A whole batch if it fits, and for measuring, more of a small network. */
+static int gpu_slice_capacity(Workload w) {
+    return w.whole_batches
+               ? slice_capacity(w)
+               : at_least(halved_to_fit(w.batch, w.activities, GPU_SLICE_ACTIVITIES),
+                          halved_to_fit(GPU_MEASURED_SAMPLES, w.activities, GPU_MEASURED_ACTIVITIES));
 }
 
 /* Planning needs no GPU, so that it can be done on a cluster's login node. */

@@ -80,16 +80,16 @@ static void create_buffers(Run *run) {
         largest = largest > shape_size(run_shape(run, l)) ? largest : shape_size(run_shape(run, l));
     run->buffers = allocate(facts->lanes, sizeof(Buffers));
     for (int i = 0; i < facts->lanes; i++)
-        run->buffers[i] =
-            (Buffers){allocate(pixels, 1),
-                      allocate(pixels, 1),
-                      allocate(pixels, sizeof(float)),
-                      allocate(facts->capacity, sizeof(Pick)),
-                      scorer_create(run_backend(run), run->data->shape, run->plan.layers),
-                      allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Score)),
-                      allocate(facts->capacity * largest, sizeof(float)),
-                      settles_images(run->settings) ? settler_create(&run->learner.lanes[i]) : NULL,
-                      allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Settled))};
+        run->buffers[i] = (Buffers){
+            allocate(pixels, 1),
+            allocate(pixels, 1),
+            allocate(pixels, sizeof(float)),
+            allocate(facts->capacity, sizeof(Pick)),
+            scorer_create(run_backend(run), run->data->shape, run->plan.reconstructs ? run->plan.layers : 1),
+            allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Score)),
+            allocate(facts->capacity * largest, sizeof(float)),
+            settles_images(run->settings) ? settler_create(&run->learner.lanes[i]) : NULL,
+            allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Settled))};
 }
 
 static bool refuse_other_run(const Run *run, const json_t *record, Error *error) {

@@ -7,56 +7,58 @@
 #include <stdlib.h>
 
 typedef struct {
-    int samples;
+    int slices, samples;
     WeightsSpec spec;
 } Layer;
 
-#define DENSE(samples, inputs, outputs)      \
-    {                                        \
-        samples, {                           \
-            WEIGHTS_DENSE, {inputs, 1, 1}, { \
-                outputs, 1, 1                \
-            }                                \
-        }                                    \
-    }
-#define CONVOLUTION(samples, side, inputs, outputs)                             \
-    {                                                                           \
-        samples, {                                                              \
-            WEIGHTS_CONVOLUTION, {inputs, side, side}, {outputs, side, side}, 3 \
-        }                                                                       \
-    }
-
 static const Layer LAYERS[] = {
-    DENSE(32, 784, 1000),        DENSE(31, 30001, 10),       DENSE(130, 1020, 530),
-    DENSE(9000, 27, 128),        DENSE(16896, 100, 64),      CONVOLUTION(32, 28, 16, 32),
-    CONVOLUTION(30, 28, 48, 48), CONVOLUTION(9, 28, 64, 96), CONVOLUTION(32, 28, 96, 96),
+    {2, 32, {WEIGHTS_DENSE, {784, 1, 1}, {1000, 1, 1}}},
+    {1, 31, {WEIGHTS_DENSE, {30001, 1, 1}, {10, 1, 1}}},
+    {2, 130, {WEIGHTS_DENSE, {1020, 1, 1}, {530, 1, 1}}},
+    {1, 9000, {WEIGHTS_DENSE, {27, 1, 1}, {128, 1, 1}}},
+    {1, 16896, {WEIGHTS_DENSE, {100, 1, 1}, {64, 1, 1}}},
+    {2, 32, {WEIGHTS_CONVOLUTION, {16, 28, 28}, {32, 28, 28}, 3}},
+    {1, 30, {WEIGHTS_CONVOLUTION, {48, 28, 28}, {48, 28, 28}, 3}},
+    {1, 9, {WEIGHTS_CONVOLUTION, {64, 28, 28}, {96, 28, 28}, 3}},
+    {1, 32, {WEIGHTS_CONVOLUTION, {96, 28, 28}, {96, 28, 28}, 3}},
 };
 
-/* Two steps of each route and an update. The second has the first one's launches, with another rate. */
+typedef struct {
+    Weights *weights;
+    Tensor *below, *error, *above, *back;
+} Step;
+
+static void learn(void *context, const Slice *slice) {
+    const Step *s = context;
+    weights_map(slice, s->weights, ROUTE_UP, s->below, s->above,
+                (Finish){.plus = s->error, .activation = ACTIVATION_RELU});
+    weights_add_gradient(slice, s->weights, ROUTE_UP, s->below, s->error, 1);
+    weights_map(slice, s->weights, ROUTE_UP_ADJOINT, s->above, s->back, PLAIN);
+}
+
+/* The second step has the first one's launches, with another rate. */
 static void run_layer(Trial *trial, const char *backend, Layer layer) {
+    const int batch = layer.samples * layer.slices;
     *trial = (Trial){random_stream(1, RANDOM_TEST, 0, 0), 1,
-                     open_backend(backend, (Workload){layer.samples, .whole_batches = true})};
-    const Slice *slice = &trial->slice;
-    WeightsSpec spec = layer.spec;
+                     open_backend(backend, (Workload){batch, .whole_batches = true})};
     trial->slice = (Slice){trial->backend, .samples = layer.samples};
+    WeightsSpec spec = layer.spec;
     spec.learns[ROUTE_UP] = true;
-    Weights *weights = random_weights(trial, &spec);
-    Tensor *below = random_tensor(trial, spec.below, 0.3), *error = random_tensor(trial, spec.above, 0);
-    Tensor *above = poisoned_tensor(trial, spec.above), *back = poisoned_tensor(trial, spec.below);
+    Step s = {random_weights(trial, &spec)};
+    s.below = random_tensor(trial, spec.below, 0.3);
+    s.error = random_tensor(trial, spec.above, 0);
+    s.above = poisoned_tensor(trial, spec.above);
+    s.back = poisoned_tensor(trial, spec.below);
     backend_collect(trial->backend);
     for (int step = 1; step <= 2; step++) {
-        weights_map(slice, weights, ROUTE_UP, below, above,
-                    (Finish){.plus = error, .activation = ACTIVATION_RELU});
-        weights_add_gradient(slice, weights, ROUTE_UP, below, error, 1);
-        weights_map(slice, weights, ROUTE_UP_ADJOINT, above, back, PLAIN);
-        weights_update_all(
-            trial->backend, &weights,
-            &(Update){UPDATE_SGD, layer.samples, {1}, {0.1F / (float)step}, .keep = 1, .clip = INFINITY}, 1);
+        const Update update = {UPDATE_SGD, batch, {1}, {0.1F / (float)step}, .keep = 1, .clip = INFINITY};
+        backend_for_slices(trial->backend, batch, layer.samples, learn, &s);
+        weights_update_all(trial->backend, &s.weights, &update, 1);
         backend_collect(trial->backend);
     }
-    record_tensor(trial, above, spec.above);
-    record_tensor(trial, back, spec.below);
-    weights_read(trial->backend, weights, 0, record(trial, weights_count(&spec)));
+    record_tensor(trial, s.above, spec.above);
+    record_tensor(trial, s.back, spec.below);
+    weights_read(trial->backend, s.weights, 0, record(trial, weights_count(&spec)));
     backend_destroy(trial->backend);
 }
 

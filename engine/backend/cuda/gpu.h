@@ -8,11 +8,13 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
-enum { MOST_USES = 24, JOB_BYTES = 256 };
+enum { MOST_USES = 24, JOB_BYTES = 256, MOST_PATIENCE = 2 };
 
 typedef struct {
     const void *kernel; /* NULL for a product that cuBLAS makes */
     unsigned blocks[3], threads;
+    int64_t
+        patience; /* from 0 to MOST_PATIENCE: where launches run side by side, the patient ones give way */
     const void *uses[MOST_USES]; /* the blocks of memory that it touches */
     unsigned use_count, written; /* a bit for each use */
     uint64_t job[JOB_BYTES / sizeof(uint64_t)];

@@ -34,6 +34,8 @@ static cudaGraphNode_t add_node(Gpu *gpu, cudaGraph_t graph, const Launch *launc
                                                     .blockDim = {launch->threads, 1, 1},
                                                     .kernelParams = (void *[]){(void *)launch->job}};
         gpu_check(gpu, cudaGraphAddKernelNode(&node, graph, after, count, &kernel));
+        const cudaKernelNodeAttrValue urgency = {.priority = (int)launch->patience - MOST_PATIENCE};
+        gpu_check(gpu, cudaGraphKernelNodeSetAttribute(node, cudaKernelNodeAttributePriority, &urgency));
         return node;
     }
     cudaGraph_t captured = NULL;
@@ -63,7 +65,8 @@ static void prepare(Gpu *gpu, Graph *graph) {
             }
         nodes[later] = add_node(gpu, plan, &graph->launches[later], edges ? after : NULL, edges);
     }
-    gpu_check(gpu, cudaGraphInstantiateWithFlags(&graph->ready, plan, 0));
+    gpu_check(gpu,
+              cudaGraphInstantiateWithFlags(&graph->ready, plan, cudaGraphInstantiateFlagUseNodePriority));
     cudaGraphDestroy(plan);
     free(follows);
     free(after);

@@ -45,11 +45,12 @@ static bool suits_cublas(const Gpu *gpu, const Product *product) {
 }
 
 static Method choose(const Gpu *gpu, const Product *product) {
-    enum { MOST_PARTS = 256 };
+    /* Within a step, other kernels fill what a batch of products leaves idle. */
+    const int most_parts = product->batches > 1 ? 4 : 256;
     Method best = {NULL, 1, product->k};
     double least = INFINITY;
     for (const Tile *tile = product_tiles; tile->rows && !suits_cublas(gpu, product); tile++)
-        for (int parts = 1; parts == 1 || (parts <= MOST_PARTS && 2 * parts * tile->depth <= product->k);
+        for (int parts = 1; parts == 1 || (parts <= most_parts && 2 * parts * tile->depth <= product->k);
              parts += divide_up(parts, 4)) {
             const Method method = cut(product, tile, parts);
             const double cost = cost_of(product, method);
@@ -104,6 +105,9 @@ static void queue_product(Gpu *gpu, Product product, Method method) {
     void *workspace = method.tile ? NULL : gpu_scratch(gpu, WORKSPACE_FLOATS);
     product.parts = method.parts;
     product.depth = method.depth;
+    /* Winograd's products let the short transforms between them pass, and a gradient is needed last. */
+    if (product.batches > 1)
+        gpu->queue[gpu->count].patience = product.layout == A_KM_B_KN ? MOST_PATIENCE : 1;
     gpu_uses(gpu, product.ending);
     gpu_reads(gpu, product.a);
     gpu_reads(gpu, product.b);

@@ -11,6 +11,12 @@ typedef struct {
     unsigned x, y, z;
 } dim3;
 
+enum { cudaKernelNodeAttributePriority = 8, cudaGraphInstantiateFlagUseNodePriority = 8 };
+
+typedef union {
+    int priority;
+} cudaKernelNodeAttrValue;
+
 typedef struct Stream *cudaStream_t;
 typedef struct Work *cudaGraph_t, *cudaGraphExec_t, *cudaGraphNode_t;
 
@@ -56,6 +62,8 @@ cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after,
                                    size_t count, const struct cudaKernelNodeParams *kernel);
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, int which,
+                                            const cudaKernelNodeAttrValue *value);
 cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after,
                                        size_t count, cudaGraph_t child);
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph,

@@ -88,15 +88,6 @@ INLINE void deliver(const Product &job, float *results, int first_row, int first
     const Ending &e = job.ending;
     const int corner = (blockIdx.y * job.m + first_row) * job.n + first_column;
     const int rows = job.m - first_row, columns = job.n - first_column;
-    if (TEAMS == 1 && is_plain(&e) && job.n % QUAD == 0) {
-        for (unsigned quad = threadIdx.x; quad < ROWS * COLUMNS / QUAD; quad += BLOCK) {
-            const int row = quad / (COLUMNS / QUAD), column = quad % (COLUMNS / QUAD) * QUAD;
-            const float4 q = quad_at(results + row * PITCH + column);
-            if (row < rows && column < columns)
-                quad_at(e.out + corner + row * job.n + column) = q;
-        }
-        return;
-    }
     constexpr int N = ROWS * COLUMNS >= SEVERAL * BLOCK ? SEVERAL : 1;
     for (unsigned first = threadIdx.x; first < ROWS * COLUMNS; first += N * BLOCK) {
         float v[N] = {0};
@@ -158,6 +149,17 @@ template <int ROWS, int COLUMNS, int TALL, int WIDE, int DEPTH, int TEAMS> struc
                         unrolled (int j = 0; j < WIDE; j++)
                             sums[i][j] += left[i][c] * right[j][c];
             }
+        }
+        if (TEAMS == 1 && LAYOUT != A_MK_B_NK && is_plain(&job.ending) && job.n % QUAD == 0) {
+            unrolled (int i = 0; i < TALL; i++)
+                unrolled (int j = 0; j < WIDE; j += QUAD) {
+                    const int row = first_row + A::row_of(y, i), column = first_column + B::row_of(x, j);
+                    const float *q = &sums[i][j], scale = job.scale;
+                    if (row < job.m && column < job.n)
+                        quad_at(job.ending.out + (blockIdx.y * job.m + row) * job.n +
+                                column) = {scale * q[0], scale * q[1], scale * q[2], scale * q[3]};
+                }
+            return;
         }
         __syncthreads();
         unrolled (int i = 0; i < TALL; i++)
