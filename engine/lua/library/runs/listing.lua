@@ -6,6 +6,8 @@ local tables = require "tables"
 
 local listing = {}
 
+local LONGEST_LAYERS = 70
+
 local COLUMNS = {
   { key = "run", title = "Run" },
   { key = "study", title = "Study", optional = true },
@@ -33,7 +35,9 @@ function listing.row(run)
   local row = { run = run.name, outcome = outcome_of(run, metrics), date = "" }
   if not record then return row end
   local settings = record.settings
-  row.arm, row.seed = ("(%s, %s)"):format(settings.rule, settings.layers):gsub("%c", " "), settings.seed
+  local layers = tostring(settings.layers)
+  if #layers > LONGEST_LAYERS then layers = layers:sub(1, LONGEST_LAYERS):gsub("%S*$", "", 1) .. "..." end
+  row.arm, row.seed = ("(%s, %s)"):format(settings.rule, layers):gsub("%c", " "), settings.seed
   row.date = record.date or os.date("!%FT%TZ", files.modified(run.folder .. "/run.json"))
   row.epochs = ("%d/%s"):format(record.epochs_done, settings.epochs)
   for _, each in ipairs(metrics or {}) do
