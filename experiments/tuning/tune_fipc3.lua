@@ -13,6 +13,8 @@ return tune {
     fipc3(phases(0, 22)) { name = "no pre-training" },
     fipc3(phases(2, 80)) { name = "80 epochs of fine-tuning" },
     fipc3 { name = "fine-tuning at rate 7", lr_w = 7 },
+    fipc3(phases(2, 80)) { name = "80 epochs at rate 7", lr_w = 7 },
+    fipc3(phases(2, 80)) { name = "80 epochs at rate 15", lr_w = 15 },
     fipc3 { name = "smaller starting weights", init_gain = 1 },
     fipc3 { name = "generation 20 times as fast", lr_generation = 0.1 },
     fipc3 { name = "pre-training 20 times as fast", lr_regression = 1, lr_generation = 0.1, lr_classifier = 0.1 },

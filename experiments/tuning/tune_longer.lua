@@ -1,5 +1,5 @@
 -- How far do the tuned CNNs go with three times the epochs? Both rules try the same ways to overfit less, on
--- held-out images, and each winner then trains on all of them. At full scale this wants device=cuda.
+-- held-out images, and each winner then trains on all of them. Full scale takes a quarter of an hour on an H100.
 local searches = include "../lib/searches.lua"
 
 local function with_dropout(base, changes)
@@ -37,5 +37,6 @@ return tune {
   rungs = {},
   score = function(metric, settings) return scores[settings.data](metric, settings) end,
   seeds = 3,
+  report = { summary {} },
   quick = { epochs = 1, train_limit = 320, test_limit = 100, validation = 200, seeds = 1 },
 }
