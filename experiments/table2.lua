@@ -4,7 +4,7 @@ local paper = include "lib/paper_arms.lua"
 local file_sizes = "The quoted parameter count matches the size in megabytes of torchvision's file of weights."
 
 local methods = {
-  { "FIPC3", "fipc3/fcn-mnist" },
+  { "FIPC3", "fipc3/fcn-mnist", note = "At full scale it fine-tunes 80 epochs at rate 7; its preset, 20 at 2.5." },
   { "PC-1", "pc1/fcn-mnist" },
   { "PC-2", "pc2/fcn-mnist" },
   { "DBPC-FCN", paper.unmasked "fcn-mnist" },
@@ -17,10 +17,10 @@ local methods = {
   { "Backpropagation", "backprop/fcn-mnist", "backprop/cnn-mnist", quoted = false },
 }
 
-local function rivals(name, labels, x_range)
+local function rivals(name, labels)
   local arms = {}
   for arm in pairs(labels) do arms[#arms + 1] = arm end
-  return curves { name = name, where = arms, labels = labels, x_range = x_range }
+  return curves { name = name, where = arms, labels = labels }
 end
 
 return study {
@@ -42,7 +42,7 @@ return study {
     rivals("convolutional", {
       ["unmasked/cnn-mnist"] = "DBPC", ["tuned/cnn-mnist"] = "DBPC, tuned", ["backprop/cnn-mnist"] = "Backprop",
       ["pcn/cnn-mnist"] = "PCN",
-    }, scale == "full" and { 0.5, 10.5 } or nil),
+    }),
     reconstructions { where = "tuned/cnn-mnist" },
   },
 }

@@ -1,7 +1,7 @@
 -- The arms behind the paper's tables and figures. Every study takes them from here, and so they share runs.
 local paper = {}
 
--- At full scale an arm has three seeds and its preset's epochs, unless it is `reduced`. The quick settings were
+-- At full scale an arm has three seeds and its preset's epochs, unless it says otherwise. The quick settings were
 -- chosen on held-out training images, for every method to pass 85% on MNIST, and DBPC 93%, in little time.
 local function images(count, changes)
   changes = changes or {}
@@ -16,18 +16,20 @@ local protocols = {
   ["pc/fcn-mnist"] = { quick = { epochs = 1 } },
   ["pc1/fcn-mnist"] = { quick = { epochs = 5 } },
   ["pc2/fcn-mnist"] = { quick = { epochs = 1, train_limit = 30000 } },
-  ["fipc3/fcn-mnist"] = { quick = { train_limit = 3000 } },
+  -- The winner of tuning/tune_fipc3.lua fine-tunes longer and faster than the preset.
+  ["fipc3/fcn-mnist"] = {
+    epochs = 82, pretrain_share = 2 / 82, lr_w = 7,
+    quick = { epochs = 22, pretrain_share = 2 / 22, lr_w = 2.5, train_limit = 3000 },
+  },
 
   ["unmasked/cnn-mnist"] = { quick = images(18000) },
   ["tuned/cnn-mnist"] = { quick = images(8000) },
   ["backprop/cnn-mnist"] = { quick = images(8000) },
-  ["pcn/cnn-mnist"] = {
-    reduced = { epochs = 8, seeds = 1 }, quick = images(12000, { batch = 16, lr_w = 3e-3, schedule = "cosine" }),
-  },
-  ["mobilenet/cnn-mnist"] = { reduced = { epochs = 3 }, quick = images(10000, { batch = 32 }) },
-  ["googlenet/cnn-mnist"] = { reduced = { epochs = 3 }, quick = images(4000, { batch = 32 }) },
+  ["pcn/cnn-mnist"] = { quick = images(12000, { batch = 16, lr_w = 3e-3, schedule = "cosine" }) },
+  ["mobilenet/cnn-mnist"] = { quick = images(10000, { batch = 32 }) },
+  ["googlenet/cnn-mnist"] = { quick = images(4000, { batch = 32 }) },
 
-  ["unmasked/cnn-fashion"] = { seeds = 1, reduced = { epochs = 30 }, quick = images(6000) },
+  ["unmasked/cnn-fashion"] = { seeds = 1, quick = images(6000) },
   ["tuned/cnn-fashion"] = { quick = images(6000) },
   ["backprop/cnn-fashion"] = { quick = images(6000) },
   ["pc1/fcn-fashion"] = { quick = { epochs = 5 } },
