@@ -134,6 +134,11 @@ bool cuda_install(Backend *backend, int device, const json_t *settings, Error *e
 /* Gives `weights` its parts and gradients. */
 void weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spec, size_t stored, int copies);
 
+/* With no padding, and one copy of each gradient. */
+Weights *weights_create_plain(Backend *backend, const WeightsSpec *spec);
+
+Ending ending_of(const Tensor *out, const Finish *finish);
+
 /* A softmax needs whole rows, so it is left out of a Finish and done afterwards. */
 Finish before_softmax(Finish finish);
 void finish_softmax(const Slice *slice, Tensor *out, const Finish *finish);

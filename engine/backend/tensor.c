@@ -38,6 +38,22 @@ void tensor_read(const Slice *slice, const Tensor *tensor, float *values) {
     slice->backend->operations.read(slice, tensor, values);
 }
 
+Ending ending_of(const Tensor *out, const Finish *finish) {
+    return (Ending){
+        .out = out->values,
+        .slope = values_of(finish->slope),
+        .bias = finish->bias ? finish->bias->parts[0] : NULL,
+        .plus = values_of(finish->plus),
+        .positive = values_of(finish->gate.positive),
+        .times = values_of(finish->gate.times),
+        .activation = finish->activation == ACTIVATION_RELU_PASS && !finish->slope ? ACTIVATION_RELU
+                                                                                   : finish->activation,
+        .capped = finish->gate.capped,
+        .channels = out->shape.channels,
+        .pitch = out->pitch,
+    };
+}
+
 Finish before_softmax(Finish finish) {
     return finish.activation == ACTIVATION_SOFTMAX ? (Finish){finish.bias, finish.plus, ACTIVATION_LINEAR}
                                                    : finish;

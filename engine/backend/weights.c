@@ -37,6 +37,12 @@ void weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spe
             weights->gradients[route] = allocate_floats(backend, copies * stored);
 }
 
+Weights *weights_create_plain(Backend *backend, const WeightsSpec *spec) {
+    Weights *weights = arena_allocate(backend->arena, sizeof *weights);
+    weights_allocate(backend, weights, spec, weights_count(spec), 1);
+    return weights;
+}
+
 Weights *weights_create(Backend *backend, const WeightsSpec *spec) {
     WeightsSpec complete = *spec;
     complete.stride = at_least(spec->stride, 1);

@@ -59,8 +59,6 @@ static inline size_t spread(size_t floats) {
 
 /* tensors.c */
 
-Ending ending_of(const Tensor *out, const Finish *finish);
-bool changes_nothing(const Ending *ending);
 void finish_all(const Slice *slice, const Source *source, const Tensor *out, const Finish *finish);
 void install_tensor_operations(Operations *table);
 void install_norm_operations(Operations *table);

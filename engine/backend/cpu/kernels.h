@@ -37,15 +37,6 @@ typedef struct {
     size_t a_next, b_next, c_next;
 } Product;
 
-/* A Finish, as plain arrays that are all indexed as `out` is. */
-typedef struct {
-    float *out, *slope;
-    const float *bias, *plus, *positive, *times;
-    Activation activation;
-    bool capped;
-    int channels, pitch;
-} Ending;
-
 /* (in - centre) * scale + other * other_scale, with the three factors by channel. Without `scale` it is just
  * `in`. */
 typedef struct {

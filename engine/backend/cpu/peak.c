@@ -21,8 +21,9 @@ bool peak_measure(const json_t *settings, Peak *peak, Error *error) {
         return false;
     *peak = (Peak){backend->facts.kernels, backend->facts.threads};
     memcpy(peak->device, backend->facts.device, sizeof peak->device);
-    for (int i = 0; backend->on_host && i < TRIES; i++) {
-        const double count = kernels_of(backend)->multiply_at_peak(1) * ROUNDS * peak->threads;
+    const double count =
+        backend->on_host ? kernels_of(backend)->multiply_at_peak(1) * ROUNDS * peak->threads : 0;
+    for (int i = 0; count > 0 && i < TRIES; i++) {
         const double began = clock_seconds();
         backend_for_tasks(backend, peak->threads, multiply_at_peak, backend);
         peak->multiply_adds = fmax(peak->multiply_adds, count / (clock_seconds() - began));

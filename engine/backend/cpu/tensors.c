@@ -3,27 +3,6 @@
 
 #include <string.h>
 
-Ending ending_of(const Tensor *out, const Finish *finish) {
-    return (Ending){
-        .out = out->values,
-        .slope = values_of(finish->slope),
-        .bias = finish->bias ? finish->bias->parts[0] : NULL,
-        .plus = values_of(finish->plus),
-        .positive = values_of(finish->gate.positive),
-        .times = values_of(finish->gate.times),
-        .activation = finish->activation == ACTIVATION_RELU_PASS && !finish->slope ? ACTIVATION_RELU
-                                                                                   : finish->activation,
-        .capped = finish->gate.capped,
-        .channels = out->shape.channels,
-        .pitch = out->pitch,
-    };
-}
-
-bool changes_nothing(const Ending *e) {
-    return !e->slope && !e->bias && !e->plus && !e->positive && !e->times &&
-           e->activation == ACTIVATION_LINEAR;
-}
-
 typedef struct {
     const Kernels *kernels;
     Ending ending;

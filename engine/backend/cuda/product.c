@@ -123,7 +123,7 @@ static void queue_product(Gpu *gpu, Product product, Method method) {
 void gpu_multiply(Gpu *gpu, Product product) {
     const Method method = method_for(gpu, &product);
     const Ending ending = product.ending;
-    if (method.tile ? method.parts == 1 : is_plain(&ending)) {
+    if (method.tile ? method.parts == 1 : changes_nothing(&ending)) {
         queue_product(gpu, product, method);
         return;
     }

@@ -2,18 +2,9 @@
 #include "backend/cuda/table.h"
 
 Ending gpu_ending(const Slice *slice, const Tensor *out, const Finish *finish) {
-    return (Ending){
-        .out = out->values,
-        .slope = values_of(finish->slope),
-        .bias = finish->bias ? finish->bias->parts[0] : NULL,
-        .plus = values_of(finish->plus),
-        .positive = values_of(finish->gate.positive),
-        .times = values_of(finish->gate.times),
-        .activation = finish->activation,
-        .capped = finish->gate.capped,
-        .channels = out->shape.channels,
-        .count = value_count(slice, out),
-    };
+    Ending ending = ending_of(out, finish);
+    ending.count = value_count(slice, out);
+    return ending;
 }
 
 Ending gpu_uses(Gpu *gpu, Ending ending) {

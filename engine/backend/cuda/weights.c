@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-static Weights *create(Backend *backend, const WeightsSpec *spec) {
-    Weights *weights = arena_allocate(backend->arena, sizeof *weights);
-    weights_allocate(backend, weights, spec, weights_count(spec), 1);
-    return weights;
-}
-
 /* Where a file has [channel, place], dense and depthwise weights are kept as [place, channel], as tensors
  * are. */
 static size_t places_in(const WeightsSpec *spec) {
@@ -103,12 +97,14 @@ static void depthwise_apply(const Slice *slice, Weights *weights, Route route, c
 
 const WeightsOperations *gpu_operations_for(const WeightsSpec *spec) {
     static const WeightsOperations by_kind[] = {
-        [WEIGHTS_DENSE] = {create, write_part, read_part, dense_apply, dense_gradient, take_gradient},
+        [WEIGHTS_DENSE] = {weights_create_plain, write_part, read_part, dense_apply, dense_gradient,
+                           take_gradient},
         [WEIGHTS_CONVOLUTION] = {gpu_create_convolution, write_part, read_part, gpu_convolve,
                                  gpu_convolution_gradient, take_gradient},
-        [WEIGHTS_CHANNELS] = {create, write_part, read_part, NULL, gpu_channels_gradient, take_gradient},
-        [WEIGHTS_DEPTHWISE] = {create, write_part, read_part, depthwise_apply, gpu_depthwise_gradient,
-                               take_gradient},
+        [WEIGHTS_CHANNELS] = {weights_create_plain, write_part, read_part, NULL, gpu_channels_gradient,
+                              take_gradient},
+        [WEIGHTS_DEPTHWISE] = {weights_create_plain, write_part, read_part, depthwise_apply,
+                               gpu_depthwise_gradient, take_gradient},
     };
     return &by_kind[spec->kind];
 }

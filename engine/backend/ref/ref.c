@@ -117,34 +117,16 @@ static void channels_add_gradient(const Slice *slice, Weights *weights, Route ro
     }
 }
 
-static Weights *create(Backend *backend, const WeightsSpec *spec) {
-    Weights *weights = arena_allocate(backend->arena, sizeof *weights);
-    weights_allocate(backend, weights, spec, weights_count(spec), 1);
-    return weights;
-}
-
 static const WeightsOperations *operations_for(const WeightsSpec *spec) {
-    static const WeightsOperations dense = {create,
-                                            ref_weights_write,
-                                            ref_weights_read,
-                                            dense_apply,
-                                            dense_add_gradient,
-                                            ref_take_gradient,
-                                            {[STAGE_STEP] = ref_update}};
-    static const WeightsOperations kernel = {create,
-                                             ref_weights_write,
-                                             ref_weights_read,
-                                             convolve,
-                                             convolution_add_gradient,
-                                             ref_take_gradient,
-                                             {[STAGE_STEP] = ref_update}};
-    static const WeightsOperations channels = {create,
-                                               ref_weights_write,
-                                               ref_weights_read,
-                                               NULL,
-                                               channels_add_gradient,
-                                               ref_take_gradient,
-                                               {[STAGE_STEP] = ref_update}};
+    static const WeightsOperations dense = {
+        weights_create_plain, ref_weights_write, ref_weights_read,           dense_apply,
+        dense_add_gradient,   ref_take_gradient, {[STAGE_STEP] = ref_update}};
+    static const WeightsOperations kernel = {
+        weights_create_plain,     ref_weights_write, ref_weights_read,           convolve,
+        convolution_add_gradient, ref_take_gradient, {[STAGE_STEP] = ref_update}};
+    static const WeightsOperations channels = {
+        weights_create_plain,  ref_weights_write, ref_weights_read,           NULL,
+        channels_add_gradient, ref_take_gradient, {[STAGE_STEP] = ref_update}};
     return spec->kind == WEIGHTS_DENSE ? &dense : spec->kind == WEIGHTS_CHANNELS ? &channels : &kernel;
 }
 

@@ -44,12 +44,13 @@ static void draw_masks(const void *context, Span samples, float *scratch) {
     (void)scratch;
     const Job *job = context;
     const Tensor *mask = job->out;
+    const float share = job->parameter; /* read once, so that its division leaves the loop */
     for (int n = samples.first; n < samples.end; n++) {
         memset(pixel_of(mask, n, 0, 0), 0, mask->stride * sizeof(float));
         for (int c = 0; c < mask->shape.channels; c++)
             for (int p = 0; p < pixel_count(mask); p++)
                 pixel_of(mask, n, 0, p)[c] =
-                    mask_value(job->keys[n], (size_t)c * pixel_count(mask) + p, job->parameter);
+                    mask_value(job->keys[n], (size_t)c * pixel_count(mask) + p, share);
     }
 }
 

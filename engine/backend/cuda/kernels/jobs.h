@@ -25,20 +25,6 @@
 /* In a block. Where a kernel does little for a value, each thread takes SEVERAL. */
 enum { THREADS = 256, WARP = 32, SEVERAL = 4, QUAD = 4 };
 
-/* A Finish, and where its results go. */
-typedef struct {
-    float *out, *slope;
-    const float *bias, *plus, *positive, *times;
-    Activation activation;
-    int capped;
-    int channels, count; /* of `out` */
-} Ending;
-
-EVERYWHERE bool is_plain(const Ending *e) {
-    return !e->slope && !e->bias && !e->plus && !e->positive && !e->times &&
-           e->activation == ACTIVATION_LINEAR;
-}
-
 /* elementwise.cu */
 
 /* The sum of `parts` tensors that follow each other, times max(factors, 0) by channel if there are any. */

@@ -150,7 +150,7 @@ template <int ROWS, int COLUMNS, int TALL, int WIDE, int DEPTH, int TEAMS> struc
                             sums[i][j] += left[i][c] * right[j][c];
             }
         }
-        if (TEAMS == 1 && LAYOUT != A_MK_B_NK && is_plain(&job.ending) && job.n % QUAD == 0) {
+        if (TEAMS == 1 && LAYOUT != A_MK_B_NK && changes_nothing(&job.ending) && job.n % QUAD == 0) {
             unrolled (int i = 0; i < TALL; i++)
                 unrolled (int j = 0; j < WIDE; j += QUAD) {
                     const int row = first_row + A::row_of(y, i), column = first_column + B::row_of(x, j);

@@ -10,8 +10,7 @@ local text = require "text"
 
 local FACTS = {
   "data_hash", "images", "parameters", "arithmetic", "version", "revision", "kernels", "blas", "device", "threads",
-  "outcome",
-  "epochs_done", "train_seconds",
+  "outcome", "epochs_done", "train_seconds",
 }
 
 -- `typed` is any run's folder, or the start of a stored run's name.
