@@ -7,7 +7,7 @@ set(shared ${CMAKE_INSTALL_DATADIR}/dbpc)
 # Libraries outside the system's folders, as in a conda environment, are still found after installation.
 set_target_properties(dbpc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS dbpc)
-install(DIRECTORY experiments plots DESTINATION ${shared})
+install(DIRECTORY experiments plots DESTINATION ${shared} PATTERN harness EXCLUDE)
 install(FILES results/published.csv DESTINATION ${shared}/results)
 install(FILES docs/dbpc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md TYPE DOC)

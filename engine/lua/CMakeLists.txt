@@ -6,7 +6,8 @@ find_path(CSV_HEADERS csv.h REQUIRED)
 # The program carries these files within it, so that a copy of it works from anywhere.
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB_RECURSE carried CONFIGURE_DEPENDS
-     library/*.lua ${root}/baselines/*.lua ${root}/experiments/presets/*.lua ${root}/plots/*.gp ${root}/plots/*.html)
+     library/*.lua ${root}/baselines/*.lua ${root}/experiments/harness/*.lua ${root}/experiments/presets/*.lua
+     ${root}/plots/*.lua ${root}/plots/*.gp ${root}/plots/*.html)
 file(GLOB published CONFIGURE_DEPENDS ${root}/results/published.csv ${root}/results/full/table?/summary.csv)
 list(APPEND carried ${published})
 add_custom_command(

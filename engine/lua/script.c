@@ -28,12 +28,16 @@ static int open_embedded(lua_State *lua) {
     return 1;
 }
 
+/* A module's name is its path under one of these folders: `check`, `study.plan`, `plots.report`. */
 static int find_library_module(lua_State *lua) {
+    static const char *const roots[] = {"engine/lua/library/", "experiments/harness/", ""};
     const char *module = luaL_gsub(lua, luaL_checkstring(lua, 1), ".", "/");
-    const char *source = lua_pushfstring(lua, "=engine/lua/library/%s.lua", module);
-    for (const EmbeddedFile *file = embedded_files; file->name; file++)
-        if (strcmp(file->name, source + 1) == 0)
-            return luaL_loadbuffer(lua, file->bytes, file->size, source) == LUA_OK ? 1 : lua_error(lua);
+    for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
+        const char *source = lua_pushfstring(lua, "=%s%s.lua", roots[i], module);
+        for (const EmbeddedFile *file = embedded_files; file->name; file++)
+            if (strcmp(file->name, source + 1) == 0)
+                return luaL_loadbuffer(lua, file->bytes, file->size, source) == LUA_OK ? 1 : lua_error(lua);
+    }
     return 0;
 }
 

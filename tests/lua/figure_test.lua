@@ -1,6 +1,6 @@
 -- Axes and wrapped text, on seeded random input.
-local axis = require "report.axis"
-local Canvas = require "report.canvas"
+local axis = require "plots.draw.axis"
+local Canvas = require "plots.draw.canvas"
 local text = require "text"
 
 math.randomseed(1)

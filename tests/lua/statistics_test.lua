@@ -1,6 +1,6 @@
 -- The expected values are SciPy 1.10.1's: stats.t.interval(0.95, n - 1, mean, stats.sem(x)) and stats.ttest_rel.
 -- SciPy has no Holm's correction, so those are its p-values put through the definition in NumPy.
-local statistics = require "report.statistics"
+local statistics = require "store.statistics"
 local tables = require "tables"
 
 local function close(got, wanted)

@@ -1,6 +1,6 @@
 -- Text survives the languages that it is written into.
 local csv = require "csv"
-local latex_text = require "report.latex_text"
+local latex_text = require "plots.text.latex_text"
 local processes = require "native.processes"
 local text = require "text"
 

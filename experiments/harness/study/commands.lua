@@ -1,0 +1,96 @@
+-- `dbpc run` and `dbpc report`.
+local check = require "check"
+local dry_run = require "study.dry_run"
+local opening = require "study.opening"
+local own_metrics = require "study.own_metrics"
+local report = require "plots.report"
+local shelf = require "study.shelf"
+local slurm = require "study.slurm"
+local tables = require "tables"
+local text = require "text"
+local tuning = require "study.tuning"
+local workers = require "study.workers"
+
+local commands = {}
+
+local MOST_SHARDS = 1000000
+
+local function read_shard(typed)
+  if not typed then return nil end
+  local index, count = typed:match "^(.+)/(.+)$"
+  if not index then check.bad_input("write --shard I/N, such as 1/3, not '%s'", typed) end
+  count = opening.whole_number("N in --shard I/N", count, MOST_SHARDS)
+  return { index = opening.whole_number("I in --shard I/N", index, count), count = count }
+end
+
+local function share_of(tasks, shard)
+  if not shard then return tasks end
+  local shard_of = workers.shards(tasks, shard.count)
+  return tables.filter(tasks, function(task) return shard_of[task] == shard.index end)
+end
+
+-- The arms to report on. A rung cannot be judged before it is whole, so after its own share a shard
+-- helps with the rest, or waits for it.
+local function settle_arms(study, training)
+  if not study.contest then return study.arms end
+  tuning.play(study, study.contest, training and function(entrants, last_epoch)
+    local tasks = workers.tasks(opening.chosen(entrants, training.only))
+    workers.train(study, share_of(tasks, training.shard), last_epoch)
+    workers.train(study, tasks, last_epoch)
+  end)
+  return tuning.final_arms(study, study.contest)
+end
+
+local function write_report(study, arms, redraw)
+  local figures = shelf.file_report(study, function() return report.write(study, arms, { redraw = redraw }) end)
+  if not figures then return end
+  print(("Tables%s are in %s"):format(figures[1] and " and figures" or "", study.folder)
+    .. (figures[1] and ": " .. text.some(figures, 12) or ""))
+end
+
+---@param request Request
+function commands.run(request)
+  local options = request.options
+  local shard = read_shard(options.shard)
+  if options.slurm and shard then check.bad_input "--slurm makes the shards itself; leave out --shard" end
+  local submission = slurm.read_options(options)
+  local study = opening.open(request, (options["dry-run"] or options.slurm or shard) and "plan" or "train")
+  if not study then return end
+  opening.must_choose(study, options.only)
+  local contest = study.contest
+  local tasks = workers.tasks(opening.chosen(contest and contest.candidates or study.arms, options.only))
+  local first_rung, metrics = contest and contest.rungs[1], study.declaration.metrics
+  if metrics[1] and not shard then
+    local to_train = workers.unfinished(study, tasks, first_rung)
+    own_metrics.rehearse(metrics, tables.map(to_train, function(task) return task[1].arm end))
+  end
+  if options["dry-run"] then
+    dry_run(study, share_of(tasks, shard), first_rung)
+    if contest then
+      print(("That is the first rung of tuning. Arms are judged after epochs %s; the better ones go on."):format(
+        table.concat(contest.rungs, ", ")))
+    end
+    return
+  end
+  shelf.announce(study, true)
+  if submission and slurm.submit(study, request, submission, tasks) then return end
+  local arms = settle_arms(study, { shard = shard, only = options.only })
+  workers.train(study, share_of(workers.tasks(opening.chosen(arms, options.only)), shard))
+  if shard and workers.unfinished(study, workers.tasks(arms))[1] then
+    return text.say("Shard %d/%d is done. The last one to end writes the report.", shard.index, shard.count)
+  end
+  write_report(study, arms, false)
+end
+
+---@param request Request
+function commands.report(request)
+  local study = opening.open(request, "report")
+  for key, value in tables.sorted(study.last_typed or {}) do
+    if request.settings[key] == nil and study.typed[key] ~= value then
+      text.say("The last run had %s=%s, and this report has not, as it was given its own key=value.", key, value)
+    end
+  end
+  write_report(study, settle_arms(study), true)
+end
+
+return commands

@@ -1,0 +1,45 @@
+-- `dbpc run --dry-run`: the runs, which of them are stored, and how long the rest may take on the CPU.
+local processes = require "native.processes"
+local store = require "store.store"
+local text = require "text"
+local workers = require "study.workers"
+
+-- Multiply-adds a second, for when the store has no run of this study to go by.
+local ASSUMED_CORE_RATE = 35e9
+local LINE = "%-16s  %-12s  %6s  %6s  %s"
+
+---@param study Study
+---@param tasks Task[]
+---@param last_epoch integer?
+return function(study, tasks, last_epoch)
+  local lines = { LINE:format("run", "state", "epochs", "seed", "arm") }
+  local lacking, operations_left, operations_done, core_seconds = 0, 0, 0, 0
+  for _, task in ipairs(tasks) do
+    local arm, whole, record = task[1].arm, true, nil
+    local epochs = math.min(last_epoch or arm.epochs, arm.epochs)
+    for _, run in ipairs(task) do
+      local has
+      has, record = store.has(study, run, last_epoch)
+      local state = has and "stored" or record.outcome == "missing" and "new"
+        or record.outcome == "running" and ("at epoch %d"):format(record.epochs_done) or "to measure"
+      whole = whole and has
+      lines[#lines + 1] = LINE:format(store.name(run), state, epochs, run.seed, run.arm.name)
+    end
+    local per_epoch = arm.operations / math.max(1, arm.epochs)
+    if not store.used_gpu(record) then
+      operations_done = operations_done + per_epoch * record.epochs_done
+      core_seconds = core_seconds + (record.seconds or 0) * (record.threads or 0)
+    end
+    if not whole then
+      lacking, operations_left = lacking + 1, operations_left + per_epoch * math.max(0, epochs - record.epochs_done)
+    end
+  end
+  print(table.concat(lines, "\n"))
+  print(("%s: %s stored, %s to train."):format(
+    text.count(#tasks, "run"), text.grouped(#tasks - lacking), text.grouped(lacking)))
+  if lacking == 0 or workers.gpus_for(tasks) > 0 then return end
+  local measured = operations_done > 0 and core_seconds > 0
+  local rate = (measured and operations_done / core_seconds or ASSUMED_CORE_RATE) * processes.cores()
+  print(("Estimated time: %s on %s, %s."):format(text.duration(operations_left / rate),
+    text.count(processes.cores(), "core"), measured and "at the pace of the stored runs" or "at a typical pace"))
+end

@@ -1,0 +1,110 @@
+-- Reads a study's file, in the vocabulary that docs/studies.md describes.
+local arms = require "study.arms"
+local check = require "check"
+local config = require "config"
+local own_metrics = require "study.own_metrics"
+local presets = require "presets"
+local published = require "plots.published"
+local rates = require "rates"
+local report = require "plots.report"
+local runs = require "native.runs"
+local sandbox = require "sandbox"
+local tables = require "tables"
+local text = require "text"
+
+local script = {}
+
+---@class Declaration what `study` or `tune` returns
+---@field base Settings with the study's `seeds` and `quick` in it
+---@field arms Settings[]
+---@field test Settings[]? the test-time conditions
+---@field metrics OwnMetric[]
+---@field report Item[]
+---@field bands table
+---@field title string?
+---@field tuning Tuning?
+
+local Declaration = {}
+
+local study_fields = {
+  title = "string?", base = "table?", arms = "table?", seeds = "count|list?", quick = "table?", test = "table?",
+  metrics = "table?", report = "list?", bands = "table?",
+}
+
+local tune_fields = {
+  validation = "count?", trial = "table?", rungs = "list?", keep = "number|function?", score = "string|function?",
+  by = "string|list?",
+}
+
+local function declare(fields)
+  if fields.title and not text.is_label(fields.title) then check.reject("title must be %s", text.LABEL_RULE) end
+  if fields.base and fields.base[1] ~= nil then check.reject "base must be one table of settings, not a list" end
+  local base = presets.as_changes(fields.base or {})
+  local only_arm = { name = base.name or base.preset and arms.name_from(arms.parts(arms.from(base)), base) or "base" }
+  local items = report.check_items(fields.report)
+  return setmetatable({
+    title = fields.title,
+    base = arms.overlay(base, { seeds = fields.seeds, quick = fields.quick }),
+    arms = arms.list(fields.arms or only_arm),
+    test = fields.test and arms.list(fields.test),
+    metrics = own_metrics.declare(fields.metrics, items, fields.score),
+    report = items,
+    bands = check.fields("bands", fields.bands or {}, { metrics = "list?", seeds = "count?", width = "number?" }),
+  }, Declaration)
+end
+
+local function study(fields)
+  return declare(check.fields("study", fields, study_fields))
+end
+
+local function tune(fields)
+  local search_only = type(fields) == "table" and fields.seeds == 0
+  if search_only then fields = tables.merge(fields, { seeds = 1 }) end
+  local declaration = declare(check.fields("tune", fields, tables.merge(study_fields, tune_fields)))
+  for index, epoch in ipairs(fields.rungs or {}) do
+    if type(epoch) ~= "number" or not math.tointeger(epoch) or epoch <= (fields.rungs[index - 1] or 0) then
+      check.reject "tune's rungs must be rising epochs, such as { 1, 3 }"
+    end
+  end
+  declaration.tuning = { search_only = search_only }
+  for key in pairs(tune_fields) do declaration.tuning[key] = fields[key] end
+  return declaration
+end
+
+local function quoted(method, data, metric, layer)
+  local quotes = check.within(check.caller(), published.of, method, data)
+  return published.value(quotes, metric, layer) or check.reject("no %s is quoted for '%s'", metric, method)
+end
+
+---Runs the file. One that drives its own runs through `create` or `open` need not return a study.
+---@param study_source Source|{ scale: string, quiet: boolean? }
+---@param may_train boolean
+---@return Declaration?
+function script.load(study_source, may_train)
+  local created = false
+  local function create(settings)
+    if not may_train then check.reject "create trains at once, so only a plain `dbpc run` can run this script" end
+    if type(settings) ~= "table" then check.reject "create takes a table of settings" end
+    created = true
+    return runs.create(config.settle(study_source, settings))
+  end
+  local function open(folder, changes)
+    if type(folder) ~= "string" or type(changes or {}) ~= "table" then
+      check.reject "write open(folder) or open(folder, { key = value, ... })"
+    end
+    created = may_train
+    local given = config.complete(study_source, tables.merge(changes))
+    return check.within(check.caller(), runs.open, sandbox.beside(study_source.path, folder), given)
+  end
+  local vocabulary = tables.merge(arms.verbs, report.verbs, rates, {
+    preset = presets.get, study = study, tune = tune, create = create, open = open, published = quoted,
+    scale = study_source.scale, print = study_source.quiet and function() end or nil,
+  })
+  local returned = sandbox.run(study_source.text, study_source.path, vocabulary)
+  if getmetatable(returned) == Declaration then return returned end
+  if not created then
+    check.bad_input("%s must end with `return study { ... }`; plain settings are for `dbpc train`", study_source.path)
+  end
+end
+
+return script

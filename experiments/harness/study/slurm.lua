@@ -1,0 +1,165 @@
+-- `dbpc run --slurm`: a job array whose tasks are shards, and a job that reports once they have ended.
+-- A requeued task runs the same command again, and so resumes.
+local check = require "check"
+local csv = require "csv"
+local files = require "native.files"
+local opening = require "study.opening"
+local sbatch = require "study.sbatch"
+local store = require "store.store"
+local tables = require "tables"
+local text = require "text"
+local workers = require "study.workers"
+
+local slurm = {}
+
+local MOST_TASKS = 1000000
+local SCRIPT_START = "#!/bin/sh\nexport OPENBLAS_NUM_THREADS=1\nexec "
+
+---@class Submission
+---@field train string[] options for sbatch
+---@field report string[]
+---@field names_gpus boolean whether `train` asks for any
+---@field throttle integer?
+---@field tasks integer?
+
+---@param options table<string, string|boolean>
+---@return Submission? # nil without --slurm
+function slurm.read_options(options)
+  for _, name in ipairs { "sbatch", "sbatch-report", "throttle", "tasks" } do
+    if options[name] and not options.slurm then check.bad_input("--%s needs --slurm", name) end
+  end
+  if not options.slurm then return nil end
+  local words = sbatch.words(options.sbatch)
+  local parsed = sbatch.options(words)
+  if tables.find(parsed, function(option) return option.name:find "^ar" end) then
+    check.bad_input "dbpc makes the array itself; --throttle N limits its running tasks, and --tasks N its size"
+  end
+  return {
+    train = words, report = tables.append(sbatch.for_report(parsed), sbatch.words(options["sbatch-report"])),
+    names_gpus = tables.find(parsed, function(option)
+      return option.name:find "^gpus" or option.name == "gres" and option.value:find "gpu"
+    end) ~= nil,
+    throttle = opening.whole_number("--throttle", options.throttle, MOST_TASKS),
+    tasks = opening.whole_number("--tasks", options.tasks, MOST_TASKS),
+  }
+end
+
+local function command_line(study, request, command)
+  local words = { assert(files.absolute "/proc/self/exe"), command, "--results", study.results }
+  for key, value in tables.sorted(tables.merge(request.settings, { scale = study.scale })) do
+    words[#words + 1] = key .. "=" .. value
+  end
+  words[#words + 1] = (study.path:find "^/" and "" or "./") .. study.path
+  for _, option in ipairs(command == "run" and { "jobs", "only" } or {}) do
+    if request.options[option] then words[#words + 1] = ("--%s=%s"):format(option, request.options[option]) end
+  end
+  return table.concat(tables.map(words, text.for_shell), " ")
+end
+
+-- With exec, the signal at the time limit reaches the program, which then writes a checkpoint.
+local function submit(study, job, command, options)
+  local folder = study.home .. "/slurm"
+  local script = ("%s/%s.sh"):format(folder, job)
+  while files.exists(script) and files.read(script):sub(1, #SCRIPT_START) ~= SCRIPT_START do
+    script = script:gsub("sh$", "dbpc.sh") -- the user's own stays
+  end
+  files.write(script, SCRIPT_START .. command .. "\n")
+  local log = ("%s/%s-%s.log"):format(folder:gsub("%%", "%%%%"), job, job == "train" and "%A_%a" or "%j")
+  local standard = { "--job-name=dbpc-" .. study.name, "--requeue", "--open-mode=append", "--output=" .. log }
+  return sbatch.submit(tables.append(standard, options), assert(files.absolute(script)))
+end
+
+---@param indices integer[] rising
+---@return string # such as "1-3,7"
+local function ranges(indices)
+  local parts, first = {}, indices[1]
+  for at, index in ipairs(indices) do
+    if indices[at + 1] ~= index + 1 then
+      parts[#parts + 1], first = first == index and tostring(index) or first .. "-" .. index, indices[at + 1]
+    end
+  end
+  return table.concat(parts, ",")
+end
+
+-- What a task of an array is to leave in the store. A further test-time condition is further work.
+local function work_of(run)
+  return store.name(run) .. (run.test_id and "/" .. store.short(run.test_id) or "")
+end
+
+-- Each array leaves a list of its work, slurm/train-ARRAY.csv. Studies share runs, so the lists of all count.
+local function queued_work(study)
+  local queued, is_queued = {}, nil
+  for _, name in ipairs(files.list(study.results)) do
+    local folder = ("%s/%s/slurm"):format(study.results, name)
+    for _, list in ipairs(files.list(folder)) do
+      local array = list:match "^train%-(%d+)%.csv$"
+      is_queued = is_queued or array and sbatch.queue()
+      for _, row in ipairs(array and csv.records(csv.read(folder .. "/" .. list)) or {}) do
+        if is_queued(array, row.task) then queued[row.work] = array end
+      end
+    end
+  end
+  return queued
+end
+
+local function submit_array(study, request, submission, tasks, fresh)
+  local count = math.min(submission.tasks or sbatch.most_tasks(), (#tasks + study.jobs - 1) // study.jobs)
+  local shard_of, needed, rows = workers.shards(tasks, count), {}, {}
+  for _, task in ipairs(fresh) do
+    needed[shard_of[task]] = true
+    for _, run in ipairs(task) do rows[#rows + 1] = { task = shard_of[task], work = work_of(run) } end
+  end
+  workers.fetch_data(study, fresh) -- compute nodes often have no network
+  local indices = ranges(tables.keys(needed)) .. (submission.throttle and "%" .. submission.throttle or "")
+  local command = ('%s --shard "$SLURM_ARRAY_TASK_ID/%d"'):format(command_line(study, request, "run"), count)
+  local gpus, options = workers.gpus_for(fresh), tables.append({}, submission.train)
+  if gpus > 0 and not submission.names_gpus then options[#options + 1] = "--gres=gpu:" .. gpus end
+  local array = submit(study, "train", command, tables.append(options, { "--array=" .. indices }))
+  files.write(("%s/slurm/train-%s.csv"):format(study.home, array), csv.format({ "task", "work" }, rows))
+  print(("Submitted job array %s with %s."):format(array, text.count(#tables.keys(needed), "task")))
+  return array
+end
+
+-- One job reports, however often the same command is repeated while it waits.
+local function submit_report(study, request, submission, arrays)
+  local command, after = command_line(study, request, "report"), table.concat(tables.keys(arrays), ":")
+  local receipt = ("%s/slurm/.report-%s"):format(study.home, store.short(files.digest(command)))
+  local awaited = files.exists(receipt) and files.read(receipt) or ""
+  local unawaited = tables.filter(tables.keys(arrays), function(array)
+    return not awaited:find("%f[%d]" .. array .. "%f[%D]")
+  end)
+  if not unawaited[1] then return end
+  local job = submit(study, "report", command, tables.append(submission.report, { "--dependency=afterany:" .. after }))
+  files.write(receipt, after .. "\n")
+  print(("Submitted job %s, which then reports in %s. The logs are in its folder slurm."):format(job, study.home))
+end
+
+---@param study Study
+---@param request Request
+---@param submission Submission
+---@param tasks Task[]
+---@return boolean # whether anything is left for Slurm to do
+function slurm.submit(study, request, submission, tasks)
+  -- The later rungs of `tune` are not known yet, and any shard may help with them.
+  local function lacking(task) return study.contest and task or workers.lacking(study, task) end
+  local unfinished = study.contest and tasks or workers.unfinished(study, tasks)
+  if not unfinished[1] then return false end
+  local _ <close> = files.lock(study.home .. "/slurm")
+  local queued, arrays = queued_work(study), {}
+  local fresh = tables.filter(unfinished, function(task)
+    return tables.filter(lacking(task), function(run)
+      local array = queued[work_of(run)]
+      if array then arrays[array] = true end
+      return not array
+    end)[1]
+  end)
+  if next(arrays) then
+    print(("Already in the queue: %s, in job array %s."):format(
+      text.count(#unfinished - #fresh, "run"), table.concat(tables.keys(arrays), ", ")))
+  end
+  if fresh[1] then arrays[submit_array(study, request, submission, tasks, fresh)] = true end
+  submit_report(study, request, submission, arrays)
+  return true
+end
+
+return slurm

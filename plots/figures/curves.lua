@@ -1,0 +1,103 @@
+-- curves { y = "accuracy" }: a metric after each epoch, or every so many batches, with a band for its interval.
+local chart = require "plots.draw.chart"
+local check = require "check"
+local labels = require "plots.text.labels"
+local looks = require "plots.looks"
+local metrics = require "plots.metrics"
+local plan = require "study.plan"
+local plotting = require "plots.draw.plotting"
+local published = require "plots.published"
+local results = require "store.results"
+local selectors = require "plots.selectors"
+local statistics = require "store.statistics"
+local tables = require "tables"
+local text = require "text"
+
+local MOST_WITH_BARS = 5 -- longer curves get a band
+local STEPS = { epoch = { "Epoch", "values" }, batch = { "Batches", "batches" } }
+
+local function check_item(item, arms, study)
+  plotting.check_ranges(item)
+  selectors.check(study, study.arms, "apart", item.apart)
+  if item.y then metrics.check(study, arms, item.y, item.split) end
+  if item.split and not item.y then metrics.check_foremost(study, arms, item.split) end
+  for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
+  if not STEPS[item.x or "epoch"] then check.bad_input 'x is "epoch" or "batch"; for a setting, use lines' end
+  if item.x == "batch" and arms[1] and not tables.find(arms, function(arm) return plan.draws(arm).batches end) then
+    check.bad_input 'x = "batch" needs the setting measure_every'
+  end
+end
+
+-- A mean is drawn only as far as all its seeds went.
+local function curve_of(item, arm, measure, name)
+  local histories = tables.map(arm.runs, function(run)
+    local history = results.history(run[STEPS[item.x or "epoch"][2]], measure)
+    return next(history) and history or nil
+  end)
+  local curve = { name = name, form = "curve" }
+  for step in tables.sorted(histories[1] or {}) do
+    local sample = tables.map(histories, function(history) return history[step] end)
+    local point = #sample == #histories and plotting.point(arm, step, statistics.estimate(sample))
+    curve[#curve + 1] = point and tables.update(point, { seed = arm.seed }) or nil
+  end
+  if #curve <= MOST_WITH_BARS then curve.form = "joined" end
+  return curve
+end
+
+local function quoted_lines(item, measure)
+  return tables.map(item.quoted or {}, function(method)
+    local is_error = measure.metric == "error"
+    local value = published.value(published.of(method, item.data or "mnist"), is_error and "accuracy" or measure.metric,
+      measure.layer)
+    return value and {
+      { y = is_error and 100 - value or value }, name = (labels.given(item, method) or method) .. ", quoted",
+      form = "level", grey = true,
+    }
+  end)
+end
+
+local function preview_note(arm)
+  local preview = plan.field(arm, "preview")
+  if preview == 0 or preview >= arm.test_images then return nil end
+  return ("Epochs before the last score only the first %s images."):format(text.grouped(preview))
+end
+
+local function make(page, item, arms)
+  local measures = metrics.wanted(page, item, arms, item.y or metrics.foremost(arms))
+  if not measures[1] then return end
+  local name_of = labels.namer(item, arms, plotting.known(item))
+  local is_apart, averaged = plotting.apart(item, arms)
+  local panels = plotting.panels(item, arms, function(part)
+    local curves = {}
+    for _, arm in ipairs(part) do
+      for _, drawn in ipairs(is_apart[arm] and arm.runs[2] and results.apart(arm) or { arm }) do
+        tables.append(curves, tables.map(measures, function(measure)
+          return curve_of(item, drawn, measure, plotting.name(
+            name_of(arm), drawn.seed and "seed " .. drawn.seed, measures[2] and "layer " .. measure.layer))
+        end))
+      end
+    end
+    return tables.join(curves, quoted_lines(item, measures[1]),
+      plotting.floors(part, measures[1], "y"))
+  end)
+  local remarks = { next(is_apart) and "A curve that names a seed is that run alone." }
+  remarks[#remarks + 1] = metrics.find(arms, "psnr")[1] and measures[1].layer and measures[1].split ~= "train"
+    and preview_note(arms[1]) or nil
+  local name = item.file((item.y or measures[1].metric) .. "-by-" .. (item.x or "epoch"))
+  if item.x == "batch" and not tables.find(panels, function(panel) return panel[1] and panel[1][1] end) then
+    page:lack(name, "no run has a batches.csv with that metric", "Is measure_every more than a run's batches?")
+  end
+  chart.draw(page, item, name, {
+    arms = arms, averaged = averaged, panels = panels, notes = remarks,
+    y = plotting.axis_of(item, measures[1], #measures == 1, item.log_y),
+    x = { label = STEPS[item.x or "epoch"][1], whole = true, scale = item.log_x and "log" or nil },
+  })
+end
+
+return {
+  fields = tables.merge(looks.PANELLED_CHART, {
+    x = "string?", y = "string?", quoted = "list?", data = "string?", apart = selectors.TYPES .. "|boolean?",
+  }),
+  check = check_item,
+  make = make,
+}

@@ -1,0 +1,76 @@
+-- heatmap { x = "iterations", y = "lambda_b", value = "accuracy" }: a cell for each arm.
+local Canvas = require "plots.draw.canvas"
+local cells = require "plots.draw.cells"
+local check = require "check"
+local fields = require "plots.fields"
+local labels = require "plots.text.labels"
+local looks = require "plots.looks"
+local metrics = require "plots.metrics"
+local notes = require "plots.text.notes"
+local plan = require "study.plan"
+local plotting = require "plots.draw.plotting"
+local results = require "store.results"
+local tables = require "tables"
+
+local MOST_CELLS_ALONG = 200
+
+local function check_item(item, arms, study)
+  fields.check(arms, { item.x, item.y })
+  metrics.check(study, arms, item.value or "accuracy", item.split)
+  for _, part in ipairs(fields.parts(arms, item.each)) do
+    local other = fields.varying(part, { item.x, item.y })[1]
+    if other then check.bad_input("arms in one cell differ in '%s'; part them with each, or with where", other) end
+  end
+  for _, field in ipairs { item.x, item.y } do
+    if #fields.group(arms, field) > MOST_CELLS_ALONG then
+      check.bad_input("'%s' has more than %d values", field, MOST_CELLS_ALONG)
+    end
+  end
+end
+
+local function make(page, item, arms)
+  local measure = metrics.wanted(page, item, arms, item.value or "accuracy")[1]
+  if not measure then return end
+  local across, up = fields.sorted_parts(arms, item.x), fields.sorted_parts(arms, item.y)
+  local grid = {
+    across = tables.map(across, function(part) return labels.value(item, part.example, item.x) end),
+    down = tables.map(up, function(_, at) return labels.value(item, up[#up + 1 - at].example, item.y) end),
+    x_label = labels.field(item, item.x), y_label = labels.field(item, item.y),
+    value_label = metrics.label(item, measure, true),
+    cells = {}, low = math.huge, high = -math.huge, palette = "Viridis",
+  }
+  local rows_of, format = {}, metrics.format(measure, arms)
+  for at, part in ipairs(up) do
+    for _, arm in ipairs(part) do rows_of[arm] = tables.append(rows_of[arm] or {}, { at }) end
+  end
+  for column, part in ipairs(across) do
+    for _, arm in ipairs(part) do
+      local mean = results.estimate(arm, measure).mean
+      for _, at in ipairs(mean and rows_of[arm] or {}) do
+        grid.low, grid.high = math.min(grid.low, mean), math.max(grid.high, mean)
+        table.insert(grid.cells, {
+          column = column, row = #up + 1 - at, value = mean, shown = format:format(mean),
+          x = plan.field(part.example, item.x), y = plan.field(up[at].example, item.y), arm = arm.name,
+        })
+      end
+    end
+  end
+  if grid.high - grid.low <= 1e-6 * math.abs(grid.high) then grid.low, grid.high = grid.low - 0.5, grid.high + 0.5 end
+  local remarks = {
+    "Each cell is a mean over seeds; summary.csv has the intervals.",
+    #grid.cells < #across * #up and "An empty cell has no result." or nil,
+  }
+  for _, floor in ipairs(plotting.floors(arms, measure, "y")) do
+    remarks[#remarks + 1] = ("An all-black image scores %.2f."):format(floor[1].y)
+  end
+  local canvas = Canvas.new(item, {
+    width = Canvas.COLUMN, title = item.title, mark = notes.mark(page.study, arms),
+    notes = tables.append(remarks, notes.on(page.study, arms, item)),
+  })
+  cells.draw(canvas, grid)
+  page:figure(item.file((item.value or "accuracy") .. "-map"), canvas, { "x", "y", "value", "arm" }, grid.cells)
+end
+
+return {
+  fields = tables.merge(looks.AXES, { x = "string", y = "string", value = "string?" }), check = check_item, make = make,
+}

@@ -1,0 +1,161 @@
+-- lines { x = "iterations", y = "accuracy", by = "lambda_b" }: a final metric against a field of the arms,
+-- against "layer", or, for the energy probe, against "step" of inference.
+local chart = require "plots.draw.chart"
+local check = require "check"
+local fields = require "plots.fields"
+local labels = require "plots.text.labels"
+local looks = require "plots.looks"
+local metrics = require "plots.metrics"
+local plan = require "study.plan"
+local plotting = require "plots.draw.plotting"
+local results = require "store.results"
+local selectors = require "plots.selectors"
+local store = require "store.store"
+local tables = require "tables"
+
+local WITHIN_A_RUN = { layer = "Layer", step = "Step of inference" }
+local MOST_MARKS = 14
+
+-- Layers always get lines of their own, so `by` may name them but need not.
+local function by_of(item)
+  return tables.filter(fields.list(item.by), function(field) return field ~= "layer" end)
+end
+
+-- The energy probe has a metric for each step, and this is the first.
+local function spec_of(item)
+  if item.x ~= "step" then return item.y or "accuracy" end
+  local name, layer = metrics.parse(item.y or "energy_up")
+  return name .. "_0" .. (layer and ":" .. layer or "")
+end
+
+local function check_item(item, arms, study)
+  plotting.check_ranges(item)
+  if not WITHIN_A_RUN[item.x] then fields.check(arms, item.x) end
+  fields.check(arms, by_of(item))
+  selectors.check(study, arms, "apart", item.apart)
+  metrics.check(study, arms, spec_of(item), item.split)
+  local function lacks_layers(arm)
+    return tables.find(plan.measures(arm), function(each) return each.metric == spec_of(item) and not each.layer end)
+  end
+  if item.x == "layer" and tables.find(arms, lacks_layers) then
+    check.bad_input("'%s' has no layers; give y a metric that has, such as psnr", spec_of(item))
+  end
+  for _, arm in ipairs(item.log_x and not WITHIN_A_RUN[item.x] and arms or {}) do
+    local x = plan.field(arm, item.x)
+    if x ~= nil and (type(x) ~= "number" or x < 0) then
+      check.bad_input("log_x cannot show %s = %s", item.x, tables.show(x))
+    end
+  end
+end
+
+-- Arms that `by` does not tell apart get lines of their own too: averaging them would hide an axis.
+local function telling_of(item, arms)
+  local by = by_of(item)
+  local known = tables.join(plotting.known(item), by, { not WITHIN_A_RUN[item.x] and item.x or nil })
+  return tables.join(fields.varying(arms, known), by)
+end
+
+---@return { x: any, measure: Measure }[] # where one arm's points on a line come from
+local function samples_of(item, arm, measure, measures)
+  if item.x == "layer" then
+    return tables.map(measures, function(each) return { x = each.layer or 0, measure = each } end)
+  elseif item.x == "step" then
+    return tables.map(arm.measures, function(each)
+      local name, step = each.metric:match "^(.*)_(%d+)$"
+      return name == measure.metric and each.layer == measure.layer and { x = tonumber(step), measure = each } or nil
+    end)
+  end
+  return { { x = plan.field(arm, item.x), measure = measure } }
+end
+
+-- Whether most of these rising values crowd at the low end, as rates a factor apart do.
+local function is_geometric(values)
+  return #values > 2 and values[1] >= 0 and values[2] - values[1] < (values[#values] - values[1]) / (2 * #values)
+    or #values > 2 and values[1] > 0 and values[#values] >= 8 * values[1]
+      and values[#values] - values[#values - 1] > 2 * (values[2] - values[1])
+end
+
+-- Numbers keep their places, on a log scale if that sets them apart better. Other values stand in a row.
+local function x_axis(item, points)
+  local groups = tables.group(points, function(point) return tables.show(point.x) end)
+  local label = WITHIN_A_RUN[item.x] or labels.field(item, item.x)
+  if tables.find(groups, function(group) return type(group[1].x) ~= "number" end) then
+    return { label = label, names = tables.map(groups, function(group, at)
+      local name = labels.of_value(item, item.x, group[1].x)
+      for _, point in ipairs(group) do point.x, point.x_name = at, group.key end
+      return name
+    end) }
+  end
+  local values = tables.map(groups, function(group) return group[1].x end)
+  table.sort(values)
+  local log = item.log_x or item.log_x == nil and not WITHIN_A_RUN[item.x] and is_geometric(values)
+  return {
+    label = label, scale = log and "log" or nil, marks = #values <= MOST_MARKS and values or nil,
+    whole = not tables.find(values, function(value) return value % 1 ~= 0 end),
+  }
+end
+
+local function line_of(item, group, measure, measures, is_apart)
+  local line, level = { form = "joined" }, { form = "level" }
+  for _, whole in ipairs(group) do
+    for _, arm in ipairs(is_apart[whole] and results.apart(whole) or { whole }) do
+      for _, sample in ipairs(samples_of(item, arm, measure, measures)) do
+        local point = plotting.point(arm, sample.x, results.estimate(arm, sample.measure))
+        if point then table.insert(sample.x == nil and level or line, tables.update(point, { seed = arm.seed })) end
+        if arm.seed then line.form = "points" end
+      end
+    end
+  end
+  return line, level
+end
+
+local function make(page, item, arms)
+  local measures = metrics.wanted(page, item, arms, spec_of(item))
+  if not measures[1] then return end
+  if item.x == "step" then
+    measures = tables.map(measures, function(first)
+      return store.measure(first.split, first.metric:sub(1, -3), first.layer)
+    end)
+  end
+  local telling, points, lines = telling_of(item, arms), {}, {}
+  local is_apart, averaged = plotting.apart(item, arms)
+  local drawn = item.x == "layer" and { measures[1] } or measures
+  local panels = plotting.panels(item, arms, function(part)
+    local all = {}
+    for _, group in ipairs(fields.group(part, telling)) do
+      -- Where each line is one named arm, its name is the better label.
+      local by_name = not item.by and telling[1] and #fields.group(group, "name") == 1 and labels.is_named(group[1])
+      for _, measure in ipairs(drawn) do
+        local line, levels = line_of(item, group, measure, measures, is_apart)
+        local layer = drawn[2] and "layer " .. measure.layer
+        line.name = plotting.name(labels.arm(item, group[1], by_name and { "name" } or telling), layer)
+        all[#all + 1], lines[#lines + 1] = line, line
+        tables.append(points, line)
+        tables.append(all, tables.map(levels, function(point)
+          return {
+            point, form = "level", name = (line[1] or line.name == "") and plotting.name(point.arm, layer) or line.name,
+          }
+        end))
+      end
+    end
+    return tables.append(all, plotting.floors(part, measures[1], "y"))
+  end)
+  local x = x_axis(item, points)
+  for _, line in ipairs(lines) do
+    if x.names then line.form = "points" end
+    if line.form == "joined" then table.sort(line, function(a, b) return a.x < b.x end) end
+  end
+  chart.draw(page, item, item.file((item.y or measures[1].metric) .. "-by-" .. item.x), {
+    arms = arms, panels = panels, x = x, averaged = averaged,
+    y = plotting.axis_of(item, measures[1], item.x ~= "layer" and #measures == 1, item.log_y),
+    notes = { next(is_apart) and (averaged[1] and "A point without a bar is one seed." or "Each point is one seed.") },
+  })
+end
+
+return {
+  fields = tables.merge(looks.PANELLED_CHART, {
+    x = "string", y = "string?", by = "string|list?", apart = selectors.TYPES .. "|boolean?",
+  }),
+  check = check_item,
+  make = make,
+}
