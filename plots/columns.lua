@@ -2,7 +2,7 @@
 local labels = require "plots.text.labels"
 local metrics = require "plots.metrics"
 local notes = require "plots.text.notes"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local records = require "plots.records"
 local results = require "store.results"
 local statistics = require "store.statistics"
@@ -51,7 +51,7 @@ function columns.of_fields(item, rows, arms, shown, hidden)
   for _, field in ipairs(shown) do is_shown[field] = true end
   return tables.map(all, function(column)
     for at, arm in ipairs(arms) do
-      rows[at][column.key] = plan.field(arm, column.field)
+      rows[at][column.key] = planned.field(arm, column.field)
       rows[at].shown[column.key] = (column.field == "name" or column.field == "arm")
         and labels.arm(item, arm, { column.field }) or labels.value(item, arm, column.field)
     end
@@ -92,7 +92,7 @@ local SIGNIFICANCE = 0.05
 local function contest_of(arm, measure)
   local alike = { "noise", "occlusion", "missing", measure.metric == "loss" and "output" or nil }
   return table.concat(tables.map(alike, function(key)
-    return tables.show(plan.field(arm, key))
+    return tables.show(planned.field(arm, key))
   end), " ") .. arm.test_set
 end
 

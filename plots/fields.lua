@@ -1,6 +1,6 @@
 -- Grouping arms by their fields: "arm", "parameters", an axis or a setting.
 local check = require "check"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local tables = require "tables"
 
 local fields = {}
@@ -16,9 +16,9 @@ end
 ---@param by string|string[]?
 function fields.check(arms, by)
   for _, field in ipairs(arms[1] and fields.list(by) or {}) do
-    if type(field) ~= "string" or not tables.find(arms, function(arm) return plan.field(arm, field) ~= nil end) then
+    if type(field) ~= "string" or not tables.find(arms, function(arm) return planned.field(arm, field) ~= nil end) then
       local known = tables.append({ "arm", "parameters", table.unpack(arms[1].axes) },
-        tables.keys(plan.settings(arms[1])))
+        tables.keys(planned.settings(arms[1])))
       check.bad_input("no arm has a setting or an axis '%s'%s", tables.show(field), check.suggest(field, known))
     end
   end
@@ -35,7 +35,7 @@ end
 local function describe(arm, field)
   arm.described = arm.described or {}
   if not arm.described[field] then
-    local value = plan.field(arm, field)
+    local value = planned.field(arm, field)
     arm.described[field] = value == nil and "no " .. field
       or fields.is_name(arm, field) and value or field .. "=" .. tables.show(value)
   end
@@ -58,13 +58,13 @@ end
 ---@param field string?
 ---@return (Group|{ example: Arm })[]
 function fields.parts(arms, field)
-  local having = tables.filter(arms, function(arm) return not field or not plan.lacks(arm, field) end)
+  local having = tables.filter(arms, function(arm) return not field or not planned.lacks(arm, field) end)
   local groups = fields.group(having[1] and having or arms, field)
   return tables.map(groups, function(group)
     local is_member = {}
     for _, arm in ipairs(group) do is_member[arm] = true end
     local part = #having == #arms and group
-      or tables.filter(arms, function(arm) return is_member[arm] or plan.lacks(arm, field) end)
+      or tables.filter(arms, function(arm) return is_member[arm] or planned.lacks(arm, field) end)
     return tables.update(part, { key = group.key, example = group[1] })
   end)
 end
@@ -75,8 +75,8 @@ end
 ---@return (Group|{ example: Arm })[]
 function fields.sorted_parts(arms, field)
   local parts = fields.parts(arms, field)
-  if not tables.find(parts, function(part) return type(plan.field(part.example, field)) ~= "number" end) then
-    table.sort(parts, function(a, b) return plan.field(a.example, field) < plan.field(b.example, field) end)
+  if not tables.find(parts, function(part) return type(planned.field(part.example, field)) ~= "number" end) then
+    table.sort(parts, function(a, b) return planned.field(a.example, field) < planned.field(b.example, field) end)
   end
   return parts
 end
@@ -92,7 +92,7 @@ function fields.varying(arms, known, first)
   axes = tables.unique(axes)
   -- That an arm lacks a setting tells a reader nothing, so the rule is named and goes before the settings.
   local lacked = tables.find(known or {}, function(field)
-    return tables.find(arms, function(arm) return plan.lacks(arm, field) end)
+    return tables.find(arms, function(arm) return planned.lacks(arm, field) end)
   end)
   local is_rule = function(field) return field == "rule" end
   found[1] = lacked and not tables.find(known, is_rule) and fields.group(arms, "rule")[2] and "rule" or nil
@@ -114,7 +114,7 @@ function fields.outermost_first(arms, names)
   local rank = {}
   for place, field in ipairs(names) do
     local values = tables.map(arms, function(arm)
-      return plan.field(arm, field) ~= nil and describe(arm, field) or nil
+      return planned.field(arm, field) ~= nil and describe(arm, field) or nil
     end)
     local changes = #tables.map(values, function(value, at) return value ~= values[at - 1] or nil end)
     rank[field] = changes / math.max(1, #values) + place * 1e-9

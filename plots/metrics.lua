@@ -1,7 +1,7 @@
 -- How a report names a metric ("accuracy", or "psnr:3" for layer 3), and how it shows one.
 local check = require "check"
 local labels = require "plots.text.labels"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local results = require "store.results"
 local selectors = require "plots.selectors"
 local store = require "store.store"
@@ -136,8 +136,8 @@ local HINTS = { angle = "angle", dead = "dead", energy = "energy", seconds = "co
 function metrics.check(study, arms, spec, split)
   local known, name = {}, metrics.parse(spec)
   for _, arm in ipairs(arms) do
-    if find({ arm }, plan.measures, spec, split)[1] then return end
-    for _, measure in ipairs(plan.measures(arm)) do
+    if find({ arm }, planned.measures, spec, split)[1] then return end
+    for _, measure in ipairs(planned.measures(arm)) do
       known[measure.metric], known[measure.metric .. (measure.layer and ":" .. measure.layer or "")] = true, true
     end
   end
@@ -153,7 +153,7 @@ end
 ---@param arms Arm[]
 ---@param split string
 function metrics.check_foremost(study, arms, split)
-  if not find(arms, plan.measures, "correlation", split)[1] then metrics.check(study, arms, "accuracy", split) end
+  if not find(arms, planned.measures, "correlation", split)[1] then metrics.check(study, arms, "accuracy", split) end
 end
 
 ---Like `find`, but it says so when runs have ended without the metric.

@@ -1,6 +1,6 @@
 -- The files that every report writes for other programs: every arm and every run at its end, and every epoch.
 local csv = require "csv"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local results = require "store.results"
 local store = require "store.store"
 local tables = require "tables"
@@ -41,7 +41,7 @@ local function file_of(arms, columns, add_lines)
   }
   for _, arm in ipairs(arms) do
     local ending = table.concat(tables.map(axes,
-      function(axis) return "," .. csv.cell(plan.field(arm, axis.field)) end)) .. "\n"
+      function(axis) return "," .. csv.cell(planned.field(arm, axis.field)) end)) .. "\n"
     add_lines(arm, function(...) lines[#lines + 1] = table.concat({ ... }, ",") .. ending end)
   end
   return table.concat(lines)

@@ -1,5 +1,5 @@
 -- Arms whose results only repeat another's, so that what differs between the two has no effect.
-local plan = require "study.plan"
+local planned = require "store.planned"
 local results = require "store.results"
 local tables = require "tables"
 
@@ -20,7 +20,7 @@ local function numbers_of(arm)
 end
 
 local function differences(arm, other)
-  local own, others = plan.values(arm), plan.values(other)
+  local own, others = planned.values(arm), planned.values(other)
   return tables.filter(tables.keys(own), function(key)
     return others[key] ~= nil and tables.show(own[key]) ~= tables.show(others[key])
   end)

@@ -1,7 +1,7 @@
 -- Picking arms, as `where`, `against` and `apart` do.
 local check = require "check"
 local fields = require "plots.fields"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local tables = require "tables"
 
 local selectors = {}
@@ -18,7 +18,7 @@ local function test_of_value(arms, field, wanted)
   local allowed = { [tables.show(wanted)] = true }
   local function is_allowed(value) return allowed[tables.show(value)] end
   if type(wanted) == "table"
-    and not tables.find(arms, function(arm) return is_allowed(plan.field(arm, field)) end) then
+    and not tables.find(arms, function(arm) return is_allowed(planned.field(arm, field)) end) then
     for _, value in ipairs(wanted) do allowed[tables.show(value)] = true end
   end
   return is_allowed
@@ -30,7 +30,7 @@ local function test_of(arms, selector, strict)
     return function(arm)
       return selector(setmetatable({}, { __index = function(_, field)
         known[field] = known[field] or fields.check(arms, field) or true
-        return plan.field(arm, field)
+        return planned.field(arm, field)
       end }))
     end
   elseif type(selector) ~= "table" then
@@ -43,8 +43,8 @@ local function test_of(arms, selector, strict)
   for field, wanted in pairs(selector) do tests[field] = test_of_value(arms, field, wanted) end
   return function(arm)
     for field, test in tables.sorted(tests) do
-      local value = plan.field(arm, field)
-      if value == nil and (strict or not plan.lacks(arm, field)) or value ~= nil and not test(value) then
+      local value = planned.field(arm, field)
+      if value == nil and (strict or not planned.lacks(arm, field)) or value ~= nil and not test(value) then
         return false
       end
     end

@@ -1,12 +1,12 @@
 -- The table of a `tune`: every candidate's validation score at each rung that it reached.
 local notes = require "plots.text.notes"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local tables = require "tables"
 local text = require "text"
 
 local function row_of(contest, arm, states)
   local row = { arm = arm.name, note = states[arm] or arm.same_as and "no effect", epochs = arm.epochs }
-  row.train_limit = plan.field(arm, "train_limit") > 0 and plan.field(arm, "train_limit") or nil
+  row.train_limit = planned.field(arm, "train_limit") > 0 and planned.field(arm, "train_limit") or nil
   for _, rung in ipairs(contest.rungs) do
     local score = contest.scores[arm][rung]
     if score == -math.huge then row.note = "diverged" else row["score_" .. rung] = score end

@@ -3,7 +3,7 @@ local check = require "check"
 local csv = require "csv"
 local files = require "native.files"
 local labels = require "plots.text.labels"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local selectors = require "plots.selectors"
 local store = require "store.store"
 local tables = require "tables"
@@ -21,7 +21,7 @@ local NEEDS = {
 local OF_THE_WEIGHTS = { filters = true, latent = true }
 
 local function able(arms, kind)
-  local drawing = tables.filter(arms, function(arm) return plan.draws(arm)[kind] end)
+  local drawing = tables.filter(arms, function(arm) return planned.draws(arm)[kind] end)
   return tables.map(tables.group(drawing, function(arm)
     return OF_THE_WEIGHTS[kind] and arm.runs[1].id or arm
   end), function(group) return group[1] end)

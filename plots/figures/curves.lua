@@ -4,7 +4,7 @@ local check = require "check"
 local labels = require "plots.text.labels"
 local looks = require "plots.looks"
 local metrics = require "plots.metrics"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local plotting = require "plots.draw.plotting"
 local published = require "plots.published"
 local results = require "store.results"
@@ -23,7 +23,7 @@ local function check_item(item, arms, study)
   if item.split and not item.y then metrics.check_foremost(study, arms, item.split) end
   for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
   if not STEPS[item.x or "epoch"] then check.bad_input 'x is "epoch" or "batch"; for a setting, use lines' end
-  if item.x == "batch" and arms[1] and not tables.find(arms, function(arm) return plan.draws(arm).batches end) then
+  if item.x == "batch" and arms[1] and not tables.find(arms, function(arm) return planned.draws(arm).batches end) then
     check.bad_input 'x = "batch" needs the setting measure_every'
   end
 end
@@ -57,7 +57,7 @@ local function quoted_lines(item, measure)
 end
 
 local function preview_note(arm)
-  local preview = plan.field(arm, "preview")
+  local preview = planned.field(arm, "preview")
   if preview == 0 or preview >= arm.test_images then return nil end
   return ("Epochs before the last score only the first %s images."):format(text.grouped(preview))
 end

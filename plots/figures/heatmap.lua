@@ -7,7 +7,7 @@ local labels = require "plots.text.labels"
 local looks = require "plots.looks"
 local metrics = require "plots.metrics"
 local notes = require "plots.text.notes"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local plotting = require "plots.draw.plotting"
 local results = require "store.results"
 local tables = require "tables"
@@ -50,7 +50,7 @@ local function make(page, item, arms)
         grid.low, grid.high = math.min(grid.low, mean), math.max(grid.high, mean)
         table.insert(grid.cells, {
           column = column, row = #up + 1 - at, value = mean, shown = format:format(mean),
-          x = plan.field(part.example, item.x), y = plan.field(up[at].example, item.y), arm = arm.name,
+          x = planned.field(part.example, item.x), y = planned.field(up[at].example, item.y), arm = arm.name,
         })
       end
     end

@@ -6,7 +6,7 @@ local fields = require "plots.fields"
 local labels = require "plots.text.labels"
 local looks = require "plots.looks"
 local metrics = require "plots.metrics"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local plotting = require "plots.draw.plotting"
 local results = require "store.results"
 local selectors = require "plots.selectors"
@@ -35,13 +35,13 @@ local function check_item(item, arms, study)
   selectors.check(study, arms, "apart", item.apart)
   metrics.check(study, arms, spec_of(item), item.split)
   local function lacks_layers(arm)
-    return tables.find(plan.measures(arm), function(each) return each.metric == spec_of(item) and not each.layer end)
+    return tables.find(planned.measures(arm), function(each) return each.metric == spec_of(item) and not each.layer end)
   end
   if item.x == "layer" and tables.find(arms, lacks_layers) then
     check.bad_input("'%s' has no layers; give y a metric that has, such as psnr", spec_of(item))
   end
   for _, arm in ipairs(item.log_x and not WITHIN_A_RUN[item.x] and arms or {}) do
-    local x = plan.field(arm, item.x)
+    local x = planned.field(arm, item.x)
     if x ~= nil and (type(x) ~= "number" or x < 0) then
       check.bad_input("log_x cannot show %s = %s", item.x, tables.show(x))
     end
@@ -65,7 +65,7 @@ local function samples_of(item, arm, measure, measures)
       return name == measure.metric and each.layer == measure.layer and { x = tonumber(step), measure = each } or nil
     end)
   end
-  return { { x = plan.field(arm, item.x), measure = measure } }
+  return { { x = planned.field(arm, item.x), measure = measure } }
 end
 
 -- Whether most of these rising values crowd at the low end, as rates a factor apart do.

@@ -7,7 +7,7 @@ local labels = require "plots.text.labels"
 local looks = require "plots.looks"
 local metrics = require "plots.metrics"
 local notes = require "plots.text.notes"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local published = require "plots.published"
 local store = require "store.store"
 local tables = require "tables"
@@ -93,7 +93,7 @@ local function row_of(item, method, entry, layer, figures)
   if arm and row.seeds > 0 and not row[item.metrics[1]] then
     row.note = (row.note and row.note .. "; " or "") .. "has no " .. item.metrics[1]
   end
-  for _, key in ipairs(arm and item.settings or {}) do row[key] = plan.field(arm, key) end
+  for _, key in ipairs(arm and item.settings or {}) do row[key] = planned.field(arm, key) end
   return row
 end
 

@@ -6,7 +6,7 @@ local labels = require "plots.text.labels"
 local looks = require "plots.looks"
 local metrics = require "plots.metrics"
 local notes = require "plots.text.notes"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local results = require "store.results"
 local selectors = require "plots.selectors"
 local statistics = require "store.statistics"
@@ -18,8 +18,8 @@ local TESTS = "Two-sided paired t-tests, with Holm's correction over the %d in t
 
 local function agree(arm, reference, axes)
   for _, axis in ipairs(axes) do
-    local same = tables.show(plan.field(arm, axis)) == tables.show(plan.field(reference, axis))
-    if not (same or plan.lacks(arm, axis) or plan.lacks(reference, axis)) then return false end
+    local same = tables.show(planned.field(arm, axis)) == tables.show(planned.field(reference, axis))
+    if not (same or planned.lacks(arm, axis) or planned.lacks(reference, axis)) then return false end
   end
   return true
 end
@@ -46,7 +46,7 @@ end
 local function check_images(item, pair)
   local arm, reference = pair.arm, pair.reference
   if not reference or item.split == "train" then return end
-  local function differs(key) return plan.field(arm, key) ~= plan.field(reference, key) end
+  local function differs(key) return planned.field(arm, key) ~= planned.field(reference, key) end
   local held_out, of_task = item.split == "validation", (item.metric or ""):find "^accuracy_task"
   if arm.test_set ~= reference.test_set or held_out and differs "validation" or of_task and differs "tasks" then
     check.bad_input("'%s' and '%s' are measured on different %s images, so their difference would mean nothing; "
@@ -95,7 +95,7 @@ end
 local function name_references(item, arms, found, rows, axes)
   local all, own = labels.telling(arms, { item.each }), labels.telling(arms, tables.join({ item.each }, axes))
   for at, pair in ipairs(found) do
-    local is_alike = own[1] and not tables.find(axes, function(axis) return plan.lacks(pair.arm, axis) end)
+    local is_alike = own[1] and not tables.find(axes, function(axis) return planned.lacks(pair.arm, axis) end)
     rows[at].shown.against = pair.reference and labels.arm(item, pair.reference, is_alike and own or all)
   end
 end

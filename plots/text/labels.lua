@@ -1,6 +1,6 @@
 -- What readers see in place of the names of settings and arms. An item's `labels` win over all that is here.
 local fields = require "plots.fields"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local tables = require "tables"
 local text = require "text"
 
@@ -108,7 +108,7 @@ end
 ---@param field string
 ---@return string
 function labels.value(item, arm, field)
-  return labels.of_value(item, field, plan.field(arm, field))
+  return labels.of_value(item, field, planned.field(arm, field))
 end
 
 ---The value, with the field's name where the value alone would say too little.
@@ -117,7 +117,7 @@ end
 ---@param field string
 ---@return string
 function labels.describe(item, arm, field)
-  local value, shown = plan.field(arm, field), labels.value(item, arm, field)
+  local value, shown = planned.field(arm, field), labels.value(item, arm, field)
   if fields.is_name(arm, field) or VALUES[field] or labels.given(item, field .. "=" .. tables.show(value))
     or type(value) == "string" and labels.given(item, value) then
     return shown
@@ -149,7 +149,7 @@ local function fields_behind(item, arm, field)
   if field ~= "name" and field ~= "arm" or labels.is_named(arm) or labels.given(item, arm.labels.name) then
     return { field }
   end
-  local name = " " .. plan.field(arm, field) .. " "
+  local name = " " .. planned.field(arm, field) .. " "
   local spelt = tables.filter(tables.unique(arm.axes), function(axis)
     return name:find(" " .. (arm.labels[axis] or axis .. "="), 1, true)
   end)
@@ -166,7 +166,7 @@ function labels.arm(item, arm, telling)
   local said = {}
   for _, field in ipairs(telling) do tables.append(said, fields_behind(item, arm, field)) end
   return table.concat(tables.map(tables.unique(said), function(field)
-    return plan.field(arm, field) ~= nil and labels.describe(item, arm, field) or nil
+    return planned.field(arm, field) ~= nil and labels.describe(item, arm, field) or nil
   end), ", ")
 end
 

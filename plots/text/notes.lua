@@ -1,7 +1,7 @@
 -- What a reader must know to judge a table or a figure. Each one carries these notes, or has them beside it.
 local fields = require "plots.fields"
 local labels = require "plots.text.labels"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local results = require "store.results"
 local tables = require "tables"
 local text = require "text"
@@ -102,7 +102,7 @@ end
 local function gaps_of(arm, measures)
   local gaps = tables.map(measures, function(measure)
     local count, seeds = results.estimate(arm, measure).count, results.seeds(arm)
-    local is_due = count < seeds and (count > 0 or tables.find(plan.measures(arm), function(due)
+    local is_due = count < seeds and (count > 0 or tables.find(planned.measures(arm), function(due)
       return due.metric == measure.metric and due.layer == measure.layer and due.split == measure.split
     end))
     local name = measure.metric .. (measure.layer and ":" .. measure.layer or "")

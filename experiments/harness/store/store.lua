@@ -1,7 +1,7 @@
 -- The runs that all studies under one results folder share: RESULTS/runs-v1/ID is a run's folder.
 local check = require "check"
 local files = require "native.files"
-local own_metrics = require "study.own_metrics"
+local own_values = require "store.own_values"
 local runs = require "native.runs"
 local tables = require "tables"
 
@@ -101,7 +101,7 @@ function store.unmeasured(study, run, last_epoch)
   if run.test_id or not study.declaration.metrics[1] then return nil end
   local record = store.record(study, run)
   local needed = record.outcome ~= "diverged" and math.min(last_epoch or math.huge, record.epochs_done) or 0
-  local measured = own_metrics.history(study.declaration.metrics, store.folder(study, run), last_epoch ~= nil)
+  local measured = own_values.history(study.declaration.metrics, store.folder(study, run), last_epoch ~= nil)
   if measured < needed then return needed, measured end
 end
 
@@ -118,7 +118,7 @@ function store.has(study, run, last_epoch)
   end
   if record.outcome == "diverged" then return true, record end
   return (not run.test_id or files.exists(store.condition_path(study, run)))
-    and own_metrics.has(study.declaration.metrics, store.folder(study, run), run.test_id), record
+    and own_values.has(study.declaration.metrics, store.folder(study, run), run.test_id), record
 end
 
 ---@class Measure
@@ -161,7 +161,7 @@ function store.values(study, run, epochs_done, may_have_diverged)
   local rows = runs.metrics(path)
   for at = #rows, 1, -1 do
     if rows[at].split ~= "train" and (run.test_id or rows[at].epoch == epochs_done) then
-      tables.append(rows, own_metrics.rows(study.declaration.metrics, store.folder(study, run), run.test_id))
+      tables.append(rows, own_values.rows(study.declaration.metrics, store.folder(study, run), run.test_id))
       return values_of(rows, run.test_id and epochs_done)
     end
   end

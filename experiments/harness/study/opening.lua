@@ -1,7 +1,7 @@
 -- From a command line to a checked study.
 local check = require "check"
 local native = require "native.settings"
-local paths = require "study.paths"
+local paths = require "store.paths"
 local plan = require "study.plan"
 local report = require "plots.report"
 local sandbox = require "sandbox"

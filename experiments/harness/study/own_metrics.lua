@@ -1,24 +1,11 @@
--- Metrics that a study defines in Lua. A worker computes them after each epoch, or later from the stored weights,
--- and each has a file in the run's folder that is named after its code. In that file, `through` counts the epochs
--- that were measured from the first on, and `whole` says that those are all.
+-- Metrics that a study defines in Lua. A worker computes them after each epoch, or later from the stored weights.
 local check = require "check"
-local files = require "native.files"
 local fingerprint = require "fingerprint"
-local formats = require "native.formats"
+local own_values = require "store.own_values"
 local runs = require "native.runs"
 local tables = require "tables"
 
 local own_metrics = {}
-
----@class OwnMetric
----@field name string
----@field compute fun(run: userdata, layer: integer?): number?
----@field by_layer boolean
----@field id string
----@field in_curves boolean? the report needs it for every epoch
----@field in_score boolean? a contest needs it for every rung
-
-local FORMAT = 1
 
 local function names(spec, name)
   return type(spec) == "string" and spec:match "^[^:]*" == name
@@ -43,23 +30,6 @@ function own_metrics.declare(declared, items, score)
   end)
 end
 
----What a run of this many layers will be measured for.
----@param metrics OwnMetric[]
----@param layers integer
----@param splits string[]
----@return Measure[]
-function own_metrics.measures(metrics, layers, splits)
-  local measures = {}
-  for _, metric in ipairs(metrics) do
-    for _, split in ipairs(splits) do
-      for layer = 2, metric.by_layer and layers or 2 do
-        measures[#measures + 1] = { split = split, metric = metric.name, layer = metric.by_layer and layer or nil }
-      end
-    end
-  end
-  return measures
-end
-
 ---@param metrics OwnMetric[]
 ---@return string
 function own_metrics.ids(metrics)
@@ -75,57 +45,6 @@ function own_metrics.request(study, folder)
   return ids ~= "" and { path = study.path, scale = study.scale, ids = ids, folder = folder } or nil
 end
 
-local function path_of(metric, folder, condition)
-  return ("%s/metric-%s%s.json"):format(folder, metric.id, condition and "-" .. condition:sub(1, 16) or "")
-end
-
-local function read(path)
-  if not files.exists(path) then return { rows = {} } end
-  local stored = check.within(path, formats.parse_json, files.read(path))
-  if stored.format ~= FORMAT or type(stored.rows) ~= "table" then
-    check.bad_input("%s is damaged or from another version of dbpc; remove it to have it measured again", path)
-  end
-  return stored
-end
-
----Whether a run that has ended was measured for all of them.
----@param metrics OwnMetric[]
----@param folder string
----@param condition string? the id of a test-time condition
----@return boolean
-function own_metrics.has(metrics, folder, condition)
-  return not tables.find(metrics, function(metric) return not read(path_of(metric, folder, condition)).ended end)
-end
-
----How many epochs, from the first, have the values that are needed of each epoch.
----@param metrics OwnMetric[]
----@param folder string
----@param is_contest boolean
----@return number # infinity if all have
-function own_metrics.history(metrics, folder, is_contest)
-  local epochs = math.huge
-  for _, metric in ipairs(metrics) do
-    local stored = (is_contest and metric.in_score or not is_contest and metric.in_curves)
-      and read(path_of(metric, folder))
-    if stored and not stored.whole then epochs = math.min(epochs, stored.through or 0) end
-  end
-  return epochs
-end
-
----@param metrics OwnMetric[]
----@param folder string
----@param condition string?
----@return { epoch: integer, split: string, metric: string, layer: integer?, value: number }[]
-function own_metrics.rows(metrics, folder, condition)
-  local rows = {}
-  for _, metric in ipairs(metrics) do
-    for _, row in ipairs(read(path_of(metric, folder, condition)).rows) do
-      row.metric, rows[#rows + 1] = metric.name, row
-    end
-  end
-  return rows
-end
-
 ---@class Moment when a run is looked at
 ---@field epoch integer
 ---@field layers integer
@@ -134,7 +53,7 @@ end
 ---@field runs table<string, userdata> the run, as it shows each split that is measured
 
 local function compute(metric, moment, rows)
-  for _, measure in ipairs(own_metrics.measures({ metric }, moment.layers, tables.keys(moment.runs))) do
+  for _, measure in ipairs(own_values.measures({ metric }, moment.layers, tables.keys(moment.runs))) do
     local place = ("the metric '%s'"):format(metric.name)
     local value = check.within(place, metric.compute, moment.runs[measure.split], measure.layer)
     if value ~= nil and type(value) ~= "number" then
@@ -172,14 +91,13 @@ end
 ---@param moment Moment
 function own_metrics.measure(metrics, folder, moment)
   for _, metric in ipairs(metrics) do
-    local path = path_of(metric, folder, moment.condition)
-    local stored = read(path)
+    local stored = own_values.read(metric, folder, moment.condition)
     local is_next = moment.epoch == (stored.through or 0) + 1
     if is_next and not stored.whole or not stored.ended then
       local others = tables.filter(stored.rows, function(row) return row.epoch ~= moment.epoch end)
       local through = is_next and moment.epoch or stored.through
-      files.write(path, formats.to_json {
-        format = FORMAT, name = metric.name, rows = compute(metric, moment, others), through = through,
+      own_values.write(metric, folder, moment.condition, {
+        rows = compute(metric, moment, others), through = through,
         ended = stored.ended or moment.ended, whole = moment.ended and moment.epoch == through,
       })
     end

@@ -5,44 +5,12 @@ local config = require "config"
 local drafts = require "study.drafts"
 local inputs = require "study.inputs"
 local native = require "native.settings"
-local own_metrics = require "study.own_metrics"
+local planned = require "store.planned"
 local tables = require "tables"
 local text = require "text"
 local twins = require "study.twins"
 
 local plan = {}
-
----@class Arm
----@field name string
----@field declared Settings the arm as the script gave it
----@field given Settings what the engine gets, less the seed
----@field converted Settings the same, as the engine takes it
----@field defaults Settings of its rule
----@field test Settings? what changes at test time
----@field axes string[] what the arm was made by
----@field labels table<string, string> the values of those axes that are not settings
----@field own Settings the keys that are no settings, and that the script's functions read
----@field written table<string, string> paths as the script wrote them
----@field study Study
----@field effect string equal for arms whose results are
----@field same_as Arm? the first such arm; both have the same runs
----@field no_effect string[]? what differs between the two
----@field test_set string equal for arms that are tested on the same images
----@field classes integer
----@field layers integer
----@field runs Run[]
----@field epochs integer
----@field parameters integer
----@field test_images integer
----@field operations number of one run
----@field reduction string? how it falls short of its full protocol
-
----@class Run
----@field arm Arm
----@field seed integer
----@field id string
----@field test_id string? names the test-time condition, if that differs from the run's own
----@field speed string? tells it from runs that differ only in how fast they are
 
 local SIZE_KEYS = { "epochs", "train_limit", "test_limit" }
 
@@ -97,6 +65,7 @@ local function plan_runs(study, arm, seeds)
       test_ids, test_effect = ids, effect
     end
   end
+  arm.inputs = inputs.of(study, arm.given)
   arm.effect = (looks_inside and facts.epochs == 0 and facts.ids[1] or facts.effect) .. test_effect
   arm.runs = tables.map(facts.ids, function(id, index)
     return { arm = arm, seed = facts.seeds[index], id = id, test_id = test_ids[index] }
@@ -104,17 +73,9 @@ local function plan_runs(study, arm, seeds)
   return facts
 end
 
-local function products_of(arm)
-  if not arm.products then
-    local settings = arm.runs[1].test_id and native.for_measuring(arm.given, arm.test) or arm.given
-    arm.products = native.products(settings, inputs.of(arm.study, arm.given))
-  end
-  return arm.products
-end
-
 local function check_metric_names(study, arm)
   for _, own in ipairs(study.declaration.metrics) do
-    for _, row in ipairs(products_of(arm).metrics) do
+    for _, row in ipairs(planned.products(arm).metrics) do
       if row.name == own.name then check.bad_input("dbpc measures '%s' itself; give yours another name", own.name) end
     end
   end
@@ -132,6 +93,7 @@ local function plan_arm(study, draft)
   end)
   arm.epochs, arm.parameters, arm.classes, arm.layers = facts.epochs, facts.parameters, facts.classes, facts.layers
   arm.test_images, arm.test_set, arm.operations = facts.test_images, facts.test_set, facts.operations
+  arm.train_images = facts.train_images
   arm.reduction = reduction_of(study, draft, facts)
   return arm
 end
@@ -173,7 +135,7 @@ function plan.arms(study, declared, trial)
   end)
   if #drafted == 0 then check.bad_input("%s has no arm at scale=%s", study.path, study.scale) end
   local by_name = {}
-  local planned = tables.map(drafted, function(draft)
+  local checked = tables.map(drafted, function(draft)
     local arm = blaming(draft.declared, plan_arm, study, draft)
     local namesake = by_name[arm.name]
     if namesake and identity_of(namesake) ~= identity_of(arm) then
@@ -182,68 +144,12 @@ function plan.arms(study, declared, trial)
     by_name[arm.name] = arm
     return not namesake and arm or nil
   end)
-  twins.merge(study, planned, plan.values, function(arm, lender)
-    plan.settings(arm)
+  twins.merge(study, checked, planned.values, function(arm, lender)
+    planned.settings(arm)
     arm.given, arm.test = lender.given, lender.test
     plan_runs(study, arm, tables.map(arm.runs, function(run) return run.seed end))
   end)
-  return planned
-end
-
----Every setting of an arm, with those of test time on top.
----@param arm Arm
----@return Settings
-function plan.settings(arm)
-  arm.settings = arm.settings or arm.test and native.resolve(tables.merge(arm.given, arm.test))
-    or tables.merge(arm.defaults, arm.converted)
-  return arm.settings
-end
-
----A new table of the arm's settings and own axes.
----@param arm Arm
----@return Settings
-function plan.values(arm)
-  return tables.merge(plan.settings(arm), arm.own)
-end
-
----What an arm has for a report's `x`, `by` or `where`: "arm", "parameters", an axis or a setting.
----"name" is the arm's name before any test-time condition was added to it.
----@param arm Arm
----@param field string
----@return any
-function plan.field(arm, field)
-  if field == "arm" then return arm.name end
-  if field == "parameters" then return arm.parameters end
-  if arm.own[field] ~= nil then return arm.labels[field] or arm.own[field] end
-  return arm.labels[field] or arm.written[field] or plan.settings(arm)[field]
-end
-
----Whether the field is a setting that the arm's rule lacks and another of the study's has. Any value then matches.
----@param arm Arm
----@param field string
----@return boolean
-function plan.lacks(arm, field)
-  return arm.study.keys.settings[field] ~= nil and plan.field(arm, field) == nil
-end
-
----What the arm's runs will measure.
----@param arm Arm
----@return Measure[]
-function plan.measures(arm)
-  local splits = (arm.runs[1].test_id or plan.settings(arm).validation == 0) and { "test" } or { "test", "validation" }
-  local measures = tables.map(products_of(arm).metrics, function(row)
-    return { split = row.split, metric = row.name, layer = row.layer ~= 0 and row.layer or nil }
-  end)
-  return tables.append(measures, own_metrics.measures(arm.study.declaration.metrics, arm.layers, splits))
-end
-
----The files besides metrics that they will write, such as "reconstructions".
----@param arm Arm
----@return table<string, true>
-function plan.draws(arm)
-  local drawn = {}
-  for _, name in ipairs(products_of(arm).files) do drawn[name] = true end
-  return drawn
+  return checked
 end
 
 return plan

@@ -4,6 +4,7 @@ local MOST_RUNS = require("study.arms").MOST_RUNS
 local check = require "check"
 local metrics = require "plots.metrics"
 local plan = require "study.plan"
+local planned = require "store.planned"
 local store = require "store.store"
 local tables = require "tables"
 
@@ -20,6 +21,8 @@ local tuning = {}
 
 ---@class Contest
 ---@field candidates Arm[]
+---@field groups Arm[][] the candidates, as `by` parts them
+---@field better "high"|"low" the end of the score that wins
 ---@field trial Settings what the trials really ran with
 ---@field rungs integer[]
 ---@field scores table<Arm, table<integer, number>> by rung's epoch; minus infinity after divergence
@@ -36,7 +39,7 @@ end
 
 -- What `score` and `keep` get.
 local function settings_of(arm)
-  return tables.merge(arm.labels, plan.values(arm))
+  return tables.merge(arm.labels, planned.values(arm))
 end
 
 local function share_kept(rules, arm)
@@ -51,7 +54,7 @@ local function as_run(trial, candidates)
   local used = { seeds = trial.seeds }
   for key in pairs(tables.merge(trial, { validation = true })) do
     local values = tables.unique(tables.map(candidates, function(arm)
-      local value = plan.field(arm, key)
+      local value = planned.field(arm, key)
       if value ~= nil then return tables.brief(value) end
     end))
     if values[1] then used[key] = table.concat(values, "/") end
@@ -77,7 +80,7 @@ end
 -- Tries the score on stand-in values, to see what it asks for. Any other fault may be due to those.
 local function check_score(rules, arm, rungs)
   local known, asked = {}, {}
-  for _, measure in ipairs(plan.measures(arm)) do
+  for _, measure in ipairs(planned.measures(arm)) do
     if measure.split == "validation" then known[spec_of(measure.metric, measure.layer)] = true end
   end
   pcall(score_by, rules, function(name, layer)
@@ -104,10 +107,10 @@ function tuning.plan(study)
   local candidates, epochs = plan.arms(study, study.declaration.arms, trial), 1
   for _, arm in ipairs(candidates) do
     epochs = math.max(epochs, arm.epochs)
-    if plan.field(arm, "validation") == 0 then check.bad_input "tune needs validation above 0" end
+    if planned.field(arm, "validation") == 0 then check.bad_input "tune needs validation above 0" end
     share_kept(rules, arm)
     for _, field in ipairs(by_fields(rules)) do
-      if plan.field(arm, field) == nil and not plan.lacks(arm, field) then
+      if planned.field(arm, field) == nil and not planned.lacks(arm, field) then
         check.bad_input("tune's by: the arm '%s' has no '%s'%s", arm.name, field, check.suggest(field, arm.axes))
       end
     end
@@ -117,7 +120,14 @@ function tuning.plan(study)
   end)
   rungs = tables.unique(tables.append(rungs, { epochs }))
   for _, arm in ipairs(candidates) do check_score(rules, arm, rungs) end
-  return { candidates = candidates, rungs = rungs, trial = as_run(rules.trial or {}, candidates) }
+  local groups = tables.group(candidates, function(arm)
+    return table.concat(tables.map(by_fields(rules), function(by) return tables.show(planned.field(arm, by)) end), "\n")
+  end)
+  local better = type(rules.score) == "string" and metrics.about((metrics.parse(rules.score))).best or "high"
+  return {
+    candidates = candidates, groups = groups, better = better, rungs = rungs,
+    trial = as_run(rules.trial or {}, candidates),
+  }
 end
 
 local function score_of_run(study, run, rung)
@@ -172,11 +182,8 @@ end
 function tuning.play(study, contest, train)
   local rules = study.declaration.tuning
   contest.scores, contest.winners, contest.waiting = {}, {}, {}
-  local fields = tables.group(contest.candidates, function(arm)
-    return table.concat(tables.map(by_fields(rules), function(by) return tables.show(plan.field(arm, by)) end), "\n")
-  end)
-  fields = tables.map(fields, function(field) return without_twins(field, contest.scores) end)
-  local sign = type(rules.score) == "string" and metrics.about((metrics.parse(rules.score))).best == "low" and -1 or 1
+  local fields = tables.map(contest.groups, function(group) return without_twins(group, contest.scores) end)
+  local sign = contest.better == "low" and -1 or 1
   for index, rung in ipairs(contest.rungs) do
     local entrants = {}
     for _, field in ipairs(fields) do tables.append(entrants, field) end

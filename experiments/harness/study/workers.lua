@@ -5,7 +5,7 @@ local Forecast = require "study.forecast"
 local formats = require "native.formats"
 local native = require "native.settings"
 local own_metrics = require "study.own_metrics"
-local plan = require "study.plan"
+local planned = require "store.planned"
 local processes = require "native.processes"
 local runs = require "native.runs"
 local store = require "store.store"
@@ -49,7 +49,7 @@ end
 -- The first release wrote no files for these figures. A worker makes them from the weights, with no training.
 local function lacks_newer_figure(study, run)
   for _, item in ipairs(study.declaration.report) do
-    if (item.verb == "confusion" or item.verb == "filters") and plan.draws(run.arm)[item.verb] then
+    if (item.verb == "confusion" or item.verb == "filters") and planned.draws(run.arm)[item.verb] then
       local folder, is_tested = store.folder(study, run), run.test_id and item.verb == "confusion"
       local newer = is_tested and store.condition_path(study, run):gsub("csv$", "json")
         or ("%s/%s.csv"):format(folder, item.verb)
