@@ -19,7 +19,7 @@ static bool regress_study(const Arguments *arguments, Error *error) {
 }
 
 static bool browse_runs(const Arguments *arguments, Error *error) {
-    return call(arguments, "store.commands", "command", error);
+    return call(arguments, "study.runs.commands", "command", error);
 }
 
 static const char RESULTS_HELP[] = "where runs and reports are kept (default: results)";

@@ -3,14 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-# `dbpc runs` has yet to move up to the study's floor.
-MOVING='^experiments/harness/store/(list|listing|diff|prune|export|catalogue)\.lua:'
-
 refuse() {
     local above=$1
     shift
     ls "$@" >/dev/null
-    if grep -rnE --include='*.lua' "require[ (]*[\"']($above)\." "$@" | grep -Ev "$MOVING"; then
+    if grep -rnE --include='*.lua' "require[ (]*[\"']($above)\." "$@"; then
         exit 1
     fi
 }

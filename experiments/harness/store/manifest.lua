@@ -3,7 +3,7 @@ local check = require "check"
 local csv = require "csv"
 local files = require "native.files"
 local formats = require "native.formats"
-local store = require "store.store"
+local store = require "store.runs"
 local tables = require "tables"
 
 local manifest = {}

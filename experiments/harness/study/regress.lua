@@ -7,8 +7,8 @@ local metrics = require "plots.metrics"
 local opening = require "study.opening"
 local results = require "store.results"
 local sheet = require "plots.text.sheet"
-local shelf = require "study.shelf"
-local store = require "store.store"
+local reports = require "store.reports"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 local workers = require "study.workers"
@@ -54,7 +54,7 @@ end
 ---@param seeds table<string, integer> by arm: how many a check will use
 local function update(study, arms, path, seeds)
   local rows = bands.read(path)
-  shelf.announce(study, false)
+  reports.announce(study, false)
   workers.train(study, workers.tasks(arms))
   results.read(study, arms)
   local untouched = {}

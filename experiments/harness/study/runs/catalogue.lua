@@ -3,8 +3,8 @@ local check = require "check"
 local files = require "native.files"
 local manifest = require "store.manifest"
 local native = require "native.runs"
-local shelf = require "study.shelf"
-local store = require "store.store"
+local reports = require "store.reports"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 
@@ -43,7 +43,7 @@ end
 function catalogue.uses(results, lenient)
   local uses = {}
   for _, name in ipairs(files.list(results)) do
-    local ok, entries = pcall(shelf.entries, results .. "/" .. name)
+    local ok, entries = pcall(reports.entries, results .. "/" .. name)
     if not ok and not lenient then error(entries, 0) end
     if not ok then text.say("%s", entries.message) end
     for _, entry in ipairs(ok and entries or {}) do

@@ -1,10 +1,10 @@
 -- `dbpc runs diff`: how two runs differ in settings, origin and results.
-local catalogue = require "store.catalogue"
+local catalogue = require "study.runs.catalogue"
 local check = require "check"
 local files = require "native.files"
 local native = require "native.runs"
 local sheet = require "plots.text.sheet"
-local store = require "store.store"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 

@@ -1,12 +1,12 @@
 -- `dbpc runs prune`: lists the runs that no study uses, and with --delete removes them. In doubt, a run stays.
-local catalogue = require "store.catalogue"
+local catalogue = require "study.runs.catalogue"
 local check = require "check"
 local files = require "native.files"
-local listing = require "store.listing"
+local listing = require "study.runs.listing"
 local manifest = require "store.manifest"
 local opening = require "study.opening"
-local shelf = require "study.shelf"
-local store = require "store.store"
+local reports = require "store.reports"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 
@@ -87,7 +87,7 @@ return function(request)
   if files.absolute(runs) ~= files.absolute(results):gsub("/$", "") .. "/" .. store.FOLDER then
     check.bad_input("%s is a link, so studies elsewhere may use its runs", runs)
   end
-  local _ <close> = request.options.delete and shelf.lock(results)
+  local _ <close> = request.options.delete and reports.lock(results)
   local unused, bytes = unused_runs(results, names), 0
   if not unused[1] then
     return print(("Nothing to prune in %s. Removing a study's folder gives up its runs."):format(results))

@@ -6,8 +6,8 @@ local manifest = require "store.manifest"
 local opening = require "study.opening"
 local paths = require "store.paths"
 local sandbox = require "sandbox"
-local shelf = require "study.shelf"
-local store = require "store.store"
+local reports = require "store.reports"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 
@@ -55,7 +55,7 @@ return function(request)
   local results = draft.path .. "/results"
   local count = copy_runs(study, results, request.options.weights)
   if count == 0 then check.bad_input("%s holds no run of %s", study.results, study.path) end
-  local script, home, report = copy_scripts(study, draft.path), results .. "/" .. study.name, shelf.folder_of(study)
+  local script, home, report = copy_scripts(study, draft.path), results .. "/" .. study.name, reports.folder_of(study)
   manifest.write(home, tables.merge(manifest.of(study, 1), { file = "../" .. script }))
   if report then folder.replace(home, folder.read(report)) end
   files.rename(draft.path, out)

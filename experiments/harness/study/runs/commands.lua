@@ -23,7 +23,7 @@ function runs.command(request)
   for option in pairs(request.options) do fits = fits and (option == "results" or action.options[option]) end
   if not fits then check.bad_input("usage: dbpc runs %s %s [--results DIR]", name, action.usage) end
   request.options.results = request.options.results or "results"
-  require("store." .. name)(request)
+  require("study.runs." .. name)(request)
 end
 
 return runs

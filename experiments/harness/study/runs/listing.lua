@@ -1,5 +1,5 @@
 -- A table of stored runs.
-local catalogue = require "store.catalogue"
+local catalogue = require "study.runs.catalogue"
 local files = require "native.files"
 local sheet = require "plots.text.sheet"
 local tables = require "tables"

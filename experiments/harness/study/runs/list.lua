@@ -1,6 +1,6 @@
 -- `dbpc runs`: every stored run, with the studies that use it.
-local catalogue = require "store.catalogue"
-local listing = require "store.listing"
+local catalogue = require "study.runs.catalogue"
+local listing = require "study.runs.listing"
 local opening = require "study.opening"
 local tables = require "tables"
 local text = require "text"
