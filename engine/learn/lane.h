@@ -14,10 +14,11 @@ struct Lane {
     Slice slice;
     Pass pass;
 
-    Tensor *image, *label;
-    Prediction *p; /* of each layer, from below */
-    Tensor **y;    /* the activities: p's values at first, until a rule points elsewhere */
-    int *guesses;  /* NULL, or where each sample's class goes: NO_GUESS if its outputs are not finite */
+    Tensor *image, *label; /* the label is zero for an image that has none */
+    const Tensor *known;   /* 1 where a pixel of the image is known; NULL if all are */
+    Prediction *p;         /* of each layer, from below */
+    Tensor **y;            /* the activities: p's values at first, until a rule points elsewhere */
+    int *guesses; /* NULL, or where each sample's class goes: NO_GUESS if its outputs are not finite */
 
     Connection **connections;
     Weights **down_biases;

@@ -25,7 +25,10 @@ bool learner_fit(Learner *learner, Shape image, Error *error) {
     Network *network = &learner->network;
     if (!network_fit(network, image, error))
         return false;
-    for (int l = 1; learner->reconstructs && network->wiring.biased && l < network->architecture.layers; l++)
+    learner->needs_labels = learner->classifies;
+    learner->shows_activities = learner->rule->infer != NULL;
+    const bool biased_down = learner->reconstructs && network->wiring.biased && !learner->unbiased_down;
+    for (int l = 1; biased_down && l < network->architecture.layers; l++)
         network_declare(network,
                         channel_parameter("c", l, 1, network->architecture.shapes[l], ROUTE_DOWN, NULL));
     if (learner->rule->fit && !learner->rule->fit(learner, error))

@@ -33,12 +33,16 @@ typedef struct {
     /* The plan. */
     Network network;
     Activation hidden, output;
-    Activation image;    /* f of the prediction of layer 1 */
-    bool classifies;     /* otherwise the last layer is a latent one */
-    int reconstructs;    /* from this layer up; 0 for not at all */
-    bool updates_itself; /* its step takes whole batches and calls the optimizer */
-    bool whole_batches;  /* for that or another reason, a slice is a batch */
-    bool own_forward;    /* its predictions are not the links' own, so only the rule can apply the weights */
+    Activation image;      /* f of the prediction of layer 1 */
+    bool classifies;       /* otherwise the last layer is a latent one */
+    bool needs_labels;     /* its step cannot learn from an image that has none; known once fitted */
+    bool fills;            /* its readout infers hidden pixels, and leaves the image in layer 1 */
+    bool shows_activities; /* its `infer` leaves settled activities, and not just a forward pass */
+    bool unbiased_down;    /* the way down has no biases, whatever `bias` says */
+    int reconstructs;      /* from this layer up; 0 for not at all */
+    bool updates_itself;   /* its step takes whole batches and calls the optimizer */
+    bool whole_batches;    /* for that or another reason, a slice is a batch */
+    bool own_forward; /* its predictions are not the links' own, so only the rule can apply the weights */
     const char *factors[DIRECTIONS]; /* the settings that weigh each route's gradient, or NULL */
     double passes;                   /* through every link for a training image, roughly */
 
