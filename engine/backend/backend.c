@@ -49,6 +49,12 @@ bool cuda_install(Backend *backend, int device, const json_t *settings, Error *e
 }
 #endif
 
+void refuse_operation(const Backend *backend, const char *name) {
+    fprintf(stderr, "dbpc: the %s back end lacks the operation '%s', which this run needs; use device=cpu\n",
+            backend->facts.kernels, name);
+    exit(2);
+}
+
 static int thread_count(const json_t *settings) {
     const int asked = (int)setting_integer(settings, "threads");
     if (setting_is(settings, "backend", "ref"))
@@ -141,7 +147,7 @@ Backend *backend_create(const json_t *settings, Workload workload, Error *error)
 void backend_destroy(Backend *backend) {
     if (!backend)
         return;
-    backend->operations.close(backend);
+    OPERATION(backend, close)(backend);
     pool_destroy(backend->pool);
     arena_destroy(backend->scratch.arena);
     arena_destroy(backend->arena);
@@ -159,7 +165,7 @@ size_t backend_bytes(const Backend *backend) {
 }
 
 void backend_collect(Backend *backend) {
-    backend->operations.collect(backend);
+    OPERATION(backend, collect)(backend);
 }
 
 typedef struct {

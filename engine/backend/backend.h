@@ -1,6 +1,7 @@
 /* Whole-tensor operations. Code above this never sees a tensor's memory or knows its layout. */
 #pragma once
 
+#include "backend/activations.h"
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/shape.h"
@@ -68,20 +69,6 @@ Tensor *tensor_view(Backend *backend, Tensor *storage, Shape shape);
 size_t tensor_footprint(const Backend *backend, Shape shape);
 void tensor_write(const Slice *slice, Tensor *tensor, const float *values); /* [sample, channel, y, x] */
 void tensor_read(const Slice *slice, const Tensor *tensor, float *values);
-
-#define ACTIVATION_NAMES "relu leaky gelu tanh sigmoid hardtanh linear relu_pass softmax relu6"
-typedef enum {
-    ACTIVATION_RELU,
-    ACTIVATION_LEAKY,
-    ACTIVATION_GELU,
-    ACTIVATION_TANH,
-    ACTIVATION_SIGMOID,
-    ACTIVATION_HARDTANH,
-    ACTIVATION_LINEAR,
-    ACTIVATION_RELU_PASS,
-    ACTIVATION_SOFTMAX,
-    ACTIVATION_RELU6,
-} Activation;
 
 /* scale * (tensor - minus). The difference comes first, so that equal values cancel exactly. Without
  * `tensor` the term is zero. */

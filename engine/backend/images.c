@@ -2,28 +2,29 @@
 
 Album album_share(Backend *backend, Album album) {
     reserve_scratch(backend, divide_up(shape_size(album.shape), sizeof(float))); /* for one warped image */
-    album.pixels = backend->operations.share(backend, album.pixels, album.count * shape_size(album.shape));
+    album.pixels = OPERATION(backend, share)(backend, album.pixels, album.count * shape_size(album.shape));
     return album;
 }
 
 void tensor_feed(const Slice *slice, Tensor *tensor, const Album *album, const Pick *picks) {
-    slice->backend->operations.feed(slice, tensor, album, picks);
+    OPERATION(slice->backend, feed)(slice, tensor, album, picks);
 }
 
 Scorer *scorer_create(Backend *backend, Shape shape, int most) {
     Scorer *scorer = arena_allocate(backend->arena, sizeof *scorer);
     *scorer =
         (Scorer){shape, 0, allocate_floats(backend, shape_size(shape) * most * backend->facts.capacity)};
-    backend->operations.prepare_scorer(backend, scorer);
+    OPERATION(backend, prepare_scorer)(backend, scorer);
     return scorer;
 }
 
 void scorer_add(const Slice *slice, Scorer *scorer, const Tensor *reconstruction) {
-    slice->backend->operations.unpack(slice, reconstruction, scorer->reconstructions,
-                                      shape_size(scorer->shape) * scorer->added++ * slice->samples);
+    OPERATION(slice->backend, unpack)
+    (slice, reconstruction, scorer->reconstructions,
+     shape_size(scorer->shape) * scorer->added++ * slice->samples);
 }
 
 void scorer_finish(const Slice *slice, Scorer *scorer, const Album *album, const Pick *picks, Score *scores) {
-    slice->backend->operations.score(slice, scorer, album, picks, scores);
+    OPERATION(slice->backend, score)(slice, scorer, album, picks, scores);
     scorer->added = 0;
 }

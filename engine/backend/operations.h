@@ -56,46 +56,66 @@ struct Scorer {
     void *work;             /* the back end's own */
 };
 
-/* No Finish in these tables has a softmax. */
+/* The signatures of the operations that no public function shares. No Finish here has a softmax. */
+typedef void *Allocate(Backend *, size_t bytes); /* zeroed */
+typedef const void *Share(Backend *, const void *bytes, size_t count);
+typedef void Unpack(const Slice *, const Tensor *, float *block, size_t at); /* `read`, to allocated memory */
+typedef void FinishTensor(const Slice *, const Tensor *in, Tensor *out, const Finish *);
+typedef void Softmax(const Slice *, Tensor *);
+typedef void Resample(const Slice *, const Resampling *);
+typedef void PrepareScorer(Backend *, Scorer *);
+typedef void ScoreImages(const Slice *, const Scorer *, const Album *, const Pick *, Score *);
+typedef void PrepareStatistics(Backend *, Statistics *);
+typedef void Measure(const Slice *, const Tensor *in, Statistics *);
+typedef void Track(const Slice *, const Norm *, const Statistics *, float momentum, float unbias);
+typedef void Normalise(const Slice *, const Norm *, const Statistics *, const Tensor *in, Tensor *out,
+                       const Finish *);
+typedef const WeightsOperations *OperationsFor(const WeightsSpec *);
+
+/* Each operation's name, and the function or type whose signature it has. A new one needs a row and a plain
+ * loop, ref_NAME, that allows for padding. The CPU uses that loop until it has a faster one. A GPU refuses
+ * the operation by name until gpu_NAME is in its table. */
+#define EACH_OPERATION(ROW)                    \
+    ROW(allocate, Allocate)                    \
+    ROW(share, Share)                          \
+    ROW(collect, backend_collect)              \
+    ROW(close, backend_destroy)                \
+    ROW(write, tensor_write)                   \
+    ROW(read, tensor_read)                     \
+    ROW(unpack, Unpack)                        \
+    ROW(finish, FinishTensor)                  \
+    ROW(softmax, Softmax)                      \
+    ROW(mix, tensor_mix)                       \
+    ROW(map, tensor_map)                       \
+    ROW(resample, Resample)                    \
+    ROW(scale, weights_scale)                  \
+    ROW(copy_channels, tensor_copy_channels)   \
+    ROW(copy_samples, tensor_copy_samples)     \
+    ROW(mean_samples, tensor_mean_samples)     \
+    ROW(draw_mask, tensor_draw_mask)           \
+    ROW(largest, tensor_largest)               \
+    ROW(dot, tensor_dot)                       \
+    ROW(feed, tensor_feed)                     \
+    ROW(prepare_scorer, PrepareScorer)         \
+    ROW(score, ScoreImages)                    \
+    ROW(prepare_statistics, PrepareStatistics) \
+    ROW(measure, Measure)                      \
+    ROW(recall, norm_recall)                   \
+    ROW(track, Track)                          \
+    ROW(normalise, Normalise)                  \
+    ROW(norm_adjoint, norm_adjoint)            \
+    ROW(operations_for, OperationsFor)         \
+    ROW(update_all, weights_update_all)
+
+#define OPERATION_FIELD(name, like) __typeof__(like) *(name);
 typedef struct {
-    void *(*allocate)(Backend *, size_t bytes); /* zeroed */
-    const void *(*share)(Backend *, const void *bytes, size_t count);
-    void (*collect)(Backend *);
-    void (*close)(Backend *);
-
-    void (*write)(const Slice *, Tensor *, const float *);
-    void (*read)(const Slice *, const Tensor *, float *);
-    void (*unpack)(const Slice *, const Tensor *, float *block, size_t at); /* `read`, to allocated memory */
-    void (*finish)(const Slice *, const Tensor *in, Tensor *out, const Finish *);
-    void (*softmax)(const Slice *, Tensor *);
-    void (*mix)(const Slice *, Tensor *, Gate, const Term *, int count);
-    void (*map)(const Slice *, Map, float parameter, const Tensor *in, Tensor *out);
-    void (*resample)(const Slice *, const Resampling *);
-    void (*scale)(const Slice *, const Weights *, const Tensor *in, Tensor *out);
-    void (*copy_channels)(const Slice *, const Tensor *from, int from_first, Tensor *to, int to_first,
-                          int count);
-    void (*copy_samples)(const Slice *, const Tensor *from, int first, Tensor *to);
-    void (*mean_samples)(const Slice *, const Tensor *in, Tensor *out);
-    void (*draw_mask)(const Slice *, Tensor *, float share, const uint64_t *keys);
-    void (*largest)(const Slice *, const Tensor *, int *places);
-    void (*dot)(const Slice *, const Tensor *, const Tensor *, double *sums);
-
-    void (*feed)(const Slice *, Tensor *, const Album *, const Pick *);
-    void (*prepare_scorer)(Backend *, Scorer *);
-    void (*score)(const Slice *, const Scorer *, const Album *, const Pick *, Score *);
-
-    void (*prepare_statistics)(Backend *, Statistics *);
-    void (*measure)(const Slice *, const Tensor *in, Statistics *);
-    void (*recall)(const Slice *, const Norm *, Statistics *);
-    void (*track)(const Slice *, const Norm *, const Statistics *, float momentum, float unbias);
-    void (*normalise)(const Slice *, const Norm *, const Statistics *, const Tensor *in, Tensor *out,
-                      const Finish *);
-    void (*norm_adjoint)(const Slice *, const Norm *, const Statistics *, const Tensor *in,
-                         const Tensor *error, Tensor *out, float scale);
-
-    const WeightsOperations *(*operations_for)(const WeightsSpec *);
-    void (*update_all)(Backend *, Weights *const *, const Update *, int count);
+    EACH_OPERATION(OPERATION_FIELD)
 } Operations;
+
+/* The back end's function for an operation. If it has none, the program ends with the operation's name. */
+#define OPERATION(backend, name) \
+    (((backend)->operations.name ? (void)0 : refuse_operation(backend, #name)), (backend)->operations.name)
+_Noreturn void refuse_operation(const Backend *backend, const char *name);
 
 /* On the host, all weights go through each stage of an update together, and every thread takes a portion of
  * each. */
@@ -125,7 +145,7 @@ struct Backend {
     void *state; /* the back end's own */
 };
 
-/* `ref` fills the tables with plain loops, and `cpu` then replaces those that take time. `cuda` takes none.
+/* `ref` fills the table with plain loops, `cpu` replaces those that take time, and `cuda` replaces them all.
  */
 void ref_install(Backend *backend);
 bool cpu_install(Backend *backend, const json_t *settings, Error *error);
@@ -144,7 +164,7 @@ Finish before_softmax(Finish finish);
 void finish_softmax(const Slice *slice, Tensor *out, const Finish *finish);
 
 static inline float *allocate_floats(Backend *backend, size_t count) {
-    return backend->operations.allocate(backend, count * sizeof(float));
+    return OPERATION(backend, allocate)(backend, count * sizeof(float));
 }
 
 static inline int pitch_of(const Backend *backend, int channels) {

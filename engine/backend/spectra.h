@@ -2,7 +2,7 @@
  * The points are 0, +-1/sqrt 2, +-sqrt 2 and infinity, which round better than the usual 0, +-1, +-2. Kernels
  * of 3 and of 5 share them, and so share B.
  *
- * Whoever includes this has defined Vector, INLINE, unrolled, magnitude, larger and zero_where. */
+ * Whoever includes this has defined `unrolled`, and what scalars.h does. */
 #pragma once
 
 #include "backend/formulas.h"
@@ -12,11 +12,6 @@ static const float NEAR = (float)M_SQRT1_2, FAR = (float)M_SQRT2;
 /* The transforms turn an exact zero into rounding noise, which ReLU would take for activity and Adam would
  * magnify. Results this far below the largest of their tile or kernel are zeros again. */
 static const float OUTPUT_NOISE = 0x1p-18F, GRADIENT_NOISE = 0x1p-20F;
-
-EVERYWHERE bool rectifies(Activation f) {
-    return f == ACTIVATION_RELU || f == ACTIVATION_RELU_PASS || f == ACTIVATION_RELU6 ||
-           f == ACTIVATION_LEAKY;
-}
 
 /* Each one-dimensional transform reads and writes every `step`-th vector. */
 

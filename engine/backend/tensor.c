@@ -31,11 +31,11 @@ Tensor *tensor_view(Backend *backend, Tensor *storage, Shape shape) {
 }
 
 void tensor_write(const Slice *slice, Tensor *tensor, const float *values) {
-    slice->backend->operations.write(slice, tensor, values);
+    OPERATION(slice->backend, write)(slice, tensor, values);
 }
 
 void tensor_read(const Slice *slice, const Tensor *tensor, float *values) {
-    slice->backend->operations.read(slice, tensor, values);
+    OPERATION(slice->backend, read)(slice, tensor, values);
 }
 
 Ending ending_of(const Tensor *out, const Finish *finish) {
@@ -62,7 +62,7 @@ Finish before_softmax(Finish finish) {
 void finish_softmax(const Slice *slice, Tensor *out, const Finish *finish) {
     if (finish->activation != ACTIVATION_SOFTMAX)
         return;
-    slice->backend->operations.softmax(slice, out);
+    OPERATION(slice->backend, softmax)(slice, out);
     tensor_finish(slice, out, out,
                   (Finish){.activation = ACTIVATION_LINEAR, .slope = finish->slope, .gate = finish->gate});
 }
@@ -71,7 +71,7 @@ void tensor_finish(const Slice *slice, const Tensor *in, Tensor *out, Finish fin
     const Finish first = before_softmax(finish);
     if (in->values != out->values || first.bias || first.plus || first.activation != ACTIVATION_LINEAR ||
         first.slope || first.gate.positive || first.gate.times)
-        slice->backend->operations.finish(slice, in, out, &first);
+        OPERATION(slice->backend, finish)(slice, in, out, &first);
     finish_softmax(slice, out, &finish);
 }
 
@@ -84,42 +84,42 @@ void tensor_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, i
             assert(terms[i].tensor->stride == out->stride);
             present[kept++] = terms[i];
         }
-    slice->backend->operations.mix(slice, out, gate, present, kept);
+    OPERATION(slice->backend, mix)(slice, out, gate, present, kept);
 }
 
 void tensor_copy_channels(const Slice *slice, const Tensor *from, int from_first, Tensor *to, int to_first,
                           int count) {
     assert(from_first + count <= from->shape.channels && to_first + count <= to->shape.channels);
-    slice->backend->operations.copy_channels(slice, from, from_first, to, to_first, count);
+    OPERATION(slice->backend, copy_channels)(slice, from, from_first, to, to_first, count);
 }
 
 void tensor_copy_samples(const Slice *slice, const Tensor *from, int first, Tensor *to) {
     assert(from->values != to->values);
-    slice->backend->operations.copy_samples(slice, from, first, to);
+    OPERATION(slice->backend, copy_samples)(slice, from, first, to);
 }
 
 void tensor_mean_samples(const Slice *slice, const Tensor *in, Tensor *out) {
-    slice->backend->operations.mean_samples(slice, in, out);
+    OPERATION(slice->backend, mean_samples)(slice, in, out);
 }
 
 void tensor_draw_mask(const Slice *slice, Tensor *mask, float share, const uint64_t *keys) {
-    slice->backend->operations.draw_mask(slice, mask, share, keys);
+    OPERATION(slice->backend, draw_mask)(slice, mask, share, keys);
 }
 
 void tensor_map(const Slice *slice, Map map, float parameter, const Tensor *in, Tensor *out) {
-    slice->backend->operations.map(slice, map, parameter, in, out);
+    OPERATION(slice->backend, map)(slice, map, parameter, in, out);
 }
 
 void tensor_largest(const Slice *slice, const Tensor *flat, int *places) {
-    slice->backend->operations.largest(slice, flat, places);
+    OPERATION(slice->backend, largest)(slice, flat, places);
 }
 
 void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *sums) {
-    slice->backend->operations.dot(slice, a, b, sums);
+    OPERATION(slice->backend, dot)(slice, a, b, sums);
 }
 
 static void resample(const Slice *slice, Resampling job) {
-    slice->backend->operations.resample(slice, &job);
+    OPERATION(slice->backend, resample)(slice, &job);
 }
 
 void tensor_max_pool(const Slice *slice, Window window, const Tensor *large, Tensor *small) {
@@ -148,5 +148,5 @@ void tensor_shrink(const Slice *slice, Stretch stretch, float scale, const Tenso
 }
 
 void weights_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out) {
-    slice->backend->operations.scale(slice, weights, in, out);
+    OPERATION(slice->backend, scale)(slice, weights, in, out);
 }

@@ -48,7 +48,7 @@ Weights *weights_create(Backend *backend, const WeightsSpec *spec) {
     complete.stride = at_least(spec->stride, 1);
     assert(!spec->reshaped || spec->kind == WEIGHTS_DENSE ||
            (spec->kind != WEIGHTS_DEPTHWISE && complete.stride == 1));
-    const WeightsOperations *operations = backend->operations.operations_for(&complete);
+    const WeightsOperations *operations = OPERATION(backend, operations_for)(&complete);
     Weights *weights = operations->create(backend, &complete);
     weights->operations = operations;
     return weights;
@@ -94,7 +94,7 @@ void weights_take_gradient(Backend *backend, Weights *weights, Route route, int 
 }
 
 void weights_update_all(Backend *backend, Weights *const *weights, const Update *updates, int count) {
-    backend->operations.update_all(backend, weights, updates, count);
+    OPERATION(backend, update_all)(backend, weights, updates, count);
     for (int i = 0; i < count; i++)
         for (Route route = 0; (int)route < DIRECTIONS; route++) {
             assert(is_complete(weights[i], route, updates[i].samples));

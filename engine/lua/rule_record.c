@@ -6,19 +6,11 @@
 
 #include <assert.h>
 
-static json_t *activation_name(Activation activation) {
-    const char *name = ACTIVATION_NAMES;
-    for (int i = 0; i < (int)activation; i++)
-        name += strcspn(name, " ") + 1;
-    return json_stringn(name, strcspn(name, " "));
-}
-
 static json_t *slopes_by_name(void) {
     json_t *slopes = json_object();
-    for (Activation f = 0; f <= ACTIVATION_RELU6; f++) {
-        json_auto_t *name = activation_name(f);
+    for (Activation f = 0; f < ACTIVATION_COUNT; f++) {
         const char *where = keeps_slope(f) ? "tensor" : value_shows_slope(f) ? "value" : "none";
-        json_object_set_new(slopes, json_string_value(name), json_string(where));
+        json_object_set_new(slopes, activation_name(f), json_string(where));
     }
     return slopes;
 }
@@ -34,7 +26,7 @@ static json_t *outline_of(const Learner *learner) {
                                   ? json_sprintf("%dx%dx%d", shape.channels, shape.height, shape.width)
                                   : json_sprintf("%d units", shape.channels));
         json_array_append_new(sizes, json_integer((json_int_t)shape_size(shape)));
-        json_array_append_new(activations, activation_name(activation_at(learner, l)));
+        json_array_append_new(activations, json_string(activation_name(activation_at(learner, l))));
     }
     for (const Link *link = architecture->links + 1; link < architecture->links + architecture->layers;
          link++) {
@@ -44,7 +36,7 @@ static json_t *outline_of(const Learner *learner) {
         json_array_append_new(
             links, json_pack("{sb sb}", "skips", skips, "remembers", link->above > link->below + 1));
     }
-    return json_pack("{so so so so so so sb}", "shapes", shapes, "sizes", sizes, "activations", activations,
+    return json_pack("{so so so so so ss sb}", "shapes", shapes, "sizes", sizes, "activations", activations,
                      "links", links, "slopes", slopes_by_name(), "hidden", activation_name(learner->hidden),
                      "goes_down", learner->network.wiring.goes_down);
 }

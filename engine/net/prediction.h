@@ -9,13 +9,11 @@ typedef struct {
 } Prediction;
 
 static inline bool value_shows_slope(Activation activation) {
-    return activation == ACTIVATION_RELU || activation == ACTIVATION_RELU6;
+    return slope_source(activation) == SLOPE_IN_VALUE;
 }
 
-/* Softmax's is already part of the cross-entropy's error. */
 static inline bool keeps_slope(Activation activation) {
-    return !value_shows_slope(activation) && activation != ACTIVATION_LINEAR &&
-           activation != ACTIVATION_RELU_PASS && activation != ACTIVATION_SOFTMAX;
+    return slope_source(activation) == SLOPE_KEPT;
 }
 
 static inline Prediction prediction_create(Backend *backend, Shape shape, Activation activation) {

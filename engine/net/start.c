@@ -13,11 +13,10 @@ typedef enum { INIT_BALANCED, INIT_HE, INIT_NORMAL, INIT_XAVIER, INIT_UNIFORM } 
 const Setting network_settings[] = {
     {"layers", SETTING_TEXT, "fc1000 fc400 fc100 fc10",
      .help = "such as conv16 pool2 2*res(conv16) fc10; `dbpc net` shows what it means"},
-    {"activation", SETTING_CHOICE, "relu", "f of the hidden layers",
-     .choices = "relu relu6 leaky gelu tanh sigmoid hardtanh linear"},
+    {"activation", SETTING_CHOICE, "relu", "f of the hidden layers", .choices = HIDDEN_ACTIVATION_NAMES},
     {"output", SETTING_CHOICE, "relu_pass",
      "f of the last layer; relu_pass has no mask, softmax is cross-entropy",
-     .choices = "relu relu_pass linear softmax sigmoid"},
+     .choices = OUTPUT_ACTIVATION_NAMES},
     {"bias", SETTING_FLAG, "false", .help = "give each prediction a bias, starting at 0"},
     {"init", SETTING_CHOICE, "balanced", "how starting weights are drawn", .choices = INIT_NAMES},
     {"init_std", SETTING_REAL, "0.05", "the deviation for init = normal", .high = 100},

@@ -134,7 +134,7 @@ static void elementwise(Trial *trial) {
     const Slice *slice = &trial->slice;
     const Shape shape = random_maps(trial, 40);
     Tensor *a = random_tensor(trial, shape, 0.2), *b = random_tensor(trial, shape, 0), *out;
-    for (Activation activation = 0; activation <= ACTIVATION_RELU6; activation++) {
+    for (Activation activation = 0; activation < ACTIVATION_COUNT; activation++) {
         Tensor *slope = poisoned_tensor(trial, shape);
         out = poisoned_tensor(trial, shape);
         tensor_mix(slice, out, (Gate){0}, &(Term){activation % 2 ? 4 : 20, a}, 1);

@@ -35,7 +35,7 @@ void gpu_select(const Gpu *gpu) {
     gpu_check(gpu, cudaSetDevice(gpu->device));
 }
 
-void *gpu_allocate(Gpu *gpu, size_t bytes) {
+void *gpu_block(Gpu *gpu, size_t bytes) {
     void *block = NULL;
     gpu_select(gpu);
     gpu_check(gpu, cudaMalloc(&block, bytes ? bytes : 1));
@@ -44,22 +44,22 @@ void *gpu_allocate(Gpu *gpu, size_t bytes) {
     return gpu->blocks[gpu->block_count++] = block;
 }
 
-static void *allocate_block(Backend *backend, size_t bytes) {
+void *gpu_allocate(Backend *backend, size_t bytes) {
     gpu_check_size(backend->state, bytes / sizeof(float));
-    return gpu_allocate(backend->state, bytes);
+    return gpu_block(backend->state, bytes);
 }
 
-static const void *share(Backend *backend, const void *bytes, size_t count) {
-    void *block = gpu_allocate(backend->state, count);
+const void *gpu_share(Backend *backend, const void *bytes, size_t count) {
+    void *block = gpu_block(backend->state, count);
     gpu_upload(backend->state, block, bytes, count);
     return block;
 }
 
-static void collect(Backend *backend) {
-    gpu_collect(backend->state);
+void gpu_collect(Backend *backend) {
+    queue_collect(backend->state);
 }
 
-static void close_gpu(Backend *backend) {
+void gpu_close(Backend *backend) {
     Gpu *gpu = backend->state;
     gpu_select(gpu);
     gpu_check(gpu, cudaStreamSynchronize(gpu->stream));
@@ -78,39 +78,38 @@ static void close_gpu(Backend *backend) {
     free(gpu);
 }
 
-/* By position, so that the compiler refuses a table that lacks an operation. */
-#pragma GCC diagnostic error "-Wmissing-field-initializers"
+/* An operation that is left out is refused by name. */
 static const Operations operations = {
-    allocate_block,
-    share,
-    collect,
-    close_gpu,
-    gpu_write,
-    gpu_read,
-    gpu_unpack,
-    gpu_finish,
-    gpu_softmax,
-    gpu_mix,
-    gpu_map,
-    gpu_resample,
-    gpu_scale,
-    gpu_copy_channels,
-    gpu_copy_samples,
-    gpu_mean_samples,
-    gpu_draw_mask,
-    gpu_largest,
-    gpu_dot,
-    gpu_feed,
-    gpu_prepare_scorer,
-    gpu_score,
-    gpu_prepare_statistics,
-    gpu_measure,
-    gpu_recall,
-    gpu_track,
-    gpu_normalise,
-    gpu_norm_adjoint,
-    gpu_operations_for,
-    gpu_update_all,
+    .allocate = gpu_allocate,
+    .share = gpu_share,
+    .collect = gpu_collect,
+    .close = gpu_close,
+    .write = gpu_write,
+    .read = gpu_read,
+    .unpack = gpu_unpack,
+    .finish = gpu_finish,
+    .softmax = gpu_softmax,
+    .mix = gpu_mix,
+    .map = gpu_map,
+    .resample = gpu_resample,
+    .scale = gpu_scale,
+    .copy_channels = gpu_copy_channels,
+    .copy_samples = gpu_copy_samples,
+    .mean_samples = gpu_mean_samples,
+    .draw_mask = gpu_draw_mask,
+    .largest = gpu_largest,
+    .dot = gpu_dot,
+    .feed = gpu_feed,
+    .prepare_scorer = gpu_prepare_scorer,
+    .score = gpu_score,
+    .prepare_statistics = gpu_prepare_statistics,
+    .measure = gpu_measure,
+    .recall = gpu_recall,
+    .track = gpu_track,
+    .normalise = gpu_normalise,
+    .norm_adjoint = gpu_norm_adjoint,
+    .operations_for = gpu_operations_for,
+    .update_all = gpu_update_all,
 };
 
 static bool find_device(int device, struct cudaDeviceProp *properties, Error *error) {

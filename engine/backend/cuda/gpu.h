@@ -112,7 +112,7 @@ __attribute__((noreturn, format(printf, 2, 3))) void gpu_fail(const Gpu *gpu, co
 void gpu_check(const Gpu *gpu, cudaError_t status);
 void gpu_select(const Gpu *gpu);
 void gpu_check_size(const Gpu *gpu, size_t floats);
-void *gpu_allocate(Gpu *gpu, size_t bytes); /* zeroed */
+void *gpu_block(Gpu *gpu, size_t bytes); /* zeroed */
 
 /* queue.c. Every pointer in a job comes through gpu_reads or gpu_writes, which note the use for the next
  * launch. They take the start of an allocation, or NULL. */
@@ -130,11 +130,11 @@ void gpu_launch(Gpu *gpu, const void *kernel, const unsigned blocks[3], unsigned
 /* A copy for the next launch to read. It comes before any gpu_reads or gpu_writes for that launch. */
 const void *gpu_send(Gpu *gpu, const void *bytes, size_t count);
 
-/* Room for answers that reach `places` in gpu_collect. Likewise. */
+/* Room for answers that reach `places` in queue_collect. Likewise. */
 int *gpu_expect(Gpu *gpu, int *places, int count);
 
 void gpu_start(Gpu *gpu);
-void gpu_collect(Gpu *gpu);
+void queue_collect(Gpu *gpu);
 
 /* Both wait for everything before them. */
 void gpu_upload(Gpu *gpu, void *block, const void *from, size_t bytes);

@@ -10,7 +10,7 @@ enum { UNANSWERED = -2 };
 
 void queue_open(Gpu *gpu, int capacity) {
     gpu->letters = allocate(INBOX_BYTES, 1);
-    gpu->inbox = gpu_allocate(gpu, INBOX_BYTES);
+    gpu->inbox = gpu_block(gpu, INBOX_BYTES);
     gpu->outbox_size = 4 * capacity;
     gpu_check(gpu, cudaHostAlloc((void **)&gpu->outbox, gpu->outbox_size * sizeof(int), cudaHostAllocMapped));
 }
@@ -80,7 +80,7 @@ const void *gpu_send(Gpu *gpu, const void *bytes, size_t count) {
 
 int *gpu_expect(Gpu *gpu, int *places, int count) {
     if (gpu->delivery_count == MOST_DELIVERIES || gpu->outbox_used + count > gpu->outbox_size)
-        gpu_collect(gpu);
+        queue_collect(gpu);
     int *answers = gpu->outbox + gpu->outbox_used;
     gpu->outbox_used += count;
     for (int i = 0; i < count; i++)
@@ -100,7 +100,7 @@ static int await(Gpu *gpu, const volatile int *answer) {
     return *answer;
 }
 
-void gpu_collect(Gpu *gpu) {
+void queue_collect(Gpu *gpu) {
     gpu_start(gpu);
     for (const Delivery *delivery = gpu->deliveries; delivery < gpu->deliveries + gpu->delivery_count;
          delivery++)
@@ -111,7 +111,7 @@ void gpu_collect(Gpu *gpu) {
 }
 
 static void copy_and_wait(Gpu *gpu, void *to, const void *from, size_t bytes, enum cudaMemcpyKind direction) {
-    gpu_collect(gpu);
+    queue_collect(gpu);
     if (bytes > 0)
         gpu_check(gpu, cudaMemcpyAsync(to, from, bytes, direction, gpu->stream));
     gpu_check(gpu, cudaStreamSynchronize(gpu->stream));

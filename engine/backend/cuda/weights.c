@@ -24,7 +24,7 @@ static void write_part(Backend *backend, Weights *weights, int part, const float
     const float *sent = gpu_send(gpu, values, weights->stored * sizeof(float));
     const Transposing job = transposing(gpu, weights, false, sent, weights->parts[part]);
     LAUNCH(gpu, transpose_kernel, job.count, job);
-    gpu_collect(gpu);
+    queue_collect(gpu);
 }
 
 static void read_block(Backend *backend, const Weights *weights, const float *block, float *values) {

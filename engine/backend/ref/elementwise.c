@@ -1,47 +1,18 @@
 #include "backend/ref/ref.h"
 
-#include <math.h>
 #include <string.h>
+
+#define INLINE static inline
+typedef double Vector;
+#include "backend/scalars.h"
+
+#include "backend/respond.h"
 
 void ref_write(const Slice *slice, Tensor *tensor, const float *values) {
     for (int n = 0; n < slice->samples; n++)
         for (int c = 0; c < tensor->shape.channels; c++)
             for (int p = 0; p < pixel_count(tensor); p++)
                 pixel_of(tensor, n, 0, p)[c] = *values++;
-}
-
-typedef struct {
-    double value, slope;
-} Response;
-
-/* In the tanh form, as the field's libraries have it. */
-static Response gelu(double x) {
-    const double root = sqrt(2 / M_PI), cubic = 0.044715;
-    const double t = tanh(root * (x + cubic * x * x * x));
-    return (Response){x * (1 + t) / 2, (1 + t) / 2 + x * (1 - t * t) * root * (1 + 3 * cubic * x * x) / 2};
-}
-
-static Response respond(Activation activation, double x) {
-    switch (activation) {
-    case ACTIVATION_RELU:
-        return x <= 0 ? (Response){0, 0} : (Response){x, 1};
-    case ACTIVATION_RELU_PASS:
-        return (Response){x <= 0 ? 0 : x, 1};
-    case ACTIVATION_RELU6:
-        return x <= 0 ? (Response){0, 0} : x >= 6 ? (Response){6, 0} : (Response){x, 1};
-    case ACTIVATION_LEAKY:
-        return x <= 0 ? (Response){0.01 * x, 0.01} : (Response){x, 1};
-    case ACTIVATION_GELU:
-        return gelu(x);
-    case ACTIVATION_TANH:
-        return (Response){tanh(x), 1 - tanh(x) * tanh(x)};
-    case ACTIVATION_SIGMOID:
-        return (Response){1 / (1 + exp(-x)), 1 / (2 + exp(-x) + exp(x))};
-    case ACTIVATION_HARDTANH:
-        return fabs(x) >= 1 ? (Response){copysign(1, x), 0} : (Response){x, 1};
-    default:
-        return (Response){x, 1};
-    }
 }
 
 static float gated(Gate gate, size_t i, float value) {
@@ -56,10 +27,10 @@ void ref_produce(const Slice *slice, Result result, const void *context, Tensor 
         const float sum =
             (float)result(context, (int)(i / out->stride), (int)(i % out->stride / out->pitch), c) +
             (finish->bias ? finish->bias->parts[0][c] : 0) + (finish->plus ? finish->plus->values[i] : 0);
-        const Response response = respond(finish->activation, sum);
-        out->values[i] = gated(finish->gate, i, (float)response.value);
+        double slope;
+        out->values[i] = gated(finish->gate, i, (float)respond(finish->activation, sum, &slope));
         if (finish->slope)
-            finish->slope->values[i] = (float)response.slope;
+            finish->slope->values[i] = (float)slope;
     }
 }
 

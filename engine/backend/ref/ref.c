@@ -117,7 +117,7 @@ static void channels_add_gradient(const Slice *slice, Weights *weights, Route ro
     }
 }
 
-static const WeightsOperations *operations_for(const WeightsSpec *spec) {
+const WeightsOperations *ref_operations_for(const WeightsSpec *spec) {
     static const WeightsOperations dense = {
         weights_create_plain, ref_weights_write, ref_weights_read,           dense_apply,
         dense_add_gradient,   ref_take_gradient, {[STAGE_STEP] = ref_update}};
@@ -130,53 +130,33 @@ static const WeightsOperations *operations_for(const WeightsSpec *spec) {
     return spec->kind == WEIGHTS_DENSE ? &dense : spec->kind == WEIGHTS_CHANNELS ? &channels : &kernel;
 }
 
-static void *allocate_on_host(Backend *backend, size_t bytes) {
+void *ref_allocate(Backend *backend, size_t bytes) {
     return arena_allocate(backend->values, bytes);
 }
 
-static const void *share_in_place(Backend *backend, const void *bytes, size_t count) {
+const void *ref_share(Backend *backend, const void *bytes, size_t count) {
     (void)backend, (void)count;
     return bytes;
 }
 
-/* The host finishes each operation before it returns, and its memory goes with the arenas. */
-static void nothing_to_do(Backend *backend) {
+/* The host finishes each operation before it returns. */
+void ref_collect(Backend *backend) {
     (void)backend;
+}
+
+/* Its memory goes with the arenas. */
+void ref_close(Backend *backend) {
+    (void)backend;
+}
+
+void ref_prepare_statistics(Backend *backend, Statistics *statistics) {
+    (void)backend, (void)statistics;
 }
 
 void ref_install(Backend *backend) {
     backend->vector_width = 1;
     backend->facts.kernels = "ref";
     snprintf(backend->facts.blas, sizeof backend->facts.blas, "none");
-    backend->operations = (Operations){
-        .allocate = allocate_on_host,
-        .share = share_in_place,
-        .collect = nothing_to_do,
-        .close = nothing_to_do,
-        .write = ref_write,
-        .read = ref_read,
-        .unpack = ref_unpack,
-        .finish = ref_finish,
-        .softmax = ref_softmax,
-        .mix = ref_mix,
-        .map = ref_map,
-        .resample = ref_resample,
-        .scale = ref_scale,
-        .copy_channels = ref_copy_channels,
-        .copy_samples = ref_copy_samples,
-        .mean_samples = ref_mean_samples,
-        .draw_mask = ref_draw_mask,
-        .largest = ref_largest,
-        .dot = ref_dot,
-        .feed = ref_feed,
-        .prepare_scorer = ref_prepare_scorer,
-        .score = ref_score,
-        .measure = ref_measure,
-        .recall = ref_recall,
-        .track = ref_track,
-        .normalise = ref_normalise,
-        .norm_adjoint = ref_norm_adjoint,
-        .update_all = ref_update_all,
-        .operations_for = operations_for,
-    };
+#define REF_ENTRY(name, like) ref_##name,
+    backend->operations = (Operations){EACH_OPERATION(REF_ENTRY)};
 }

@@ -2,12 +2,13 @@
  */
 #include "net/op.h"
 
+#include <strings.h>
+
 static bool read(Node *node, Error *error) {
-    static const Activation named[] = {ACTIVATION_RELU,     ACTIVATION_RELU6, ACTIVATION_LEAKY,
-                                       ACTIVATION_GELU,     ACTIVATION_TANH,  ACTIVATION_SIGMOID,
-                                       ACTIVATION_HARDTANH, ACTIVATION_LINEAR};
     (void)error;
-    node->activation = named[node->variant];
+    node->activation = 0;
+    while (strcasecmp(node->word, activation_name(node->activation)) != 0)
+        node->activation++;
     return true;
 }
 
@@ -21,10 +22,11 @@ static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Fini
 }
 
 const Op activation_op = {
-    .names = "relu relu6 leaky gelu tanh sigmoid hardtanh linear",
+    .names = HIDDEN_ACTIVATION_NAMES,
     .usage = "an activation",
     .place = PLACE_ENDS,
-    .examples = {"linear tanh", "block(relu6 conv3 relu6 conv3 gelu conv2 sigmoid)", "linear leaky hardtanh"},
+    .examples = {"linear tanh", "block(relu6 conv3 relu6 conv3 gelu conv2 sigmoid)",
+                 "linear leaky gelu_exact hardtanh"},
     .apply_finishes = true,
     .adjoint_finishes = true,
     .read = read,

@@ -1,4 +1,4 @@
-/* The activations and their slopes. */
+/* The vector forms of the functions in scalars.h, and the activations that are made from them. */
 #pragma once
 
 #include "backend/cpu/kernels/vector.h"
@@ -18,41 +18,23 @@ INLINE Vector logistic(Vector x) {
     return 1 / (2 + exp_minus_one(-x));
 }
 
-INLINE Vector respond(Activation activation, Vector x, Vector *slope) {
-    const Vector one = splat(1);
-    *slope = one;
-    switch (activation) {
-    case ACTIVATION_RELU:
-        *slope = zero_where(x <= 0, one);
-        return rectified(x);
-    case ACTIVATION_RELU_PASS:
-        return rectified(x);
-    case ACTIVATION_RELU6:
-        *slope = zero_where((x <= 0) | (x >= 6), one);
-        return smaller(splat(6), rectified(x));
-    case ACTIVATION_LEAKY:
-        *slope = choose(x <= 0, splat(0.01F), one);
-        return x * *slope;
-    case ACTIVATION_GELU: {
-        const float twice_root = (float)(M_2_SQRTPI * M_SQRT2), cubic = 0.044715F;
-        const Vector open = logistic(twice_root * (x + cubic * x * x * x));
-        *slope = open + x * open * (1 - open) * twice_root * (1 + 3 * cubic * x * x);
-        return x * open;
-    }
-    case ACTIVATION_TANH: {
-        const Vector grown = exp_minus_one(2 * x), value = grown / (grown + 2);
-        *slope = 1 - value * value;
-        return value;
-    }
-    case ACTIVATION_SIGMOID: {
-        const Vector value = logistic(x);
-        *slope = value * (1 - value);
-        return value;
-    }
-    case ACTIVATION_HARDTANH:
-        *slope = zero_where(magnitude(x) >= 1, one);
-        return clamped(x, 1);
-    default:
-        return x;
-    }
+INLINE Vector hyperbolic_tangent(Vector x) {
+    const Vector grown = exp_minus_one(2 * x);
+    return grown / (grown + 2);
 }
+
+INLINE Vector normal_density(Vector x) {
+    return (float)(M_2_SQRTPI * M_SQRT1_2 / 2) * (1 + exp_minus_one(-0.5F * x * x));
+}
+
+/* Abramowitz and Stegun's formula 26.2.17, which is within 7.5e-8. */
+INLINE Vector normal_cdf(Vector x) {
+    const Vector t = 1 / (1 + 0.2316419F * magnitude(x));
+    const Vector series =
+        t *
+        (0.319381530F + t * (-0.356563782F + t * (1.781477937F + t * (-1.821255978F + t * 1.330274429F))));
+    const Vector tail = normal_density(x) * series;
+    return choose(x > 0, 1 - tail, tail);
+}
+
+#include "backend/respond.h"

@@ -9,13 +9,13 @@ typedef struct {
     int channel, channel_step;
 } Places;
 
-/* Slopes, and sigmoid's values, are not zero where the input is, so their padding is cleared. */
+/* Slopes, and some values, are not zero where the input is, so their padding is cleared. */
 INLINE void respond_all(const Ending *e, const Activation activation, Vector *v, const int count, Places to) {
     unrolled (int i = 0; i < count; i++) {
         const int inside = e->channels - to.channel - i * to.channel_step;
         Vector slope;
         v[i] = respond(activation, v[i], &slope);
-        if (activation == ACTIVATION_SIGMOID)
+        if (activation != ACTIVATION_RELU && inside < WIDTH)
             v[i] = only_first(inside, v[i]);
         if (e->slope)
             store(e->slope + to.at + i * to.step, inside < WIDTH ? only_first(inside, slope) : slope);

@@ -98,7 +98,7 @@ INLINE void spectrum_to_tiles(const Tiles *job, const Ending *given, const int s
     const Shape shape = job->tensor->shape;
     const Span channels = job->channels;
     const int height = divide_up(shape.height, side), width = divide_up(shape.width, side);
-    const bool is_rectified = rectifies(e.activation);
+    const bool is_rectified = has_corner_at_zero(e.activation);
     const size_t step = job->position_step, line_step = (size_t)shape.width * e.pitch;
     const float *spectrum = job->spectrum;
     Cursor at = cursor_at(job->tiles.first, height, width);

@@ -8,6 +8,11 @@
 #define INLINE static __device__ __forceinline__
 #define unrolled _Pragma("unroll") for
 
+typedef float Vector;
+#include "backend/scalars.h"
+
+#include "backend/respond.h"
+
 INLINE int thread_number() {
     return blockIdx.x * THREADS + threadIdx.x;
 }
@@ -39,33 +44,11 @@ struct Response {
 };
 
 /* Out of line, or every unrolled loop would hold a copy for each value. */
-[[maybe_unused]] static __device__ __attribute__((noinline)) Response respond(Activation activation,
-                                                                              float x) {
-    switch (activation) {
-    case ACTIVATION_RELU:
-        return x <= 0 ? Response{0, 0} : Response{x, 1};
-    case ACTIVATION_RELU_PASS:
-        return {x <= 0 ? 0 : x, 1};
-    case ACTIVATION_RELU6:
-        return x <= 0 ? Response{0, 0} : x >= 6 ? Response{6, 0} : Response{x, 1};
-    case ACTIVATION_LEAKY:
-        return x <= 0 ? Response{0.01F * x, 0.01F} : Response{x, 1};
-    case ACTIVATION_GELU: {
-        const float twice_root = float(M_2_SQRTPI * M_SQRT2), cubic = 0.044715F;
-        const float open = 1 / (1 + expf(-twice_root * (x + cubic * x * x * x)));
-        return {x * open, open + x * open * (1 - open) * twice_root * (1 + 3 * cubic * x * x)};
-    }
-    case ACTIVATION_TANH:
-        return {tanhf(x), 1 - tanhf(x) * tanhf(x)};
-    case ACTIVATION_SIGMOID: {
-        const float value = 1 / (1 + expf(-x));
-        return {value, value * (1 - value)};
-    }
-    case ACTIVATION_HARDTANH:
-        return fabsf(x) >= 1 ? Response{copysignf(1, x), 0} : Response{x, 1};
-    default:
-        return {x, 1};
-    }
+[[maybe_unused]] static __device__ __attribute__((noinline)) Response response_to(Activation activation,
+                                                                                  float x) {
+    Response response;
+    response.value = respond(activation, x, &response.slope);
+    return response;
 }
 
 /* Stores v[i] at at[i], unless that is negative. All reading comes first, so that the reads overlap. */
@@ -90,7 +73,7 @@ template <int N> INLINE void finish(const Ending &e, float (&v)[N], const int (&
             v[i] = v[i] <= 0 ? 0 : v[i];
     } else if (e.activation != ACTIVATION_LINEAR || e.slope) {
         unrolled (int i = 0; i < N; i++) {
-            const Response response = respond(e.activation, v[i]);
+            const Response response = response_to(e.activation, v[i]);
             v[i] = response.value;
             if (e.slope && at[i] >= 0)
                 e.slope[at[i]] = response.slope;

@@ -1,20 +1,6 @@
 /* Tiles and filters, to and from their spectra. A thread takes one channel of one tile, or one filter. */
 #include "backend/cuda/kernels/common.cuh"
 
-typedef float Vector;
-
-INLINE float magnitude(float x) {
-    return fabsf(x);
-}
-
-INLINE float larger(float a, float b) {
-    return fmaxf(a, b);
-}
-
-INLINE float zero_where(bool condition, float x) {
-    return condition ? 0 : x;
-}
-
 #include "backend/spectra.h"
 
 /* From the side x side values in the corner of `v`, to every `step`-th float of `spectrum`. */
@@ -71,7 +57,7 @@ template <int SIDE> INLINE void spectrum_to_tile(const Tiling &job) {
     unrolled (int i = 0; i < POSITIONS; i++)
         v[i] = job.in[i * job.count + thread_number()];
     from_spectrum<SIDE>(v, RESULT);
-    if (rectifies(job.ending.activation))
+    if (has_corner_at_zero(job.ending.activation))
         remove_noise(v, SIDE, OUTPUT_NOISE);
     unrolled (int i = 0; i < SIDE * SIDE; i++)
         tile[i] = v[i / SIDE * WINDOW + i % SIDE];
