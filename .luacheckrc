@@ -17,3 +17,6 @@ files["tests"] = script
 local rule = { read_globals = { "rule", "abs", "exp", "log", "sign", "above", "clip", "mean" } }
 files["baselines"] = rule
 files["experiments/rules"] = rule
+
+-- What released versions wrote stays as it is.
+exclude_files = { "tests/cli/released*" }
