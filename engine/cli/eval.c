@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/own_output.h"
 #include "cli/training.h"
+#include "run/metric_table.h"
 
 #include <string.h>
 
@@ -17,7 +18,7 @@ typedef struct {
 static void drop_what_needs_labels(Metrics *metrics) {
     int kept = 0;
     for (const Metric *row = metrics->rows; row < metrics->rows + metrics->count; row++)
-        if (!strstr(row->name, "accuracy") && strcmp(row->name, "loss") != 0)
+        if (!metric_find(row->name, NULL)->needs_labels)
             metrics->rows[kept++] = *row;
     metrics->count = kept;
 }

@@ -148,6 +148,8 @@ bool evaluation_prepare(const char *folder, const json_t *overrides, const json_
         json_object_del(changes, "data");
     else if (!json_object_get(changes, "linear_probe")) /* it is fitted to the run's own training images */
         json_object_set_new(changes, "linear_probe", json_integer(0));
+    if (!json_object_get(changes, "skip"))
+        json_object_set_new(changes, "skip", json_string(""));
     json_auto_t *inherited = other ? inherited_settings(trained, overrides) : NULL;
     evaluation->settings = run_stored_settings(folder, changes, places, error);
     if (!evaluation->settings || !(other ? use_other_data(evaluation, record, inherited, error)

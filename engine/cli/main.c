@@ -19,6 +19,7 @@ extern const Command runs_command;
 extern const Command worker_command;
 extern const Command presets_command;
 extern const Command options_command;
+extern const Command metrics_command;
 extern const Command net_command;
 extern const Command bench_command;
 
@@ -33,6 +34,7 @@ static const Command *const commands[] = {
     &runs_command,
     &presets_command,
     &options_command,
+    &metrics_command,
     &net_command,
     &bench_command,
     &worker_command,

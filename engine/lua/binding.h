@@ -32,6 +32,7 @@ json_t *check_settings(lua_State *lua, int index, const json_t *places);
 int open_settings(lua_State *lua);
 int open_files(lua_State *lua);
 int open_formats(lua_State *lua);
+int open_metrics(lua_State *lua);
 int open_numbers(lua_State *lua);
 int open_processes(lua_State *lua);
 int open_runs(lua_State *lua);

@@ -56,6 +56,11 @@ static const Setting measuring_settings[] = {
     {"settle_tolerance", SETTING_REAL, "1e-6",
      "a held layer's squared error that is low enough, as a share of its square", .high = 1,
      .role = ROLE_ADDITION},
+    {"reconstruct_limit", SETTING_INTEGER, "0",
+     "reconstruct at most N images of a split, after the last epoch too; 0 for all", .high = 2e9,
+     .role = ROLE_ADDITION},
+    {"skip", SETTING_WORDS, "", "what is not measured: the test split, or the scores of reconstructions",
+     .choices = "test reconstructions", .role = ROLE_ADDITION},
     {"linear_probe", SETTING_INTEGER, "0",
      "at the end, fit a linear classifier to each layer on N training images", .high = 2e9,
      .role = ROLE_ADDITION},
@@ -84,9 +89,25 @@ static const Setting protocol_settings[] = {
 };
 
 const char *const test_time_keys[] = {
-    "readout",      "iterations",       "test_iterations", "lr_y", "lambda_f",   "lambda_b",    "predictions",
-    "noise",        "occlusion",        "missing",         "fill", "fill_layer", "reconstruct", "generate",
-    "settle_limit", "settle_tolerance", "linear_probe",    NULL,
+    "readout",
+    "iterations",
+    "test_iterations",
+    "lr_y",
+    "lambda_f",
+    "lambda_b",
+    "predictions",
+    "noise",
+    "occlusion",
+    "missing",
+    "fill",
+    "fill_layer",
+    "reconstruct",
+    "generate",
+    "settle_limit",
+    "settle_tolerance",
+    "linear_probe",
+    "reconstruct_limit",
+    NULL,
 };
 
 const Setting *const common_settings[] = {

@@ -34,6 +34,7 @@ typedef struct {
     long long parameters;
     int layers; /* L: the input counts */
     Shape image;
+    int classes; /* that the outputs must tell apart */
     bool classifies, generates, reads_out, has_3x3_kernels, has_kernels;
     int reconstructs; /* from this layer up; 0 for not at all */
     int train_images, validation_images, test_images;

@@ -1,5 +1,5 @@
 /* How well a linear classifier can read the class from each layer: ridge regression onto one-hot labels. */
-#include "run/state.h"
+#include "run/measure.h"
 
 #include "base/memory.h"
 
@@ -170,7 +170,7 @@ static void add_rows(Probing *job, Split split, Metrics *metrics) {
 void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metrics) {
     const long long asked = setting_integer(run->settings, "linear_probe");
     const int L = run->plan.layers;
-    if (asked == 0 || run_images(run, last_split) == 0)
+    if (asked == 0 || run_images(run, first_split) + run_images(run, last_split) == 0)
         return;
     Probing job = {run, allocate(L + 1, sizeof(Reader)), .outputs = label_count(run)};
     Arena *arena = arena_create();
@@ -192,3 +192,18 @@ void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metric
     arena_destroy(arena);
     free(job.readers);
 }
+
+static bool is_fitted(const MetricPlace *at) {
+    return at->split != SPLIT_TRAIN && setting_integer(at->settings, "linear_probe") > 0;
+}
+
+const MetricKind linear_probe_metrics[] = {
+    {"linear_accuracy", "linear-probe accuracy", "%", "%.2f", BETTER_HIGH, PERCENT,
+     "The accuracy of a linear classifier that reads one layer. It is fitted by ridge regression, with a "
+     "penalty "
+     "of 1% of the features' mean variance. Feature maps are first averaged over squares, down to 2,048 "
+     "values.",
+     "at the end, with linear_probe", .by_layer = true, .needs_labels = true, .at_the_end = true,
+     .applies = is_fitted},
+    {0},
+};

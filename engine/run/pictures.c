@@ -162,6 +162,8 @@ static bool write_latent_space(Run *run, const char *prefix, Error *error) {
 }
 
 bool pictures_write(Run *run, const char *prefix, Error *error) {
+    if (run->plan.test_images == 0)
+        return true;
     if ((run->plan.reconstructs || changes_images(run->settings)) &&
         !write_reconstructions(run, prefix, error))
         return false;
@@ -180,7 +182,7 @@ static int ascending(const void *one, const void *other) {
 bool confusion_write(Run *run, const char *prefix, Error *error) {
     Subset *test = &run->subsets[SPLIT_TEST];
     AtomicFile file;
-    if (!run->plan.classifies)
+    if (!run->plan.classifies || test->count == 0)
         return true;
     if (!open_table(&file, prefix, "confusion", error))
         return false;

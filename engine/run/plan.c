@@ -129,8 +129,8 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
         return bad_input(error, "layers has %lld parameters on these images, and the limit is %lld",
                          plan->parameters, MOST_PARAMETERS);
     Dealt dealt;
-    if (!subsets_plan(settings, data, plan, &dealt, error) || !stopping_check(settings, plan, error) ||
-        !inference_check(learner, error) || !linear_probe_check(learner, plan, error))
+    if (!subsets_plan(settings, data, plan, &dealt, error) || !measuring_plan(learner, data, plan, error) ||
+        !stopping_check(settings, plan, error))
         return false;
     const double epochs = (double)setting_integer(settings, "epochs");
     const double passes = epochs * learner->passes * plan->train_images +

@@ -1,5 +1,5 @@
 /* Measurements of the learning rule itself, on one fixed batch. They change no weight. */
-#include "run/state.h"
+#include "run/measure.h"
 
 #include "base/memory.h"
 
@@ -226,24 +226,41 @@ void probe(Run *run) {
     }
 }
 
-void probe_list(const json_t *settings, const RunPlan *plan, Metrics *metrics) {
-    const Sampling sampling =
-        setting_has_word(settings, "probes", "energy") ? energy_sampling(settings) : (Sampling){0};
-    for (int l = 1; l <= plan->layers; l++) {
-        for (Route route = l > 1 ? ROUTE_UP : ROUTE_DOWN; (int)route < DIRECTIONS; route++)
-            for (int point = 0; point < sampling.points; point++) {
-                char name[32];
-                name_energy(name, sampling, route, point);
-                if (route == ROUTE_UP || (plan->reconstructs && l < plan->layers))
-                    metrics_add(metrics, 0, SPLIT_TRAIN, name, l, NAN);
-            }
-        if (l > 1 && setting_has_word(settings, "probes", "angle"))
-            metrics_add(metrics, 0, SPLIT_TRAIN, "angle", l, NAN);
-        if (l > 1 && setting_has_word(settings, "probes", "dead"))
-            metrics_add(metrics, 0, SPLIT_TRAIN, "dead", l, NAN);
-    }
-    if (setting_has_word(settings, "probes", "cost")) {
-        metrics_add(metrics, 0, SPLIT_TRAIN, "seconds", 0, NAN);
-        metrics_add(metrics, 0, SPLIT_TRAIN, "operations", 0, NAN);
-    }
+static int next_iteration(const json_t *settings, int after) {
+    const Sampling sampling = energy_sampling(settings);
+    if (after >= sampling.iterations)
+        return -1;
+    return after < 0 ? 0 : (int)fmin(after + sampling.stride, sampling.iterations);
 }
+
+static bool above_the_image(const MetricPlace *at) {
+    return at->layer > 1;
+}
+
+static bool predicted_from_above(const MetricPlace *at) {
+    return at->plan->reconstructs && at->layer < at->plan->layers;
+}
+
+const MetricKind probe_metrics[] = {
+    {"energy_up_#", "feedforward energy after # iterations", "", NULL, BETTER_NEITHER, NOT_NEGATIVE,
+     "Half the squared feedforward error of an image after N iterations, for at most 33 values of N.",
+     "with probes = energy", .probe = "energy", .by_layer = true, .next_number = next_iteration,
+     .applies = above_the_image},
+    {"energy_down_#", "feedback energy after # iterations", "", NULL, BETTER_NEITHER, NOT_NEGATIVE,
+     "The same for the feedback error.", "with probes = energy", .probe = "energy", .by_layer = true,
+     .next_number = next_iteration, .applies = predicted_from_above},
+    {"angle", "angle to backpropagation", "°", "%.2f", BETTER_NEITHER, 0, 180,
+     "The angle between backpropagation's gradient and the rule's classification gradient, for the weights "
+     "into "
+     "a layer. There is no value where either is zero.",
+     "with probes = angle", .probe = "angle", .by_layer = true, .applies = above_the_image},
+    {"dead", "dead units", "%", "%.1f", BETTER_NEITHER, PERCENT,
+     "The share of units, or of a convolution's channels, that are zero for each of 1,000 training images.",
+     "with probes = dead", .probe = "dead", .by_layer = true, .applies = above_the_image},
+    {"seconds", "training time of an epoch", "s", NULL, BETTER_LOW, NOT_NEGATIVE,
+     "The time that the epoch's training took, without measuring.", "with probes = cost", .probe = "cost"},
+    {"operations", "multiply-adds of an epoch", "", NULL, BETTER_LOW, NOT_NEGATIVE,
+     "The multiply-adds of the epoch's training, counted as for direct convolution.", "with probes = cost",
+     .probe = "cost"},
+    {0},
+};

@@ -18,13 +18,6 @@ static Progress progress_of(const Run *run) {
                       run->seconds * (1 - fraction) / fraction};
 }
 
-/* Returns what the test split implies, unless validation diverges. */
-static Outcome measure_both(Run *run, long long preview, Metrics *metrics) {
-    const Outcome on_validation = measure(run, SPLIT_VALIDATION, preview, metrics);
-    const Outcome on_test = measure(run, SPLIT_TEST, preview, metrics);
-    return on_validation == OUTCOME_DIVERGED ? OUTCOME_DIVERGED : on_test;
-}
-
 static void measure_between_batches(Run *run) {
     const long long every = setting_integer(run->settings, "measure_every");
     const long long batches = run->earlier_batches + run->tally.batches_done;
@@ -32,7 +25,7 @@ static void measure_between_batches(Run *run) {
         return;
     Metrics *metrics = &run->batch_metrics;
     const int first = metrics->count;
-    if (measure_both(run, setting_integer(run->settings, "preview"), metrics) == OUTCOME_DIVERGED)
+    if (measure_held_out(run, setting_integer(run->settings, "preview"), metrics) == OUTCOME_DIVERGED)
         run->outcome = OUTCOME_DIVERGED;
     for (int i = first; i < metrics->count; i++)
         metrics->rows[i].epoch = (int)batches;
@@ -91,13 +84,13 @@ static void conclude_epoch(Run *run) {
     const int first_measured = run->metrics.count;
     const bool patient = epochs > 0 && setting_integer(run->settings, "patience") > 0;
     bool last = run->epochs_done == epochs;
-    Outcome outcome =
-        measure_both(run, last && !patient ? 0 : setting_integer(run->settings, "preview"), &run->metrics);
+    Outcome outcome = measure_held_out(run, last && !patient ? 0 : setting_integer(run->settings, "preview"),
+                                       &run->metrics);
     if (patient && outcome != OUTCOME_DIVERGED && (stopping_is_due(run) || last)) {
         last = true;
         run->metrics.count = first_measured;
         stopping_restore_best(run);
-        outcome = measure_both(run, 0, &run->metrics);
+        outcome = measure_held_out(run, 0, &run->metrics);
     }
     if (last && outcome != OUTCOME_DIVERGED)
         linear_probe(run, SPLIT_VALIDATION, SPLIT_TEST, &run->metrics);

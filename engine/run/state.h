@@ -117,7 +117,10 @@ bool train_batch(Run *run);        /* false if it diverged */
 /* measure.c. Reconstructs `preview` images, or all for 0. Returns the outcome that it implies, and
  * adds no rows if that is divergence. */
 Outcome measure(Run *run, Split split, long long preview, Metrics *metrics);
-void measure_list(const json_t *settings, const RunPlan *plan, Split split, Metrics *metrics);
+/* Validation and then test. Returns what the last of them implies, unless either diverges. */
+Outcome measure_held_out(Run *run, long long preview, Metrics *metrics);
+/* Takes out of the plan what the settings skip, and refuses what cannot be measured. */
+bool measuring_plan(const Learner *learner, const Dataset *data, RunPlan *plan, Error *error);
 double measure_training_loss(Run *run);
 
 /* inference.c */
@@ -143,7 +146,6 @@ void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metric
 /* probes.c */
 void probe(Run *run);
 double take_gradients(const Run *run, float **kept);
-void probe_list(const json_t *settings, const RunPlan *plan, Metrics *metrics);
 
 /* stopping.c */
 bool stopping_check(const json_t *settings, const RunPlan *plan, Error *error);

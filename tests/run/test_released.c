@@ -20,6 +20,13 @@ static void copy_file(const char *from, const char *to, const char *name) {
     free(bytes);
 }
 
+/* Those of the first release, which the stored figures cover. */
+static bool is_first_reconstruction_metric(const Metric *row) {
+    json_auto_t *first = json_pack(
+        "{ss}", "names", "psnr psnr_released psnr_black psnr_released_black correlation ssim ssim_released");
+    return setting_has_word(first, "names", row->name);
+}
+
 /* The stored run stopped after its first epoch. */
 static void format_1_resumes(void **state) {
     (void)state;
@@ -35,9 +42,18 @@ static void format_1_resumes(void **state) {
     const Metrics *kept = run_metrics(resumed), *all = run_metrics(fresh);
     int matched = 0;
     for (const Metric *row = all->rows; row < all->rows + all->count; row++)
-        if (row->epoch > 1 || strcmp(row->name, "loss") != 0) /* which that version did not measure */
-            assert_close(kept->rows[matched++].value, row->value, 1e-3);
+        for (const Metric *own = kept->rows; own < kept->rows + kept->count; own++)
+            if (own->epoch == row->epoch && own->split == row->split && own->layer == row->layer &&
+                strcmp(own->name, row->name) == 0) {
+                assert_close(own->value, row->value, 1e-3);
+                matched++;
+            }
     assert_int_equal(matched, kept->count);
+    int expected = 0;
+    for (const Metric *row = all->rows; row < all->rows + all->count; row++)
+        expected +=
+            row->epoch > 1 || is_first_reconstruction_metric(row) || strcmp(row->name, "accuracy") == 0;
+    assert_int_equal(matched, expected);
     run_close(resumed);
     run_close(fresh);
 }
@@ -66,7 +82,7 @@ static json_t *fingerprint(const char *words) {
         Run *run = tiny_train(settings_from("%s; backend=ref; epochs=%d", words, 2 * trained), NULL);
         const Metrics *rows = run_metrics(run);
         for (int i = 0; trained && i < rows->count; i++)
-            metrics += strstr("accuracy loss", rows->rows[i].name) ? 0 : rows->rows[i].value;
+            metrics += is_first_reconstruction_metric(&rows->rows[i]) ? rows->rows[i].value : 0;
         assert_true(run_save_weights(run, scratch_path("weights"), &error));
         assert_true(array_file_read(&files[trained], scratch_path("weights"), &error));
         run_close(run);

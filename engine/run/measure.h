@@ -1,0 +1,46 @@
+/* Measuring a split: one pass gathers readings for each image, and the metrics' rows sum them in order. */
+#pragma once
+
+#include "run/metric_table.h"
+#include "run/state.h"
+
+/* Outputs a thousand times their targets are as surely lost as infinite ones. */
+static const double EXPLODED_LOSS = 1e6;
+
+/* What the network made of one image's class. */
+typedef struct {
+    double loss;
+    int rank; /* how many outputs come before the label's */
+} Answer;
+
+/* Arrays are in the order of `positions`. */
+struct Readings {
+    Run *run;
+    Split split;
+    const int *positions; /* in the split, or NULL for its first images */
+    int count;
+    int *guesses;
+    Answer *answers;
+
+    int scored;       /* the first so many images are also reconstructed */
+    Score *scores;    /* [layer, image]; layer 0 has an all-black image's */
+    Score *grey;      /* by image: the squared errors of plain grey */
+    Settled *settled; /* [layer, image] */
+
+    int generated; /* images from labels, and how each fared */
+    double generated_psnr;
+    Settled *generated_settled;
+};
+
+/* classification.c */
+void read_answers(const Readings *readings, Lane *lane); /* after the readout */
+double mean_loss(const Readings *readings, const MetricPlace *at);
+
+/* reconstruction.c */
+bool scores_images(const json_t *settings, const RunPlan *plan);
+void read_reconstructions(const Readings *readings, Lane *lane); /* after the readout */
+double mean_iterations(const Settled *settled, int count);
+double percent_unconverged(const Settled *settled, int count);
+
+/* generation.c */
+void read_generated(Readings *readings);
