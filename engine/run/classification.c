@@ -102,7 +102,7 @@ const MetricKind classification_metrics[] = {
      "The share of images whose largest output is the label's. On the training split it is the running "
      "figure "
      "over the epoch's augmented batches.",
-     IF_IT_CLASSIFIES, .needs_labels = true, .applies = classifies, .value = accuracy},
+     IF_IT_CLASSIFIES, .needs_labels = true, .headline = 1, .applies = classifies, .value = accuracy},
     {"error", "error", "%", "%.2f", BETTER_LOW, PERCENT, "100 minus the accuracy.", IF_IT_CLASSIFIES,
      .complement_of = "accuracy", .needs_labels = true},
     {"loss", "loss", "cross-entropy or squared error", "%.4f", BETTER_LOW, NOT_NEGATIVE,

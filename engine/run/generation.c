@@ -66,6 +66,7 @@ const MetricKind generation_metrics[] = {
      .applies = settles, .value = iterations},
     {"generated_unconverged", "generated images not settled", "%", "%.1f", BETTER_NEITHER, PERCENT,
      "The share of generated images that settle_limit cut short.", IF_SETTLED, .one_split = true,
-     .applies = settles, .value = unconverged},
+     .warning = "Some generated images had not settled within settle_limit iterations", .applies = settles,
+     .value = unconverged},
     {0},
 };

@@ -69,7 +69,7 @@ json_t *metric_describe(const MetricKind *kind, int number, const json_t *settin
     for (size_t i = 0; i < COUNT_OF(kind->floors) && kind->floors[i]; i++)
         json_array_append_new(floors, json_string(kind->floors[i]));
     /* clang-format off */
-    json_t *row = json_pack("{ss ss ss so ss* ss* ss ss so ss* ss* ss* sb sb sb sb sb}",
+    json_t *row = json_pack("{ss ss ss so ss* ss* ss ss so ss* ss* ss* ss* ss* sb sb sb sb sb sb sb}",
         "name", name.text,
         "label", label.text,
         "unit", unit,
@@ -82,12 +82,18 @@ json_t *metric_describe(const MetricKind *kind, int number, const json_t *settin
         "floor_of", kind->floor_of,
         "complement_of", kind->complement_of,
         "probe", kind->probe,
+        "short", kind->short_label,
+        "warning", kind->warning,
+        "companion", kind->companion,
+        "cost", kind->cost,
         "by_layer", kind->by_layer,
         "needs_labels", kind->needs_labels,
         "one_split", kind->one_split || kind->probe,
         "at_the_end", kind->at_the_end,
         "reconstruction", is_in(reconstruction_metrics, kind));
     /* clang-format on */
+    if (kind->headline)
+        json_object_set_new(row, "headline", json_integer(kind->headline));
     if (kind->low < kind->high)
         json_object_set_new(row, "low", json_real(kind->low));
     if (kind->low < kind->high && isfinite(kind->high))

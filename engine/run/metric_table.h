@@ -32,6 +32,11 @@ typedef struct {
     const char *floor_of;      /* for such a metric: what is scored */
     const char *complement_of; /* a report works it out as 100 minus this one, and no run stores it */
     const char *probe;         /* the word of `probes` that asks for it */
+    const char *short_label;   /* of a floor, for a column or a legend */
+    const char *warning;       /* what a report says of a run in which the metric is ever above 0 */
+    int headline;              /* a report that names no metric shows the one with the lowest, from 1 */
+    bool companion;            /* and a summary shows this one beside it */
+    bool cost;                 /* it is spent, not achieved, so equal results may differ in it */
     bool by_layer, needs_labels;
     bool one_split;   /* its split goes without saying */
     bool at_the_end;  /* and not after each epoch */

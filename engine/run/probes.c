@@ -258,9 +258,10 @@ const MetricKind probe_metrics[] = {
      "The share of units, or of a convolution's channels, that are zero for each of 1,000 training images.",
      "with probes = dead", .probe = "dead", .by_layer = true, .applies = above_the_image},
     {"seconds", "training time of an epoch", "s", NULL, BETTER_LOW, NOT_NEGATIVE,
-     "The time that the epoch's training took, without measuring.", "with probes = cost", .probe = "cost"},
+     "The time that the epoch's training took, without measuring.", "with probes = cost", .cost = true,
+     .probe = "cost"},
     {"operations", "multiply-adds of an epoch", "", NULL, BETTER_LOW, NOT_NEGATIVE,
      "The multiply-adds of the epoch's training, counted as for direct convolution.", "with probes = cost",
-     .probe = "cost"},
+     .cost = true, .probe = "cost"},
     {0},
 };

@@ -183,14 +183,15 @@ static const char IF_SCORED[] = "for each layer that reconstructs, and for layer
 static const char IF_LARGE[] = "where psnr is, for images of at least 11 by 11 pixels";
 static const char AS_FLOOR[] = "if any image is reconstructed";
 static const char IF_SETTLED[] = "with reconstruct = settle or fill = settle";
-static const char BLACK[] = "an all-black image", GREY[] = "plain grey";
+#define BLACK_FLOOR .floor_of = "an all-black image", .short_label = "All black"
+#define GREY_FLOOR .floor_of = "plain grey", .short_label = "Plain grey"
 
 const MetricKind reconstruction_metrics[] = {
     {"psnr", "PSNR", "dB", "%.2f", BETTER_HIGH, 0, 0,
      "The peak signal-to-noise ratio of each reconstruction, clamped to [0, 1], as a mean over images. A "
      "perfect "
      "reconstruction counts as 100 dB.",
-     IF_SCORED, .floors = {"psnr_black", "psnr_grey"}, .by_layer = true, .applies = scored,
+     IF_SCORED, .floors = {"psnr_black", "psnr_grey"}, .by_layer = true, .companion = true, .applies = scored,
      .value = psnr_pixels},
     {"psnr_released", "PSNR, authors' scale", "dB", "%.2f", BETTER_HIGH, 0, 0,
      "PSNR as the authors' code computes it, and so the one to compare with Table IV. Both images become "
@@ -199,11 +200,11 @@ const MetricKind reconstruction_metrics[] = {
      .value = psnr_released},
     {"mse", "mean squared error", "", "%.5f", BETTER_LOW, 0, 1,
      "The mean squared error of a reconstruction's pixel, on intensities clamped to [0, 1].", IF_SCORED,
-     .floors = {"mse_black", "mse_grey"}, .by_layer = true, .applies = scored, .value = mse},
+     .floors = {"mse_black", "mse_grey"}, .by_layer = true, .headline = 3, .applies = scored, .value = mse},
     {"correlation", "correlation", "", "%.4f", BETTER_HIGH, 0, 0,
      "Pearson's correlation between the images and their clamped reconstructions, over all pixels of all "
      "images.",
-     IF_SCORED, .by_layer = true, .applies = scored, .value = correlation},
+     IF_SCORED, .by_layer = true, .headline = 2, .applies = scored, .value = correlation},
     {"ssim", "SSIM", "", "%.4f", BETTER_HIGH, 0, 0,
      "The structural similarity, over the 11 by 11 Gaussian windows (sigma 1.5) that lie inside the image.",
      IF_LARGE, .by_layer = true, .applies = has_windows, .value = ssim_pixels},
@@ -215,22 +216,23 @@ const MetricKind reconstruction_metrics[] = {
      .one_split = true, .applies = settles, .value = settle_iterations},
     {"settle_unconverged", "images not settled", "%", "%.1f", BETTER_NEITHER, PERCENT,
      "The share of images that settle_limit cut short.", IF_SETTLED, .by_layer = true, .one_split = true,
-     .applies = settles, .value = settle_unconverged},
+     .warning = "Some images had not settled within settle_limit iterations", .applies = settles,
+     .value = settle_unconverged},
 
     {"psnr_black", "PSNR of black", "dB", "%.2f", .help = "The psnr of an all-black image.", AS_FLOOR,
-     .floor_of = BLACK, .applies = scored, .value = psnr_pixels},
+     BLACK_FLOOR, .applies = scored, .value = psnr_pixels},
     {"psnr_released_black", "PSNR of black, authors' scale", "dB", "%.2f",
-     .help = "The psnr_released of an all-black image.", AS_FLOOR, .floor_of = BLACK, .applies = scored,
+     .help = "The psnr_released of an all-black image.", AS_FLOOR, BLACK_FLOOR, .applies = scored,
      .value = psnr_released},
     {"mse_black", "mean squared error of black", "", "%.5f", .help = "The mse of an all-black image.",
-     AS_FLOOR, .floor_of = BLACK, .applies = scored, .value = mse},
+     AS_FLOOR, BLACK_FLOOR, .applies = scored, .value = mse},
     {"psnr_grey", "PSNR of grey", "dB", "%.2f",
      .help = "The psnr of plain grey: every pixel is input_mean, which is what sending nothing down gives.",
-     AS_FLOOR, .floor_of = GREY, .applies = scored, .value = grey_psnr},
+     AS_FLOOR, GREY_FLOOR, .applies = scored, .value = grey_psnr},
     {"psnr_released_grey", "PSNR of grey, authors' scale", "dB", "%.2f",
-     .help = "The psnr_released of plain grey.", AS_FLOOR, .floor_of = GREY, .applies = scored,
+     .help = "The psnr_released of plain grey.", AS_FLOOR, GREY_FLOOR, .applies = scored,
      .value = grey_psnr_released},
     {"mse_grey", "mean squared error of grey", "", "%.5f", .help = "The mse of plain grey.", AS_FLOOR,
-     .floor_of = GREY, .applies = scored, .value = grey_mse},
+     GREY_FLOOR, .applies = scored, .value = grey_mse},
     {0},
 };
