@@ -4,7 +4,7 @@
 
 static const Setting settings[] = {
     {"l1", SETTING_REAL, "0", "the penalty on latent activity, beside the mean cross-entropy of a pixel",
-     .high = 1e3, BY_EPOCH},
+     .high = 1e3, BY_EPOCH, .label = "Activity penalty", .symbol = "L1", .examples = "0; 0.001"},
     {"output", SETTING_CHOICE, "linear", "f of the latent layer", .choices = "linear relu sigmoid"},
     {"bias", SETTING_FLAG, "true", "give each prediction a bias, starting at 0"},
     {"input_mean", SETTING_REAL, "0", "the cross-entropy needs intensities from 0 to 1", 0, .high = 0},

@@ -4,12 +4,12 @@
 
 static const Setting settings[] = {
     {"iterations", SETTING_INTEGER, "500", "steps of inference", .high = 100000, BY_EPOCH},
-    {"lr_y", SETTING_REAL, "0.02", "the activities' learning rate", .high = 100, BY_LINK},
+    {"lr_y", SETTING_REAL, "0.02", "the activities' learning rate", .high = 100, BY_LINK,
+     .needs = "iterations"},
     {"feedback", SETTING_CHOICE, "learned", "what carries errors down", .choices = TRANSPORT_NAMES},
     {"backward_slope", SETTING_FLAG, "true", "whether errors are multiplied by f' on their way down"},
     {"error_connections", SETTING_FLAG, "false", "a learned square matrix between predictions and errors"},
-    {"sweep", SETTING_FLAG, "true", "use the closed form of the iterations where there is one",
-     .role = ROLE_ADDITION},
+    {"sweep", SETTING_FLAG, "true", "use the closed form of the iterations where there is one"},
     {"probes", SETTING_WORDS, "", "further measurements after each epoch", .choices = "angle dead cost"},
     {0},
 };

@@ -4,11 +4,13 @@
 
 static const Setting settings[] = {
     {"iterations", SETTING_INTEGER, "20", "steps of inference", .high = 100000, BY_EPOCH},
-    {"lr_y", SETTING_REAL, "0.2", "the activities' learning rate", .high = 100, BY_LINK},
+    {"lr_y", SETTING_REAL, "0.2", "the activities' learning rate", .high = 100, BY_LINK,
+     .needs = "iterations"},
     {"feedback", SETTING_CHOICE, "copied", "what carries errors down", .choices = TRANSPORT_NAMES},
-    {"variance", SETTING_REAL, "1", "divides each layer's error during inference", 1e-6, .high = 1e6,
-     BY_LINK},
-    {"target_margin", SETTING_REAL, "0.03", "targets are this and 1 minus this", .high = 0.5, BY_EPOCH},
+    {"variance", SETTING_REAL, "1", "divides each layer's error during inference", 1e-6, .high = 1e6, BY_LINK,
+     .examples = "1; 2"},
+    {"target_margin", SETTING_REAL, "0.03", "targets are this and 1 minus this", .high = 0.5, BY_EPOCH,
+     .examples = "0; 0.03"},
     {"output", SETTING_CHOICE, "linear", "the last layer has no f", .choices = "linear"},
     {0},
 };

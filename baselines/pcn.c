@@ -4,7 +4,7 @@
 
 static const Setting settings[] = {
     {"cycles", SETTING_INTEGER, "1", "recurrent cycles, in training and in testing; 0 is the plain CNN",
-     .high = 16, BY_EPOCH},
+     .high = 16, BY_EPOCH, .traits = AT_TEST_TIME, .examples = "0; 1; 2"},
     {"layers", SETTING_TEXT, "conv16 conv16 conv32 pool2 conv32 conv64 pool2 conv64 avg fc10",
      "convolutions, then one dense layer"},
     {"activation", SETTING_CHOICE, "relu", "f of the hidden layers", .choices = "relu"},

@@ -9,18 +9,18 @@
 
 const Setting backend_settings[] = {
     {"threads", SETTING_INTEGER, "0", "0 for the cores that this process may use; never changes a result",
-     .high = 256, .role = ROLE_SPEED},
+     .high = 256, .role = ROLE_SPEED, .traits = OF_MACHINE, .examples = "1; 2"},
     {"device", SETTING_TEXT, "cpu", "cpu, cuda, or cuda:N for GPU number N; changes only the rounding",
-     .role = ROLE_SPEED},
+     .role = ROLE_SPEED, .traits = OF_MACHINE, .examples = "cpu"},
     {"precision", SETTING_CHOICE, "float32", "tf32 lets a GPU round the inputs of large products to 11 bits",
-     .choices = "float32 tf32", .role = ROLE_ADDITION},
-    {"backend", SETTING_CHOICE, "cpu", "ref is plain loops: the slow oracle", .choices = "cpu ref",
-     .role = ROLE_ADDITION},
+     .choices = "float32 tf32", .traits = OF_MACHINE, .examples = "float32"},
+    {"backend", SETTING_CHOICE, "cpu", "ref is plain loops: the slow oracle", .choices = "cpu ref"},
     {"kernels", SETTING_CHOICE, "auto", "the instruction set; wide is avx512's code without its instructions",
-     .choices = "auto avx512 avx2 portable wide", .role = ROLE_ADDITION},
+     .choices = "auto avx512 avx2 portable wide", .traits = OF_MACHINE, .needs = "backend=cpu",
+     .examples = "auto; portable"},
     {"convolution", SETTING_CHOICE, "winograd",
      "direct multiplies patches with OpenBLAS, and never uses Winograd's transform",
-     .choices = "winograd direct", .role = ROLE_ADDITION},
+     .choices = "winograd direct", .needs = "backend=cpu convolving"},
     {0},
 };
 

@@ -72,9 +72,23 @@ static json_t *simplest(json_t *list) {
     return json_incref(json_array_size(list) == 1 ? json_array_get(list, 0) : list);
 }
 
+static json_t *convert_channels(const Setting *setting, const json_t *list, Error *error) {
+    const size_t count = json_array_size(list);
+    if (by_epoch(list) || (count != 1 && count != 3) || is_dots(json_array_get(list, 1)) ||
+        is_dots(json_array_get(list, 2)))
+        return refuse(setting, "of three: for red, green and blue", error);
+    json_auto_t *numbers = convert_links(setting, list, error);
+    bool equal = numbers != NULL;
+    for (size_t i = 1; i < json_array_size(numbers); i++)
+        equal &= json_equal(json_array_get(numbers, 0), json_array_get(numbers, i));
+    return json_incref(equal ? json_array_get(numbers, 0) : numbers);
+}
+
 json_t *setting_convert_list(const Setting *setting, const json_t *value, Error *error) {
     json_auto_t *typed = json_is_string(value) ? read_text(json_string_value(value)) : NULL;
     const json_t *list = typed ? typed : value;
+    if (setting->varies == VARIES_BY_CHANNEL)
+        return convert_channels(setting, list, error);
     json_auto_t *converted = by_epoch(list) ? json_array() : convert_links(setting, list, error);
     for (size_t epoch = 0; by_epoch(list) && epoch < json_array_size(list); epoch++)
         if (json_array_append_new(converted, convert_links(setting, json_array_get(list, epoch), error)) != 0)
@@ -116,10 +130,12 @@ static bool fit_list(const char *key, json_t *list, int links, long long epochs,
     return true;
 }
 
-const char *settings_fit_lists(json_t *settings, int links, long long epochs, Error *error) {
+const char *settings_fit_lists(const Setting *const *tables, json_t *settings, int links, long long epochs,
+                               Error *error) {
     for (void *entry = json_object_iter(settings); entry; entry = json_object_iter_next(settings, entry)) {
         json_t *value = json_object_iter_value(entry);
-        if (!json_is_array(value))
+        if (!json_is_array(value) ||
+            setting_find(tables, json_object_iter_key(entry))->varies == VARIES_BY_CHANNEL)
             continue;
         if (!fit_list(json_object_iter_key(entry), value, links, epochs, error))
             return json_object_iter_key(entry);

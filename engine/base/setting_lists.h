@@ -9,7 +9,8 @@ json_t *setting_convert_list(const Setting *setting, const json_t *value, Error 
 
 /* Fills in the dots of resolved settings, and checks the length of every list. Returns the key that does not
  * fit, or NULL. With no epochs to train, as in measuring stored weights, any number of them fits. */
-const char *settings_fit_lists(json_t *settings, int links, long long epochs, Error *error);
+const char *settings_fit_lists(const Setting *const *tables, json_t *settings, int links, long long epochs,
+                               Error *error);
 
 /* Both count from 1. An epoch outside the list gets its last entry. */
 double setting_at(const json_t *settings, const char *name, int epoch, int link);

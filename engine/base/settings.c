@@ -30,6 +30,10 @@ static int word_index(const char *words, const char *wanted) {
     return -1;
 }
 
+bool words_have(const char *words, const char *word) {
+    return word_index(words, word) >= 0;
+}
+
 const Setting *setting_find(const Setting *const *tables, const char *name) {
     for (; *tables; tables++)
         for (const Setting *setting = *tables; setting->name; setting++)
@@ -140,6 +144,17 @@ json_t *setting_convert(const Setting *setting, const json_t *value, Error *erro
     return copy;
 }
 
+json_t *setting_default(const Setting *setting) {
+    json_auto_t *text = json_string(setting->default_text);
+    json_t *value = setting_convert(setting, text, &(Error){0});
+    assert(value);
+    return value;
+}
+
+bool setting_is_given(const char *value) {
+    return value[0];
+}
+
 json_t *settings_resolve(const Setting *const *tables, const json_t *given, const json_t *places,
                          Error *error) {
     json_auto_t *resolved = json_object();
@@ -158,11 +173,8 @@ json_t *settings_resolve(const Setting *const *tables, const json_t *given, cons
     }
     for (; *tables; tables++)
         for (const Setting *setting = *tables; setting->name; setting++)
-            if (!json_object_get(resolved, setting->name)) {
-                json_auto_t *standard = json_string(setting->standard);
-                if (json_object_set_new(resolved, setting->name, setting_convert(setting, standard, error)))
-                    return NULL;
-            }
+            if (!json_object_get(resolved, setting->name))
+                json_object_set_new(resolved, setting->name, setting_default(setting));
     return json_incref(resolved);
 }
 
@@ -197,7 +209,7 @@ bool setting_is(const json_t *settings, const char *name, const char *choice) {
 }
 
 bool setting_has_word(const json_t *settings, const char *name, const char *word) {
-    return word_index(setting_text(settings, name), word) >= 0;
+    return words_have(setting_text(settings, name), word);
 }
 
 int setting_choice(const json_t *settings, const char *name, const char *choices) {

@@ -15,27 +15,70 @@ typedef enum {
     SETTING_TEXT,
 } SettingType;
 
+/* How a setting enters a run's id. */
 typedef enum {
-    ROLE_RESULT,   /* part of a run's identity */
-    ROLE_ADDITION, /* likewise, unless at its default: for a new key, so that stored runs stay valid */
-    ROLE_CONTENT,  /* names a file or a data set, whose content is part of the identity instead */
-    ROLE_SPEED,    /* changes a result by rounding at most */
+    ROLE_RESULT,  /* unless it is at its default, so that a new row changes no stored run's id */
+    ROLE_ALWAYS,  /* at its default too: the own settings of a rule in Lua */
+    ROLE_CONTENT, /* it names a file or a data set, whose content enters instead */
+    ROLE_SPEED,   /* never: it changes a result by rounding at most */
 } SettingRole;
 
 /* A number that may be a list instead: see setting_lists.h. What varies by link may vary by epoch too. */
-typedef enum { VARIES_NOT, VARIES_BY_EPOCH, VARIES_BY_LINK } Variation;
+typedef enum { VARIES_NOT, VARIES_BY_EPOCH, VARIES_BY_LINK, VARIES_BY_CHANNEL } Variation;
 
-/* A table ends with {0}. */
+/* Lua knows each of these by its name in lower case. */
+#define SETTING_TRAITS(X)                                                                              \
+    X(AT_TEST_TIME)       /* a study may change it when it measures stored weights */                  \
+    X(BETWEEN_EPOCHS)     /* a script may change it in a run that it drives by hand */                 \
+    X(ALTERS_TEST_IMAGES) /* runs that differ in it are no rivals */                                   \
+    X(OF_MACHINE)         /* stored weights are measured with this machine's value, not their run's */ \
+    X(SIZE_OF_RUN)        /* lowering it makes a reduced run */                                        \
+    X(OF_THE_SPLIT)       /* it picks among the run's own images, so it is dropped for other data */   \
+    X(READS_ANY_IMAGES)   /* other data is read with the run's value too */                            \
+    X(READS_FILES)        /* likewise, unless the other data is a known set */
+
+#define X(name) name##_BIT,
+enum { SETTING_TRAITS(X) TRAIT_COUNT };
+#undef X
+#define X(name) name = 1 << name##_BIT,
+enum { SETTING_TRAITS(X) };
+#undef X
+
+/* All that dbpc knows of a setting. A table ends with {0}. A rule's row for a name that DBPC or every rule
+ * has need not repeat the labels and traits. */
 typedef struct {
     const char *name;
     SettingType type;
-    const char *standard; /* the default, as typed on a command line */
+    const char *default_text; /* as typed on a command line */
     const char *help;
     double low, high;    /* numbers */
     const char *choices; /* separated by spaces, in the order of the enum that they stand for */
     SettingRole role;
     Variation varies;
+    unsigned traits;
+    bool (*names_path)(const char *value); /* if it may name a file or folder */
+
+    /* What must hold for it to have any effect, such as "training optimizer=sgd". See run/ineffective.c. */
+    const char *needs;
+
+    /* Values that suit a tiny run, separated by "; ". Tests draw from these, or else from the choices. */
+    const char *examples;
+
+    /* For tables and figures. Without a label, the name is shown. */
+    const char *label, *symbol; /* "Feedback weight" and "λ_b" */
+    const char *short_label;    /* for a legend, if there is no symbol */
+    const char
+        *value_labels; /* "sgd=SGD; adam=Adam". Even if empty, values are then shown without the name. */
 } Setting;
+
+/* A new reference. */
+json_t *setting_default(const Setting *setting);
+
+/* For names_path. */
+bool setting_is_given(const char *value);
+
+/* Whether `word` is among `words`, which spaces separate. */
+bool words_have(const char *words, const char *word);
 
 /* `tables` ends with NULL. Where two have a key, the earlier one decides. */
 const Setting *setting_find(const Setting *const *tables, const char *name);

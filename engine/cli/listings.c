@@ -19,10 +19,11 @@ static void print_setting(const Setting *setting) {
         printf("%s", setting->type == SETTING_FLAG ? "true or false" : "text");
     else
         printf("%.15g to %.15g%s", setting->low, setting->high,
-               setting->varies == VARIES_BY_LINK ? ", or a list by link or by epoch"
-               : setting->varies                 ? ", or a list by epoch"
-                                                 : "");
-    printf("; default %s\n", setting->standard[0] ? setting->standard : "none");
+               setting->varies == VARIES_BY_LINK      ? ", or a list by link or by epoch"
+               : setting->varies == VARIES_BY_CHANNEL ? ", or a list by channel"
+               : setting->varies                      ? ", or a list by epoch"
+                                                      : "");
+    printf("; default %s\n", setting->default_text[0] ? setting->default_text : "none");
 }
 
 static void print_tables(const Setting *const *tables) {

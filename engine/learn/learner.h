@@ -1,6 +1,7 @@
 /* A rule at work on a network. */
 #pragma once
 
+#include "base/mends.h"
 #include "base/owner.h"
 #include "net/network.h"
 
@@ -45,6 +46,7 @@ typedef struct {
     bool own_forward; /* its predictions are not the links' own, so only the rule can apply the weights */
     const char *factors[DIRECTIONS]; /* the settings that weigh each route's gradient, or NULL */
     double passes;                   /* through every link for a training image, roughly */
+    Mends mends;
 
     Recording *recording; /* if the rule is replayed */
 

@@ -12,7 +12,8 @@ struct Watcher {
 
 struct Rule {
     const char *name, *summary;
-    const char *source; /* of a rule from a user's file: it stands for the name in a run's id */
+    const char *source;  /* of a rule from a user's file: it stands for the name in a run's id */
+    const char *essence; /* optional: what stands there in its place, without comments or layout */
 
     /* Keys of its own. A key that every rule has may be repeated, for another default or other choices. */
     const Setting *settings[4]; /* up to three tables */

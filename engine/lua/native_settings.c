@@ -2,8 +2,13 @@
 #include "lua/binding.h"
 
 #include "base/spelling.h"
+#include "learn/rule.h"
 #include "run/config.h"
 #include "run/description.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
 
 static int push_or_raise(lua_State *lua, json_t *value, const Error *error) {
     if (!value)
@@ -126,7 +131,7 @@ static const HeldData *plan_on_inputs(lua_State *lua, const json_t *settings, Ru
 
 static json_t *facts_of(const json_t *settings, const HeldData *held, const RunPlan *run) {
     /* clang-format off */
-    return json_pack("{s[] s[] ss ss sO sI si si si si sf}", "seeds", "ids",
+    return json_pack("{s[] s[] s[] ss ss sO sI si si si si sf}", "seeds", "ids", "released_ids",
         "effect", run->effect.hex,
         "test_set", description_test_images(held->description, settings).hex,
         "epochs", json_object_get(settings, "epochs"),
@@ -167,6 +172,7 @@ static int plan(lua_State *lua) {
         facts = facts ? facts : keep_json(lua, facts_of(settings, held, &run));
         json_array_append(json_object_get(facts, "seeds"), seed);
         json_array_append_new(json_object_get(facts, "ids"), json_string(run.id.hex));
+        json_array_append_new(json_object_get(facts, "released_ids"), json_string(run.released_id.hex));
     }
     json_object_set(facts, "converted", converted);
     push_json(lua, facts);
@@ -182,18 +188,127 @@ static int products(lua_State *lua) {
     return 1;
 }
 
+static void set_text(json_t *row, const char *field, const char *text) {
+    if (text)
+        json_object_set_new(row, field, json_string(text));
+}
+
+static json_t *split_text(const char *text, const char *separator) {
+    json_t *parts = json_array();
+    for (const char *end; (end = strstr(text, separator)); text = end + strlen(separator))
+        json_array_append_new(parts, json_stringn(text, end - text));
+    json_array_append_new(parts, json_string(text));
+    return parts;
+}
+
+static json_t *labels_by_value(const char *text) {
+    json_auto_t *pairs = split_text(text, "; ");
+    json_t *labels = json_object();
+    for (size_t i = 0; text[0] && i < json_array_size(pairs); i++) {
+        const char *pair = json_string_value(json_array_get(pairs, i)), *label = strchr(pair, '=') + 1;
+        json_object_setn_new(labels, pair, label - 1 - pair, json_string(label));
+    }
+    return labels;
+}
+
+static void set_traits(json_t *row, unsigned traits) {
+#define X(name) #name,
+    static const char *const names[] = {SETTING_TRAITS(X)};
+#undef X
+    for (int bit = 0; bit < TRAIT_COUNT; bit++) {
+        char field[32] = "";
+        for (int i = 0; names[bit][i]; i++)
+            field[i] = (char)tolower(names[bit][i]);
+        json_object_set_new(row, field, json_boolean(traits >> bit & 1));
+    }
+}
+
+/* SettingRow, of config.lua. */
+static json_t *published(const Rule *rule, const Setting *setting) {
+    static const char *const types[] = {"integer", "real", "flag", "choice", "words", "text"};
+    static const char *const variations[] = {NULL, "epoch", "link", "channel"};
+    const char *name = setting->name;
+    /* clang-format off */
+    json_t *row = json_pack("{ss ss so sb sb sb sb}",
+        "name", name,
+        "type", types[setting->type],
+        "default", setting_default(setting),
+        "own", setting_find(rule->settings, name) != NULL,
+        "of_data", setting_find((const Setting *[]){data_settings, NULL}, name) != NULL,
+        "speed_only", setting->role == ROLE_SPEED,
+        "may_name_path", setting->names_path != NULL);
+    /* clang-format on */
+    set_traits(row, setting->traits);
+    set_text(row, "help", setting->help);
+    set_text(row, "label", setting->label);
+    set_text(row, "symbol", setting->symbol);
+    set_text(row, "short_label", setting->short_label);
+    set_text(row, "needs", setting->needs);
+    set_text(row, "varies", variations[setting->varies]);
+    if (setting->type == SETTING_INTEGER || setting->type == SETTING_REAL)
+        json_object_update_new(row, json_pack("{sf sf}", "low", setting->low, "high", setting->high));
+    if (setting->choices)
+        json_object_set_new(row, "choices", split_text(setting->choices, " "));
+    if (setting->examples)
+        json_object_set_new(row, "examples", split_text(setting->examples, "; "));
+    if (setting->value_labels)
+        json_object_set_new(row, "value_labels", labels_by_value(setting->value_labels));
+    return row;
+}
+
+/* rows(rule?) -> a list of the rule's settings, its own first */
+static int rows(lua_State *lua) {
+    Error error = {0};
+    lua_settop(lua, 1);
+    json_t *given = keep_json(lua, json_pack("{sO*}", "rule", lua_isnil(lua, 1) ? NULL : check_json(lua, 1)));
+    const Rule *rule = rule_find(given, &error);
+    if (!rule)
+        return raise_error(lua, &error);
+    Setting *table = config_rows(rule);
+    json_t *list = json_array();
+    for (const Setting *setting = table; setting->name; setting++)
+        json_array_append_new(list, published(rule, setting));
+    free(table);
+    return push_or_raise(lua, list, &error);
+}
+
+/* rules() -> the names of the rules that come with dbpc */
+static int list_rules(lua_State *lua) {
+    push_json(lua, keep_json(lua, split_text(rule_names().text, " ")));
+    return 1;
+}
+
+/* names_path(key, value) -> whether this value of the setting is a file or folder */
+static int names_path(lua_State *lua) {
+    const Setting *setting =
+        lua_type(lua, 1) == LUA_TSTRING ? setting_find(common_settings, lua_tostring(lua, 1)) : NULL;
+    const bool is_text = lua_type(lua, 2) == LUA_TSTRING;
+    lua_pushboolean(lua,
+                    setting && setting->names_path && is_text && setting->names_path(lua_tostring(lua, 2)));
+    return 1;
+}
+
 /* keys() -> lists of the settings that decide the `data`, may change at `test` time, or change only `speed`
  */
 static int keys(lua_State *lua) {
     json_t *data = json_array(), *test = json_array(), *speed = json_array();
     for (const Setting *setting = data_settings; setting->name; setting++)
         json_array_append_new(data, json_string(setting->name));
-    for (const char *const *key = test_time_keys; *key; key++)
-        json_array_append_new(test, json_string(*key));
-    for (const Setting *const *table = common_settings; *table; table++)
-        for (const Setting *setting = *table; setting->name; setting++)
-            if (setting->role == ROLE_SPEED)
-                json_array_append_new(speed, json_string(setting->name));
+    json_t *seen = json_object();
+    for (const Rule *const *rule = rules; *rule; rule++) {
+        Setting *table = config_rows(*rule);
+        for (const Setting *row = table; row->name; row++) {
+            if (json_object_get(seen, row->name))
+                continue;
+            json_object_set_new(seen, row->name, json_true());
+            if (row->traits & AT_TEST_TIME)
+                json_array_append_new(test, json_string(row->name));
+            if (row->role == ROLE_SPEED)
+                json_array_append_new(speed, json_string(row->name));
+        }
+        free(table);
+    }
+    json_decref(seen);
     push_json(lua, keep_json(lua, json_pack("{so so so}", "data", data, "test", test, "speed", speed)));
     return 1;
 }
@@ -227,6 +342,9 @@ int open_settings(lua_State *lua) {
                                          {"plan", plan},
                                          {"products", products},
                                          {"keys", keys},
+                                         {"rows", rows},
+                                         {"rules", list_rules},
+                                         {"names_path", names_path},
                                          {"is_known_data", is_known_data},
                                          {"suggest", suggest},
                                          {NULL, NULL}};

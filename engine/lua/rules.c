@@ -33,6 +33,7 @@ static Setting own_setting(const json_t *declared) {
                 : json_object_get(declared, "choices")    ? SETTING_CHOICE
                                                           : SETTING_TEXT,
         .help = "",
+        .role = ROLE_ALWAYS,
         .low = number_in(declared, "low", -1e15),
         .high = number_in(declared, "high", 1e15),
         .choices = text_in(declared, "choices", NULL),
@@ -46,11 +47,13 @@ static Setting own_setting(const json_t *declared) {
 static bool declare_setting(const json_t *declared, Setting *setting, Error *error) {
     const char *name = setting_text(declared, "name");
     const Setting *known = setting_find(rules[0]->settings, name);
-    known = known ? known : setting_find(common_settings, name);
+    const Setting *common = setting_find(common_settings, name);
+    known = known ? known : common;
     *setting = known ? *known : own_setting(declared);
-    setting->standard = text_in(declared, "standard", setting->standard);
+    setting->needs = common ? common->needs : NULL; /* when DBPC ignores a setting, another rule need not */
+    setting->default_text = text_in(declared, "standard", setting->default_text);
     setting->help = text_in(declared, "help", setting->help);
-    json_auto_t *text = json_string(setting->standard),
+    json_auto_t *text = json_string(setting->default_text),
                 *standard = text ? setting_convert(setting, text, error) : NULL;
     if (!text)
         bad_input(error, "'%s' is not one of DBPC's settings, so it needs a default: write %s = VALUE", name,
@@ -68,6 +71,9 @@ static bool declare_settings(LuaRule *self, Error *error) {
     for (size_t i = 0; i < count; i++)
         if (!declare_setting(json_array_get(declared, i), &self->settings[i], error))
             return false;
+    for (size_t i = 0; self->rule.readout && i < count; i++)
+        if (self->settings[i].role == ROLE_ALWAYS)
+            self->settings[i].traits |= AT_TEST_TIME;
     Setting probes = *setting_find(rules[0]->settings, "probes");
     if (!setting_find(self->rule.settings, "iterations"))
         probes.choices = "angle dead cost";

@@ -110,7 +110,7 @@ static bool restore(Run *run, ArrayFile *file, Error *error) {
                     "metrics", &metrics, "earlier_batches", &earlier_batches, "batch_metrics", &batch_metrics,
                     "best_epoch", &run->best.epoch, "best_score", &run->best.score) != 0)
         return bad_input(error, "it does not say where the run was");
-    if (format != RUN_FORMAT || strcmp(id, run->plan.id.hex) != 0)
+    if (format != RUN_FORMAT || !run_has_id(run, id))
         return bad_input(error, "it belongs to a different run");
     const Clock *clock = &run->learner.clock;
     if (run->epochs_done < 0 || run->epochs_done >= clock->epochs || tally->batches_done < 0 ||

@@ -1,6 +1,7 @@
 /* From what a user gave to the checked, complete settings of one run, and what follows from them. */
 #pragma once
 
+#include "base/mends.h"
 #include "base/settings.h"
 #include "data/dataset.h"
 
@@ -10,8 +11,16 @@ enum { ARITHMETIC_VERSION = 1 };
 /* The tables of the keys that every rule has. Ends with NULL. */
 extern const Setting *const common_settings[];
 
-/* The keys that a study may change when it measures stored weights. Ends with NULL. */
-extern const char *const test_time_keys[];
+typedef struct Rule Rule;
+
+/* A setting as a rule has it, with the labels and traits that its row inherits. {0} if it has none such. */
+Setting config_row(const Rule *rule, const char *name);
+
+/* All of them, the rule's own first, as a table to be freed. */
+Setting *config_rows(const Rule *rule);
+
+/* Removes the settings that have any of these traits. */
+void config_drop(json_t *settings, unsigned traits);
 
 /* Checks each key by itself, and fills in the defaults. See settings_resolve. */
 json_t *config_convert(const json_t *given, const json_t *places, Error *error);
@@ -28,14 +37,16 @@ json_t *config_for_measuring(const json_t *settings, const json_t *overrides, co
 int config_links(const char *layers, Error *error);
 
 typedef struct {
-    Digest id; /* of the settings that shape the result, the data, starting weights and arithmetic */
-    Digest
-        effect; /* the same with idle settings at their defaults: runs that share it compute the same bits */
+    Digest id;     /* of the settings that shape the result, the data, starting weights and arithmetic */
+    Digest effect; /* the same without the ineffective settings: runs that share it compute the same bits */
+    Digest released_id; /* under which a released version stored this run: see released.c */
+    Mends mends;
     long long parameters;
-    int layers; /* L: the input counts */
+    double bytes; /* of memory, or 0 if that was not counted */
+    int layers;   /* L: the input counts */
+    int classes;  /* that the outputs stand for */
     Shape image;
-    int classes; /* that the outputs must tell apart */
-    bool classifies, generates, reads_out, has_3x3_kernels, has_kernels;
+    bool classifies, generates, reads_out, has_kernels;
     int reconstructs; /* from this layer up; 0 for not at all */
     int train_images, validation_images, test_images;
     bool train_limited, test_limited; /* whether the limit leaves images out */
@@ -51,8 +62,8 @@ bool config_plan_from(const json_t *settings, const Dataset *data, const Digest 
                       Error *error);
 bool config_digest_weights(const char *path, Digest *digest, Error *error);
 
-/* The settings that have no effect given the others, each with the reason. */
-json_t *config_idle(const json_t *settings, const RunPlan *plan);
+/* The settings that have no effect given the others, each with the need that is not met. */
+json_t *config_ineffective(const json_t *settings, const RunPlan *plan);
 
 /* {"metrics": [{"split", "name", "layer"}, ...], "files": ["confusion", ...]}: what the run will store. A
  * probe leaves a row out where it has no value. */

@@ -92,6 +92,10 @@ static void create_buffers(Run *run) {
             allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Settled))};
 }
 
+bool run_has_id(const Run *run, const char *id) {
+    return strcmp(id, run->plan.id.hex) == 0 || strcmp(id, run->plan.released_id.hex) == 0;
+}
+
 static bool refuse_other_run(const Run *run, const json_t *record, Error *error) {
     const char *key;
     json_t *stored;
@@ -147,7 +151,7 @@ static bool find_record(Run *run, json_t **record, Error *error) {
         return true;
     }
     *record = run_read_record(run->folder.text, error);
-    return *record && (setting_is(*record, "id", run->plan.id.hex) || refuse_other_run(run, *record, error));
+    return *record && (run_has_id(run, setting_text(*record, "id")) || refuse_other_run(run, *record, error));
 }
 
 static bool create(Run *run, Error *error) {

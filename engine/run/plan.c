@@ -3,6 +3,7 @@
 
 #include "base/machine.h"
 #include "base/memory.h"
+#include "base/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,31 +11,18 @@
 static const size_t LARGEST_WEIGHTS_FILE = (size_t)16 << 30;
 static const long long MOST_PARAMETERS = 2000000000;
 
-static bool check_memory(Learner *learner, const RunPlan *plan, Error *error) {
+static bool check_memory(Learner *learner, RunPlan *plan, Error *error) {
     const long long batch = setting_integer(learner->settings, "batch");
     const int images = plan->train_images;
     double needed;
     if (!learner_count_bytes(learner, images > 0 && images < batch ? images : (int)batch, &needed, error))
         return false;
+    plan->bytes = needed;
     const double available = (double)machine_memory();
     return needed <= available || bad_input(error,
                                             "this network needs about %.1f GB of memory, and %.1f GB are "
                                             "available; reduce layers, batch or threads",
                                             needed / 1e9, available / 1e9);
-}
-
-static json_t *default_of(const Setting *setting) {
-    Error unused;
-    json_auto_t *text = json_string(setting->standard);
-    return setting_convert(setting, text, &unused);
-}
-
-/* Takes over `value`. */
-static void add_to_identity(json_t *identity, const Setting *setting, json_t *value) {
-    json_auto_t *standard = setting->role == ROLE_ADDITION ? default_of(setting) : NULL;
-    if (setting->role == ROLE_RESULT || (standard && !json_equal(value, standard)))
-        json_object_set(identity, setting->name, value);
-    json_decref(value);
 }
 
 bool config_digest_weights(const char *path, Digest *digest, Error *error) {
@@ -54,19 +42,39 @@ static Digest digest_of_settings(const json_t *settings) {
     return digest;
 }
 
+/* A NULL value stands for the default. */
+static void add_setting(json_t *identity, const Rule *rule, const Setting *setting, json_t *value) {
+    if (setting->role == ROLE_CONTENT || setting->role == ROLE_SPEED)
+        return;
+    json_auto_t *by_default = setting_default(setting);
+    const bool is_default = !value || json_equal(value, by_default);
+    if (!is_default || setting->role == ROLE_ALWAYS || released_names_default(rule, setting->name))
+        json_object_set(identity, setting->name, is_default ? by_default : value);
+    else
+        json_object_del(identity, setting->name);
+}
+
+static void add_mends(json_t *identity, const Mends *mends) {
+    for (int i = 0; i < mends->count; i++) {
+        json_auto_t *key = json_sprintf("mended %s", mends->names[i]);
+        json_object_set_new(identity, json_string_value(key), json_true());
+    }
+}
+
 static bool identify(const Learner *learner, const Dataset *data, const Digest *start, Dealt dealt,
                      RunPlan *plan, Error *error) {
     json_auto_t *identity = json_pack("{si ss}", "arithmetic", ARITHMETIC_VERSION, "data", data->hash.hex);
-    const Tables tables = tables_of(learner->rule);
-    for (const Setting *const *table = tables.list; *table; table++)
-        for (const Setting *setting = *table; setting->name; setting++)
-            add_to_identity(identity, setting,
-                            json_incref(json_object_get(learner->settings, setting->name)));
-    const char *source = learner->rule->source;
+    const Rule *rule = learner->rule;
+    auto_free Setting *rows = config_rows(rule);
+    for (const Setting *row = rows; row->name; row++)
+        add_setting(identity, rule, row, json_object_get(learner->settings, row->name));
+    const char *source = rule->essence ? rule->essence : rule->source;
     if (source)
         json_object_set_new(identity, "rule", json_string(digest_of(source, strlen(source)).hex));
     if (dealt.train || dealt.test)
         json_object_set_new(identity, "dealt", json_pack("[bb]", dealt.train, dealt.test));
+    add_mends(identity, &learner->mends);
+    add_mends(identity, &plan->mends);
     const char *path = setting_text(learner->settings, "init_from");
     Digest read;
     if (path[0] && !start && !config_digest_weights(path, &read, error))
@@ -75,12 +83,14 @@ static bool identify(const Learner *learner, const Dataset *data, const Digest *
         json_object_set_new(identity, "init_from", json_string(start ? start->hex : read.hex));
     plan->id = digest_of_settings(identity);
 
-    json_auto_t *idle = config_idle(learner->settings, plan);
-    for (void *entry = json_object_iter(idle); entry; entry = json_object_iter_next(idle, entry)) {
-        const Setting *setting = setting_find(tables.list, json_object_iter_key(entry));
-        json_object_del(identity, setting->name);
-        add_to_identity(identity, setting, default_of(setting));
-    }
+    json_auto_t *as_released = json_copy(identity);
+    released_identity(learner, as_released);
+    plan->released_id = digest_of_settings(as_released);
+
+    json_auto_t *ineffective = config_ineffective(learner->settings, plan);
+    for (const Setting *row = rows; row->name; row++)
+        if (json_object_get(ineffective, row->name))
+            add_setting(identity, rule, row, NULL);
     plan->effect = digest_of_settings(identity);
     return true;
 }
@@ -110,9 +120,7 @@ static RunPlan outline(Learner *learner, Shape image) {
         .reconstructs = setting_is(learner->settings, "reconstruct", "settle") ? 2 : learner->reconstructs};
     for (int i = 0; i < learner->network.parameter_count; i++) {
         const WeightsSpec *spec = &learner->network.parameters[i].spec;
-        const bool kernel = spec->kind != WEIGHTS_DENSE && spec->kind != WEIGHTS_CHANNELS;
-        plan.has_kernels |= kernel;
-        plan.has_3x3_kernels |= kernel && spec->kernel == 3;
+        plan.has_kernels |= spec->kind != WEIGHTS_DENSE && spec->kind != WEIGHTS_CHANNELS;
     }
     return plan;
 }
@@ -121,10 +129,11 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
                 RunPlan *plan, Error *error) {
     Architecture *architecture = &learner->network.architecture;
     const Rule *rule = rule_find(settings, error);
-    if (!rule || !learner_plan(learner, rule, settings, error) || !learner_fit(learner, data->shape, error) ||
-        !check_outputs(learner, data, error))
+    if (!rule || !learner_plan(learner, rule, settings, error) || !learner_fit(learner, data->shape, error))
         return false;
     *plan = outline(learner, data->shape);
+    if (!check_outputs(learner, data, error))
+        return false;
     if (plan->parameters > MOST_PARAMETERS)
         return bad_input(error, "layers has %lld parameters on these images, and the limit is %lld",
                          plan->parameters, MOST_PARAMETERS);

@@ -135,9 +135,7 @@ json_t *run_stored_settings(const char *folder, const json_t *overrides, const j
     if (json_object_get(overrides, "data")) {
         for (const Setting *setting = data_settings; setting->name; setting++)
             json_object_del(given, setting->name);
-        json_object_del(given, "validation");
-        json_object_del(given, "per_class");
-        json_object_del(given, "test_limit");
+        config_drop(given, OF_THE_SPLIT);
     }
     return config_for_measuring(given, overrides, places, error);
 }

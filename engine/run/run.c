@@ -139,16 +139,28 @@ void run_observe(Run *run, Observer observer, void *context) {
     run->observer_context = context;
 }
 
+static bool check_changeable(const Run *run, const char *key, Error *error) {
+    auto_free Setting *rows = config_rows(run->learner.rule);
+    json_auto_t *names = json_string(""), *typed = json_string_nocheck(key);
+    for (const Setting *row = rows; row->name; row++)
+        if (row->traits & BETWEEN_EPOCHS) {
+            json_auto_t *before = names;
+            names = json_sprintf("%s %s", json_string_value(before), row->name);
+        }
+    const Setting changeable = {"the setting to change", SETTING_CHOICE,
+                                .choices = json_string_value(names) + 1};
+    json_auto_t *allowed = setting_convert(&changeable, typed, error);
+    return allowed != NULL;
+}
+
 bool run_change(Run *run, const char *key, const json_t *value, Error *error) {
-    static const Setting changeable = {
-        "the setting to change", SETTING_CHOICE,
-        .choices = "lr_w lr_y beta_c beta_r weight_decay l2 iterations translate rotate noise occlusion"};
     if (run->folder.text[0])
         return bad_input(error, "a stored run keeps its settings; %.100s cannot change", key);
-    json_auto_t *name = json_string_nocheck(key), *allowed = setting_convert(&changeable, name, error);
+    if (!check_changeable(run, key, error))
+        return false;
     json_auto_t *changed = json_copy(run->settings);
     json_object_set(changed, key, (json_t *)value);
-    json_auto_t *resolved = allowed ? config_resolve(changed, NULL, error) : NULL;
+    json_auto_t *resolved = config_resolve(changed, NULL, error);
     for (Split split = 0; split < SPLIT_COUNT; split++)
         run->subsets[split].guessed = false;
     if (!resolved)

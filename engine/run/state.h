@@ -83,6 +83,15 @@ typedef struct {
 } Tables;
 Tables tables_of(const Rule *rule);
 
+extern const Setting image_settings[], measuring_settings[];
+
+/* open.c */
+bool run_has_id(const Run *run, const char *id);
+
+/* released.c */
+bool released_names_default(const Rule *rule, const char *name);
+void released_identity(const Learner *learner, json_t *identity);
+
 /* plan.c: the plan of the rule and the network, fitted to the data. */
 bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, RunPlan *plan, Error *error);
 

@@ -73,12 +73,10 @@ static bool first_are_fair(const Subset *subset, int wanted, int classes) {
     return fair && (present == existing || present == wanted);
 }
 
-/* MNIST's first 8 is its 62nd test image. Trials of the released searches, which never read their 32 test
- * images, keep their ids. */
+/* MNIST's first 8 is its 62nd test image. */
 bool test_limit_lacks_a_digit(const json_t *settings) {
     const long long limit = setting_integer(settings, "test_limit");
-    return setting_is(settings, "data", "mnist") && limit > 0 && limit < 62 &&
-           !(limit == 32 && setting_integer(settings, "validation") > 0);
+    return setting_is(settings, "data", "mnist") && limit > 0 && limit < 62;
 }
 
 /* Known sets are shuffled, and their runs are identified without the files. So their first images stay, as in

@@ -101,7 +101,7 @@ static void a_few_of_mnists_test_images_have_every_digit(void **state) {
         int of_last_class;
     } cases[] = {{"test_limit=32", 8},
                  {"test_limit=60; validation=5", 15},
-                 {"test_limit=32; validation=5", 0},
+                 {"test_limit=32; validation=5", 8},
                  {"test_limit=62", 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Error error;

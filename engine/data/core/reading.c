@@ -11,19 +11,33 @@ static const char LAYOUTS[] = "auto channels_first channels_last", TRANSPOSES[] 
 
 #define CONTENT .role = ROLE_CONTENT
 
+static bool names_files(const char *value) {
+    return value[0] && !words_have(KNOWN_SETS, value);
+}
+
 const Setting data_settings[] = {
-    {"data", SETTING_TEXT, "mnist", KNOWN_SETS ", or a file or folder", CONTENT},
-    {"data_seed", SETTING_INTEGER, "1", "seed of the shapes and of a held-out split", 0, UINT32_MAX, CONTENT},
-    {"data_holdout", SETTING_REAL, "0.2", "share held out if there is no test split", 0.001, 0.999, CONTENT},
+    {"data", SETTING_TEXT, "mnist", KNOWN_SETS ", or a file or folder", CONTENT, .names_path = names_files,
+     .label = "Data set", .value_labels = "mnist=MNIST; fashion=Fashion-MNIST; cifar10=CIFAR-10"},
+    {"data_seed", SETTING_INTEGER, "1", "seed of the shapes and of a held-out split", 0, UINT32_MAX, CONTENT,
+     .examples = "1; 2"},
+    {"data_holdout", SETTING_REAL, "0.2", "share held out if there is no test split", 0.001, 0.999, CONTENT,
+     .examples = "0.2; 0.4"},
     {"data_select", SETTING_TEXT, "", "among several sets, a word in the paths to read", CONTENT},
-    {"data_label", SETTING_TEXT, "", "the label's column or folder: a name, first, last or none", CONTENT},
-    {"data_size", SETTING_TEXT, "", "HEIGHTxWIDTH: how flat rows fold, or the size to scale to", CONTENT},
+    {"data_label", SETTING_TEXT, "", "the label's column or folder: a name, first, last or none", CONTENT,
+     .traits = READS_FILES},
+    {"data_size", SETTING_TEXT, "", "HEIGHTxWIDTH: how flat rows fold, or the size to scale to", CONTENT,
+     .traits = READS_FILES},
     {"data_colour", SETTING_CHOICE, "auto", "convert images to grey or colour", .choices = COLOURS, CONTENT},
-    {"data_layout", SETTING_CHOICE, "auto", "where arrays have their colours", .choices = LAYOUTS, CONTENT},
-    {"data_range", SETTING_TEXT, "", "BLACK,WHITE: their stored values, if not 0,1 or 0,255", CONTENT},
-    {"data_transpose", SETTING_CHOICE, "auto", "swap rows and columns", .choices = TRANSPOSES, CONTENT},
-    {"data_background", SETTING_CHOICE, "white", "behind transparency", .choices = "white black", CONTENT},
-    {"data_invert", SETTING_FLAG, "false", "swap black and white, for dark ink on paper", CONTENT},
+    {"data_layout", SETTING_CHOICE, "auto", "where arrays have their colours", .choices = LAYOUTS, CONTENT,
+     .traits = READS_FILES},
+    {"data_range", SETTING_TEXT, "", "BLACK,WHITE: their stored values, if not 0,1 or 0,255", CONTENT,
+     .traits = READS_FILES},
+    {"data_transpose", SETTING_CHOICE, "auto", "swap rows and columns", .choices = TRANSPOSES, CONTENT,
+     .traits = READS_ANY_IMAGES},
+    {"data_background", SETTING_CHOICE, "white", "behind transparency", .choices = "white black", CONTENT,
+     .traits = READS_FILES},
+    {"data_invert", SETTING_FLAG, "false", "swap black and white, for dark ink on paper", CONTENT,
+     .traits = READS_ANY_IMAGES},
     {0},
 };
 

@@ -17,17 +17,62 @@ local config = {}
 ---@field overrides Settings from the command line
 ---@field is_preset boolean? it has no folder
 
----The settings that may name a file, and whether a value does.
----@type table<string, fun(value: string): any>
-config.PATHS = {
-  data = function(value) return value ~= "" and not native.is_known_data(value) end,
-  init_from = function(value) return value ~= "" end,
-  rule = function(value) return value:find "%.lua$" end,
-}
+---All that the engine says of a setting. engine/base/settings.h explains the fields.
+---@class SettingRow
+---@field name string
+---@field type "integer"|"real"|"flag"|"choice"|"words"|"text"
+---@field default any
+---@field help string
+---@field low number?
+---@field high number?
+---@field choices string[]?
+---@field examples string[]? as typed on a command line
+---@field varies "epoch"|"link"|"channel"|nil
+---@field needs string?
+---@field label string?
+---@field symbol string?
+---@field short_label string?
+---@field value_labels table<string, string>?
+---@field own boolean the rule declares it
+---@field of_data boolean it decides which data is read, and how
+---@field speed_only boolean it is no part of a run's id
+---@field may_name_path boolean
+---@field at_test_time boolean
+---@field between_epochs boolean
+---@field alters_test_images boolean
+---@field of_machine boolean
+---@field size_of_run boolean
+
+local rows_by_rule = {}
+
+---A rule's settings, both as a list and by name. The caller must not change them.
+---@param rule string? DBPC, if none is given
+---@return table<string|integer, SettingRow>
+function config.rows(rule)
+  if not rows_by_rule[rule or ""] then
+    local rows = native.rows(rule)
+    for _, row in ipairs(rows) do rows[row.name] = row end
+    rows_by_rule[rule or ""] = rows
+  end
+  return rows_by_rule[rule or ""]
+end
+
+---The names of a rule's settings whose rows have a flag, such as "at_test_time".
+---@param flag string
+---@param rule string?
+---@return string[]
+function config.keys_with(flag, rule)
+  local flagged = tables.filter(config.rows(rule), function(row) return row[flag] end)
+  return tables.map(flagged, function(row) return row.name end)
+end
+
+---The settings that may name a file or folder.
+---@type table<string, true>
+config.PATHS = {}
+for _, key in ipairs(config.keys_with "may_name_path") do config.PATHS[key] = true end
 
 local function located(source, key, value)
-  local is_path = config.PATHS[key] and type(value) == "string" and config.PATHS[key](value)
-  return is_path and not source.is_preset and sandbox.beside(source.path, value) or value
+  return native.names_path(key, value) and not source.is_preset and sandbox.beside(source.path, value) or value
 end
 
 ---A path as the script gave it, which does not depend on where the command was typed.
@@ -38,7 +83,7 @@ end
 function config.as_written(source, key, value)
   local folder = sandbox.beside(source.path, "")
   local located_here = type(value) == "string" and not source.overrides[key] and value:sub(1, #folder) == folder
-  return located_here and config.PATHS[key](value) and value:sub(#folder + 1) or value
+  return located_here and native.names_path(key, value) and value:sub(#folder + 1) or value
 end
 
 ---Makes the paths that a script gave start at its folder, and puts the command line on top.

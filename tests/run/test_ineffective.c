@@ -1,75 +1,27 @@
-/* What a plan promises: an idle setting changes no bit, and a run stores what was foretold. */
+/* What a plan promises: an ineffective setting changes no bit, and a run stores what was foretold. */
 #include "run/tiny.h"
 
 #include "base/random.h"
+#include "learn/rule.h"
 
 #include <stdlib.h>
 
-/* Two values for each key that can be idle, or that decides whether another is. */
-static const char *const VALUES[][3] = {
-    {"epochs", "0", "1"},
-    {"epochs", "2", "1"},
-    {"optimizer", "sgd", "adam"},
-    {"sgd_momentum", "0", "0.5"},
-    {"adam_beta2", "0.9", "0.99"},
-    {"schedule", "cosine", "steps"},
-    {"lr_final", "0", "0.5"},
-    {"lr_w", "0.01", "0.02"},
-    {"warmup", "0", "3"},
-    {"weight_decay", "0", "0.1"},
-    {"l2", "0", "0.1"},
-    {"clip", "0", "0.001"},
-    {"init", "normal", "he"},
-    {"init_std", "0.05", "0.1"},
-    {"init_gain", "1", "0.5"},
-    {"shuffle", "true", "false"},
-    {"translate", "0", "0.1"},
-    {"rotate", "0", "10"},
-    {"flip", "true", "false"},
-    {"preview", "2", "3"},
-    {"iterations", "0", "3"},
-    {"lr_y", "0.1", "0.05"},
-    {"momentum_y", "0", "0.3"},
-    {"lambda_f", "1", "0.5"},
-    {"lambda_b", "0", "0.1"},
-    {"predictions", "live", "frozen"},
-    {"sweep", "true", "false"},
-    {"readout", "forward", "settle"},
-    {"beta_c", "1", "0.5"},
-    {"beta_r", "0", "0.1"},
-    {"reconstruct_every", "1", "2"},
-    {"feedback", "transpose", "reshape"},
-    {"backend", "cpu", "ref"},
-    {"kernels", "auto", "portable"},
-    {"convolution", "winograd", "direct"},
-    {"threads", "1", "2"},
-    {"missing", "0", "0.5"},
-    {"fill", "zero", "mean"},
-    {"fill", "zero", "settle"},
-    {"fill_layer", "2", "3"},
-    {"reconstruct", "feedback", "settle"},
-    {"generate", "auto", "settle"},
-    {"settle_limit", "2", "3"},
-    {"settle_tolerance", "0", "0.5"},
-    {"linear_probe", "0", "10"},
-    {"patience", "0", "1"},
-    {"stop_on", "accuracy", "loss"},
-    {"measure_every", "0", "2"},
-    {"label_noise", "0", "0.5"},
-    {"per_class", "0", "1"},
-    {"task_epochs", "0", "1"},
-    {"task_outputs", "separate", "shared"},
-    {"train_limit", "0", "100"},
-    {"test_limit", "0", "100"},
-    {"pretrain_share", "0", "0.5"},
-    {"pretrain_batch", "5", "10"},
-    {"alpha", "0.4", "0.2"},
-    {"beta", "1", "0.5"},
-    {"lr_regression", "0.05", "0.01"},
-    {"lr_generation", "0.005", "0.01"},
-    {"lr_classifier", "0.005", "0.01"},
-    {"pretrain_momentum", "0", "0.5"},
-};
+/* One of the row's examples or choices, to be freed; NULL if it has none. */
+static char *draw_value(const Setting *row, Random *random) {
+    const char *values = row->examples               ? row->examples
+                         : row->type == SETTING_FLAG ? "true false"
+                                                     : row->choices;
+    const char *separator = row->examples ? "; " : " ";
+    if (!values)
+        return NULL;
+    int count = 1;
+    for (const char *at = values; (at = strstr(at, separator)); at++)
+        count++;
+    for (int skipped = random_below(random, count); skipped > 0; skipped--)
+        values = strstr(values, separator) + strlen(separator);
+    const char *end = strstr(values, separator);
+    return strndup(values, end ? (size_t)(end - values) : strlen(values));
+}
 
 /* Takes the value if the rule and the data allow it. */
 static bool try_value(json_t *given, const char *key, const char *value) {
@@ -87,10 +39,25 @@ static Run *train_drawn(int rule, Random *random) {
         !tiny_rule(rule, false) || (tiny_rule(rule, true) && random_below(random, 4) == 0);
     json_auto_t *given =
         tiny_settings(settings_from("%s; validation=4; settle_limit=2", tiny_rule(rule, convolutional)));
-    for (size_t i = 0; i < COUNT_OF(VALUES); i++)
-        if (random_below(random, 5) > 0)
-            try_value(given, VALUES[i][0], VALUES[i][1 + random_below(random, 2)]);
+    auto_free Setting *rows = config_rows(rules[rule]);
+    for (const Setting *row = rows; row->name; row++) {
+        auto_free char *value = draw_value(row, random);
+        const bool is_timed = value && words_have(value, "cost");
+        if (value && !is_timed && row->role != ROLE_CONTENT && random_below(random, 5) > 0)
+            try_value(given, row->name, value);
+    }
     return tiny_train(json_incref(given), NULL);
+}
+
+static void fail_with_differences(const json_t *one, const json_t *other) {
+    json_t *differences = json_object(), *value;
+    const char *key;
+    json_object_foreach((json_t *)other, key, value) {
+        if (!json_equal(value, json_object_get(one, key)))
+            json_object_set(differences, key, value);
+    }
+    puts(settings_text(one));
+    fail_msg("the run above is changed by %s", settings_text(differences));
 }
 
 static void assert_same_result(const Run *one, const Run *other) {
@@ -103,30 +70,38 @@ static void assert_same_result(const Run *one, const Run *other) {
         same = !memcmp(weights[0].arrays[a].values, weights[1].arrays[a].values,
                        weights[0].arrays[a].count * sizeof(float));
     if (!same)
-        fail_msg("%s\nand\n%s\ndiffer", settings_text(run_settings(one)), settings_text(run_settings(other)));
+        fail_with_differences(run_settings(one), run_settings(other));
     for (int i = 0; i < 2; i++) {
         free(rows[i]);
         array_file_free(&weights[i]);
     }
 }
 
-static void change(json_t *given, const char *key) {
-    for (size_t i = 0; i < COUNT_OF(VALUES); i++)
-        if (strcmp(VALUES[i][0], key) == 0) {
-            json_auto_t *before = json_incref(json_object_get(given, key));
-            Error error;
-            for (int choice = 1; choice <= 2; choice++) {
-                try_value(given, key, VALUES[i][choice]);
-                json_auto_t *now = config_resolve(given, NULL, &error);
-                if (!json_equal(before, json_object_get(now, key)))
-                    break;
-            }
-            return;
-        }
-    fail_msg("%s can be idle, and this test has no values for it", key);
+static bool is_ineffective(const json_t *given, const char *key) {
+    Error error;
+    RunPlan plan;
+    json_auto_t *settings = config_resolve(given, NULL, &error);
+    assert_true(config_plan(settings, tiny_data(), &plan, &error));
+    json_auto_t *ineffective = config_ineffective(settings, &plan);
+    return json_object_get(ineffective, key);
 }
 
-static void idle_settings_change_no_bit(void **state) {
+/* A setting's own value can decide whether it matters, as a limit's does. */
+static void change(json_t *given, const Rule *rule, const char *key, Random *random) {
+    const Setting row = config_row(rule, key);
+    json_auto_t *before = json_incref(json_object_get(given, key));
+    for (int attempt = 0; attempt < 4; attempt++) {
+        auto_free char *value = draw_value(&row, random);
+        if (!value)
+            fail_msg("%s can be ineffective, so its row needs examples", key);
+        json_auto_t *text = json_string(value), *converted = setting_convert(&row, text, &(Error){0});
+        if (!json_equal(before, converted) && try_value(given, key, value) && is_ineffective(given, key))
+            return;
+        json_object_set(given, key, before);
+    }
+}
+
+static void ineffective_settings_change_no_bit(void **state) {
     (void)state;
     int rule_count = 1, changed = 0;
     while (rules[rule_count])
@@ -135,11 +110,12 @@ static void idle_settings_change_no_bit(void **state) {
     for (int trial = 0; trial < TRIALS; trial++) {
         Random random = random_stream(1, RANDOM_TEST, 0, trial);
         Run *run = train_drawn(trial % 2 ? 0 : trial / 2 % rule_count, &random);
-        json_auto_t *idle = config_idle(run_settings(run), run_plan(run));
+        json_auto_t *ineffective = config_ineffective(run_settings(run), run_plan(run));
         json_t *given = json_deep_copy(run_settings(run));
-        for (void *entry = json_object_iter(idle); entry; entry = json_object_iter_next(idle, entry))
+        for (void *entry = json_object_iter(ineffective); entry;
+             entry = json_object_iter_next(ineffective, entry))
             if (random_below(&random, 4) > 0)
-                change(given, json_object_iter_key(entry));
+                change(given, rule_find(given, &(Error){0}), json_object_iter_key(entry), &random);
         Run *other = tiny_train(given, NULL);
         assert_same_result(run, other);
         assert_string_equal(run_plan(run)->effect.hex, run_plan(other)->effect.hex);
@@ -161,7 +137,7 @@ static bool share_an_effect(const char *words, const char *change) {
     return strcmp(plans[0].effect.hex, plans[1].effect.hex) == 0;
 }
 
-static void only_idle_settings_share_an_effect(void **state) {
+static void only_ineffective_settings_share_an_effect(void **state) {
     (void)state;
     assert_true(share_an_effect("", "sgd_momentum=0.9"));
     assert_false(share_an_effect("optimizer=sgd", "sgd_momentum=0.9"));
@@ -218,8 +194,8 @@ static void a_run_stores_what_was_foretold(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(idle_settings_change_no_bit),
-                                       cmocka_unit_test(only_idle_settings_share_an_effect),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(ineffective_settings_change_no_bit),
+                                       cmocka_unit_test(only_ineffective_settings_share_an_effect),
                                        cmocka_unit_test(a_run_stores_what_was_foretold)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
