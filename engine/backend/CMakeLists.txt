@@ -10,7 +10,8 @@ function(add_kernels name width registers)
   target_link_libraries(kernels_${name} PRIVATE dbpc_base)
   target_compile_definitions(kernels_${name} PRIVATE TABLE=kernels_${name} NAME="${name}" WIDTH=${width}
                                                      REGISTERS=${registers})
-  target_compile_options(kernels_${name} PRIVATE -ffp-contract=fast -fno-math-errno -Wno-psabi ${ARGN})
+  target_compile_options(kernels_${name} PRIVATE -ffp-contract=fast -fno-trapping-math -fno-math-errno -Wno-psabi
+                                                 ${ARGN})
   target_sources(dbpc_backend PRIVATE $<TARGET_OBJECTS:kernels_${name}>)
 endfunction()
 

@@ -128,15 +128,47 @@ void tensor_copy_samples(const Slice *slice, const Tensor *from, int first, Tens
  * keys[sample] and on its own place, in every back end. */
 void tensor_draw_mask(const Slice *slice, Tensor *mask, float share, const uint64_t *keys);
 
-/* STEP is in > parameter, POWER is in^parameter, CLIP limits to +-parameter, and OFFSET adds it. `in` may be
- * `out`. */
-typedef enum { MAP_ABS, MAP_SIGN, MAP_STEP, MAP_POWER, MAP_EXP, MAP_LOG, MAP_CLIP, MAP_OFFSET } Map;
+/* STEP is in > parameter, POWER is in^parameter, CLIP limits to +-parameter, OFFSET adds it, and AT_LEAST is
+ * max(in, parameter). `in` may be `out`. */
+typedef enum {
+    MAP_ABS,
+    MAP_SIGN,
+    MAP_STEP,
+    MAP_POWER,
+    MAP_EXP,
+    MAP_LOG,
+    MAP_CLIP,
+    MAP_OFFSET,
+    MAP_SQRT,
+    MAP_RECIPROCAL,
+    MAP_SOFTPLUS,
+    MAP_AT_LEAST,
+    MAP_COUNT,
+} Map;
 void tensor_map(const Slice *slice, Map map, float parameter, const Tensor *in, Tensor *out);
 
 /* One number for each sample: its first largest unit, or -1 if any is not finite; a dot product. `places` is
  * filled by the next backend_collect at the latest. */
 void tensor_largest(const Slice *slice, const Tensor *flat, int *places);
 void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *sums);
+
+/* `numbers` has one unit. These give it each sample's sum, and give every unit its sample's number. */
+void tensor_sum_units(const Slice *slice, const Tensor *in, Tensor *numbers);
+void tensor_spread(const Slice *slice, const Tensor *numbers, Tensor *out);
+
+/* out = condition != 0 ? a : b. `out` may be any of the inputs. */
+void tensor_select(const Slice *slice, const Tensor *condition, const Tensor *a, const Tensor *b,
+                   Tensor *out);
+
+/* 1 at each sample's first largest unit, in the order [channel, y, x], and 0 elsewhere. `in` may be `out`. */
+void tensor_mark_largest(const Slice *slice, const Tensor *in, Tensor *out);
+
+/* Standard normal numbers, or uniform ones from [0, 1). Each depends only on keys[sample], whose bits must be
+ * well mixed, and on its own place. */
+void tensor_draw(const Slice *slice, Tensor *out, bool normal, const uint64_t *keys);
+
+/* From maps to a flat tensor of the same size, or back, in the order [channel, y, x]. */
+void tensor_reshape(const Slice *slice, const Tensor *from, Tensor *to);
 
 /* Every sample of `out` becomes the mean of the slice's. */
 void tensor_mean_samples(const Slice *slice, const Tensor *in, Tensor *out);
@@ -164,6 +196,7 @@ typedef struct {
     int moments;
     int stride; /* 0 means 1. Padding is kernel / 2, so above = ceil(below / stride). Only 1 if reshaped. */
     bool reads_image;
+    int turns; /* the most gradients that a slice adds along one route between updates; 0 means 1 */
 } WeightsSpec;
 
 size_t weights_count(const WeightsSpec *spec);
@@ -179,8 +212,8 @@ void weights_map(const Slice *slice, Weights *weights, Route route, Tensor *in, 
 /* For WEIGHTS_CHANNELS: out = in .* max(weights, 0). */
 void weights_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
 
-/* Adds scale * d<error, apply(in)>/dW to the route's gradient. `in` is NULL for a shift. Dense weights take
- * one call for each route and slice between updates. */
+/* Adds scale * d<error, apply(in)>/dW to the route's gradient. `in` is NULL for a shift. Every slice of a
+ * batch must do so equally often. */
 void weights_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in, const Tensor *error,
                           float scale);
 

@@ -50,9 +50,20 @@ EVERYWHERE float mapped(Map map, float parameter, float x) {
         return logf(x);
     case MAP_CLIP:
         return x > parameter ? parameter : x < -parameter ? -parameter : x;
-    default:
+    case MAP_OFFSET:
         return x + parameter;
+    case MAP_SQRT:
+        return sqrtf(x);
+    case MAP_RECIPROCAL:
+        return 1 / x;
+    case MAP_SOFTPLUS:
+        return (x > 0 ? x : 0) + log1pf(expf(-fabsf(x)));
+    case MAP_AT_LEAST:
+        return x < parameter ? parameter : x;
+    case MAP_COUNT:
+        break;
     }
+    return NAN;
 }
 
 EVERYWHERE void softmax(float *units, int count) {
@@ -74,6 +85,15 @@ EVERYWHERE int first_largest(const float *values, int count) {
         if (values[i] > values[best])
             best = i;
     }
+    return best;
+}
+
+/* In one sample's values, [pixel, pitch]. Among equals it is the first in the order [channel, pixel]. */
+EVERYWHERE int place_of_largest(const float *values, int channels, int pixels, int pitch) {
+    int best = 0;
+    for (int c = 0; c < channels; c++)
+        for (int at = c; at < pixels * pitch; at += pitch)
+            best = values[at] > values[best] ? at : best;
     return best;
 }
 

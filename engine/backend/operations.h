@@ -30,6 +30,8 @@ struct Weights {
     float *gradients[DIRECTIONS]; /* each is `copies` sums, `stored` apart */
     int copies;
     atomic_int added[DIRECTIONS]; /* samples in each gradient, counted as often as they were added */
+    int *
+        turns[DIRECTIONS]; /* for factored gradients: how often the slice that starts at a sample has added */
 };
 
 /* Each array has a number for every channel, padded as a pixel is. */
@@ -95,6 +97,12 @@ typedef const WeightsOperations *OperationsFor(const WeightsSpec *);
     ROW(draw_mask, tensor_draw_mask)           \
     ROW(largest, tensor_largest)               \
     ROW(dot, tensor_dot)                       \
+    ROW(sum_units, tensor_sum_units)           \
+    ROW(spread, tensor_spread)                 \
+    ROW(select, tensor_select)                 \
+    ROW(mark_largest, tensor_mark_largest)     \
+    ROW(draw, tensor_draw)                     \
+    ROW(reshape, tensor_reshape)               \
     ROW(feed, tensor_feed)                     \
     ROW(prepare_scorer, PrepareScorer)         \
     ROW(score, ScoreImages)                    \

@@ -118,6 +118,36 @@ void tensor_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *su
     OPERATION(slice->backend, dot)(slice, a, b, sums);
 }
 
+void tensor_sum_units(const Slice *slice, const Tensor *in, Tensor *numbers) {
+    assert(shape_size(numbers->shape) == 1);
+    OPERATION(slice->backend, sum_units)(slice, in, numbers);
+}
+
+void tensor_spread(const Slice *slice, const Tensor *numbers, Tensor *out) {
+    assert(shape_size(numbers->shape) == 1);
+    OPERATION(slice->backend, spread)(slice, numbers, out);
+}
+
+void tensor_select(const Slice *slice, const Tensor *condition, const Tensor *a, const Tensor *b,
+                   Tensor *out) {
+    assert(condition->stride == out->stride && a->stride == out->stride && b->stride == out->stride);
+    OPERATION(slice->backend, select)(slice, condition, a, b, out);
+}
+
+void tensor_mark_largest(const Slice *slice, const Tensor *in, Tensor *out) {
+    OPERATION(slice->backend, mark_largest)(slice, in, out);
+}
+
+void tensor_draw(const Slice *slice, Tensor *out, bool normal, const uint64_t *keys) {
+    OPERATION(slice->backend, draw)(slice, out, normal, keys);
+}
+
+void tensor_reshape(const Slice *slice, const Tensor *from, Tensor *to) {
+    assert(shape_size(from->shape) == shape_size(to->shape) && from->values != to->values);
+    assert(pixel_count(from) == 1 || pixel_count(to) == 1);
+    OPERATION(slice->backend, reshape)(slice, from, to);
+}
+
 static void resample(const Slice *slice, Resampling job) {
     OPERATION(slice->backend, resample)(slice, &job);
 }

@@ -2,6 +2,7 @@
 #include "backend/operations.h"
 
 #include <assert.h>
+#include <string.h>
 
 size_t weights_count(const WeightsSpec *spec) {
     const size_t outputs = spec->above.channels;
@@ -46,6 +47,7 @@ Weights *weights_create_plain(Backend *backend, const WeightsSpec *spec) {
 Weights *weights_create(Backend *backend, const WeightsSpec *spec) {
     WeightsSpec complete = *spec;
     complete.stride = at_least(spec->stride, 1);
+    complete.turns = at_least(spec->turns, 1);
     assert(!spec->reshaped || spec->kind == WEIGHTS_DENSE ||
            (spec->kind != WEIGHTS_DEPTHWISE && complete.stride == 1));
     const WeightsOperations *operations = OPERATION(backend, operations_for)(&complete);
@@ -81,23 +83,25 @@ void weights_add_gradient(const Slice *slice, Weights *weights, Route route, Ten
     weights->operations->add_gradient(slice, weights, route, in, error, scale);
 }
 
-/* A dense gradient is kept as its factors, with room for one pair from each sample. */
-static bool is_complete(const Weights *weights, Route route, int samples) {
-    return weights->spec.kind != WEIGHTS_DENSE || weights->added[route] == 0 ||
-           weights->added[route] == samples;
+/* A dense gradient is kept as its factors, so every sample must have added equally often. */
+static void forget_gradient(const Backend *backend, Weights *weights, Route route, int samples) {
+    int *turns = weights->turns[route];
+    if (turns) {
+        assert(weights->added[route] == turns[0] * samples);
+        memset(turns, 0, backend->workload.batch * sizeof *turns);
+    }
+    weights->added[route] = 0;
 }
 
 void weights_take_gradient(Backend *backend, Weights *weights, Route route, int samples, float *values) {
-    assert((int)route < DIRECTIONS && weights->spec.learns[route] && is_complete(weights, route, samples));
+    assert((int)route < DIRECTIONS && weights->spec.learns[route]);
     weights->operations->take_gradient(backend, weights, route, values);
-    weights->added[route] = 0;
+    forget_gradient(backend, weights, route, samples);
 }
 
 void weights_update_all(Backend *backend, Weights *const *weights, const Update *updates, int count) {
     OPERATION(backend, update_all)(backend, weights, updates, count);
     for (int i = 0; i < count; i++)
-        for (Route route = 0; (int)route < DIRECTIONS; route++) {
-            assert(is_complete(weights[i], route, updates[i].samples));
-            weights[i]->added[route] = 0;
-        }
+        for (Route route = 0; (int)route < DIRECTIONS; route++)
+            forget_gradient(backend, weights[i], route, updates[i].samples);
 }

@@ -13,10 +13,13 @@ static NamedArray describe(const Parameter *parameter, int part) {
     const int inputs = spec->kind == WEIGHTS_DEPTHWISE ? 1 : spec->below.channels;
     if (spec->kind == WEIGHTS_CONVOLUTION || spec->kind == WEIGHTS_DEPTHWISE)
         array = (NamedArray){.rank = 4, .sizes = {spec->above.channels, inputs, spec->kernel, spec->kernel}};
+    const Shape units = parameter->units;
+    if (units.height * units.width > 1)
+        array = (NamedArray){.rank = 3, .sizes = {units.channels, units.height, units.width}};
     if (part == 0)
         snprintf(array.name, sizeof array.name, "%s", parameter->name);
     else
-        snprintf(array.name, sizeof array.name, "%s.m%d", parameter->name, part);
+        snprintf(array.name, sizeof array.name, "%s.m%c", parameter->name, '0' + part);
     return array;
 }
 
@@ -41,10 +44,13 @@ static SizesText sizes_text(const NamedArray *array) {
     return sizes;
 }
 
-static bool fits(const NamedArray *wanted, const NamedArray *found, Error *error) {
+/* A number for each unit may come in any shape of the right size. */
+static bool fits(const Parameter *parameter, const NamedArray *wanted, const NamedArray *found,
+                 Error *error) {
     if (!found)
         return bad_input(error, "it has no array %s, which this network needs", wanted->name);
-    if (strcmp(sizes_text(found).text, sizes_text(wanted).text) != 0)
+    const bool same_units = parameter->units.channels && found->count == shape_size(parameter->units);
+    if (!same_units && strcmp(sizes_text(found).text, sizes_text(wanted).text) != 0)
         return bad_input(error, "%s has the shape [%s], but these layers and images need [%s]", wanted->name,
                          sizes_text(found).text, sizes_text(wanted).text);
     for (size_t i = 0; i < found->count; i++)
@@ -58,7 +64,7 @@ bool network_import(Network *network, bool moments, const ArrayFile *file, Error
     each_parameter (p, network)
         for (int part = 0; part <= (moments ? p->spec.moments : 0); part++, used++) {
             const NamedArray wanted = describe(p, part), *found = array_file_find(file, wanted.name);
-            if (!fits(&wanted, found, error))
+            if (!fits(p, &wanted, found, error))
                 return false;
             weights_write(network->backend, p->weights, part, found->values);
         }

@@ -21,8 +21,10 @@ void network_declare(Network *network, Parameter parameter) {
     const int routes = spec->learns[ROUTE_UP] + spec->learns[ROUTE_DOWN], count = network->parameter_count++;
     spec->moments =
         parameter.statistic ? 0 : network->wiring.shared_moments + routes * network->wiring.moments_per_route;
-    snprintf(parameter.name, sizeof parameter.name, parameter.ordinal > 1 ? "%s%d_%d" : "%s%d",
-             parameter.sort, parameter.link, parameter.ordinal);
+    spec->turns = spec->turns ? spec->turns : network->wiring.turns;
+    if (!parameter.name[0])
+        snprintf(parameter.name, sizeof parameter.name, parameter.ordinal > 1 ? "%s%d_%d" : "%s%d",
+                 parameter.sort, parameter.link, parameter.ordinal);
     network->trained_numbers += parameter.statistic ? 0 : (long long)weights_count(spec);
     if ((count & (count - 1)) == 0) /* full at each power of two */
         network->parameters = reallocate(network->parameters, count ? 2 * count : 1, sizeof parameter);

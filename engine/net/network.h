@@ -10,6 +10,7 @@ extern const Setting network_settings[];
 typedef struct {
     bool biased;
     bool goes_down; /* the way down learns */
+    bool down_only; /* and the way up neither learns nor has biases */
     bool reshaped;
     bool untied;           /* beside each w is a second matrix v, for the way down */
     bool v_carries_errors; /* down* goes through v, not w */
@@ -17,6 +18,7 @@ typedef struct {
     bool v_starts_as_w;
     Stretch stretch; /* how the way down undoes pooling */
     int shared_moments, moments_per_route;
+    int turns; /* as in a WeightsSpec, for the parameters that do not say */
 } Wiring;
 
 typedef enum { START_CONSTANT, START_DRAWN, START_POSITIVE } Start;
@@ -32,8 +34,10 @@ typedef struct {
     bool decays;    /* under weight_decay and l2 */
     bool statistic; /* stored, but neither trained nor counted */
     Weights **home; /* where a node wants the weights, once they exist; or NULL */
+    bool frozen;    /* the optimizer leaves it alone */
+    Shape units;    /* if given, a flat array stands for a layer of this shape */
 
-    char name[24];
+    char name[58]; /* made from the sort, unless it is given */
     Weights *weights;
 } Parameter;
 

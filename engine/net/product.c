@@ -28,7 +28,7 @@ void product_declare(Network *network, Node *node, WeightsKind kind, int kernel,
                  .stride = stride,
                  .reads_image = node->in[0] == 0,
                  .reshaped = wiring->reshaped && kind == WEIGHTS_CONVOLUTION,
-                 .learns = {true, wiring->goes_down && !wiring->untied}},
+                 .learns = {!wiring->down_only, wiring->down_only || (wiring->goes_down && !wiring->untied)}},
     };
     network_declare(network, w);
     if (wiring->untied) {
@@ -40,7 +40,7 @@ void product_declare(Network *network, Node *node, WeightsKind kind, int kernel,
         v.spec.learns[ROUTE_DOWN] = wiring->goes_down;
         network_declare(network, v);
     }
-    if (wiring->biased && !node->unbiased)
+    if (wiring->biased && !wiring->down_only && !node->unbiased)
         network_declare(network, channel_parameter("b", node->link, node->ordinal, node->shape, ROUTE_UP,
                                                    &node->weights[PRODUCT_BIAS]));
 }

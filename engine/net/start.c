@@ -32,21 +32,28 @@ const Setting network_settings[] = {
     {0},
 };
 
-static double deviation(const json_t *settings, Init init, const WeightsSpec *spec, bool last) {
-    const double fan_in = (double)weights_count(spec) / spec->above.channels;
-    const double fan_out =
-        spec->kind == WEIGHTS_DEPTHWISE
-            ? fan_in
-            : spec->above.channels * (spec->kind == WEIGHTS_DENSE ? 1 : spec->kernel * spec->kernel);
+typedef struct {
+    double in, out;
+} Fans;
+
+/* How many inputs each output has, and the reverse, along the way that predicts. */
+static Fans fans_of(const Network *network, const WeightsSpec *spec) {
+    const double in = (double)weights_count(spec) / spec->above.channels;
+    const int taps = spec->kind == WEIGHTS_DENSE ? 1 : spec->kernel * spec->kernel;
+    const double out = spec->kind == WEIGHTS_DEPTHWISE ? in : spec->above.channels * taps;
+    return network->wiring.down_only ? (Fans){out, in} : (Fans){in, out};
+}
+
+static double deviation(const json_t *settings, Init init, Fans fans, bool last) {
     switch (init) {
     case INIT_BALANCED:
-        return last ? 0.1 / sqrt(fan_in) : sqrt(1 / fmax(fan_in, fan_out));
+        return last ? 0.1 / sqrt(fans.in) : sqrt(1 / fmax(fans.in, fans.out));
     case INIT_HE:
-        return sqrt(2 / fan_in);
+        return sqrt(2 / fans.in);
     case INIT_XAVIER:
-        return sqrt(2 / (fan_in + fan_out));
+        return sqrt(2 / (fans.in + fans.out));
     case INIT_UNIFORM:
-        return sqrt(1 / (3 * fan_in));
+        return sqrt(1 / (3 * fans.in));
     default:
         return setting_real(settings, "init_std");
     }
@@ -55,8 +62,9 @@ static double deviation(const json_t *settings, Init init, const WeightsSpec *sp
 static void draw(const Network *network, const Parameter *parameter, const json_t *settings, float *values) {
     const Architecture *architecture = &network->architecture;
     const Init init = setting_choice(settings, "init", INIT_NAMES);
-    const bool last = parameter->link == architecture->layers - 1;
-    double scale = setting_real(settings, "init_gain") * deviation(settings, init, &parameter->spec, last);
+    const bool last = parameter->link == architecture->layers - 1 && !network->wiring.down_only;
+    double scale = setting_real(settings, "init_gain") *
+                   deviation(settings, init, fans_of(network, &parameter->spec), last);
     if (parameter->residual && init != INIT_NORMAL)
         scale /= architecture->skips;
     Random random = random_stream(setting_integer(settings, "seed"), RANDOM_WEIGHTS, parameter->stream,

@@ -37,7 +37,8 @@ static void record_gradient(Trial *trial, Weights *weights, Route route, size_t 
 }
 
 static void products(Trial *trial, WeightsKind kind) {
-    const WeightsSpec spec = random_spec(trial, kind);
+    WeightsSpec spec = random_spec(trial, kind);
+    spec.turns = 2;
     Weights *weights = random_weights(trial, &spec);
     Tensor *below = random_tensor(trial, spec.below, 0.3), *out;
     Tensor *above = random_tensor(trial, spec.above, random_below(&trial->random, 2) ? 0.7 : 0);
@@ -49,8 +50,7 @@ static void products(Trial *trial, WeightsKind kind) {
     }
     weights_add_gradient(&trial->slice, weights, ROUTE_UP, below, above, 0.5F);
     weights_add_gradient(&trial->slice, weights, ROUTE_DOWN, above, below, -2);
-    if (kind != WEIGHTS_DENSE)
-        weights_add_gradient(&trial->slice, weights, ROUTE_UP, below, above, 1);
+    weights_add_gradient(&trial->slice, weights, ROUTE_UP, below, random_tensor(trial, spec.above, 0.5), 1);
     for (int take = 0; take < 2 * DIRECTIONS; take++) /* the second time, they are zero */
         record_gradient(trial, weights, take % DIRECTIONS, weights_count(&spec));
 }
@@ -162,10 +162,11 @@ static void by_sample(Trial *trial) {
     const Shape shape = random_maps(trial, 20);
     Tensor *in = random_tensor(trial, shape, 0.2), *positive = poisoned_tensor(trial, shape), *out[3];
     tensor_map(slice, MAP_EXP, 0, in, positive);
-    for (Map map = MAP_ABS; map <= MAP_OFFSET; map++) {
+    for (Map map = MAP_ABS; map < MAP_COUNT; map++) {
         out[0] = poisoned_tensor(trial, shape);
-        tensor_map(slice, map, -0.5F + (float)(map == MAP_CLIP),
-                   map == MAP_LOG || map == MAP_POWER ? positive : in, out[0]);
+        const bool needs_positive =
+            map == MAP_LOG || map == MAP_POWER || map == MAP_SQRT || map == MAP_RECIPROCAL;
+        tensor_map(slice, map, -0.5F + (float)(map == MAP_CLIP), needs_positive ? positive : in, out[0]);
         record_tensor(trial, out[0], shape);
     }
     uint64_t *keys = allocate(slice->samples, sizeof *keys);
@@ -188,6 +189,35 @@ static void by_sample(Trial *trial) {
     for (int n = 0; n < slice->samples; n++)
         recorded[n] = (float)places[n];
     free(places);
+}
+
+static void across_units(Trial *trial) {
+    const Slice *slice = &trial->slice;
+    const Shape shape = random_maps(trial, 20), one = {1, 1, 1}, flat = {(int)shape_size(shape), 1, 1};
+    Tensor *in = random_tensor(trial, shape, 0.5), *numbers = poisoned_tensor(trial, one), *out[6];
+    Tensor *flattened = poisoned_tensor(trial, flat);
+    uint64_t *keys = allocate(slice->samples, sizeof *keys);
+    for (int n = 0; n < slice->samples; n++)
+        keys[n] = random_bits(&trial->random);
+    for (size_t i = 0; i < COUNT_OF(out); i++)
+        out[i] = poisoned_tensor(trial, shape);
+    tensor_sum_units(slice, in, numbers);
+    tensor_spread(slice, numbers, out[0]);
+    tensor_draw(slice, out[1], true, keys);
+    tensor_draw(slice, out[2], false, keys);
+    tensor_select(slice, in, out[0], out[1], out[3]);
+    tensor_mark_largest(slice, in, out[4]);
+    tensor_reshape(slice, in, flattened);
+    tensor_reshape(slice, flattened, out[5]);
+    record_tensor(trial, numbers, one);
+    for (size_t i = 0; i < COUNT_OF(out); i++)
+        record_tensor(trial, out[i], shape);
+    record_tensor(trial, flattened, flat);
+    record_tensor(trial, in, shape);
+    for (int back = 2; back <= 3; back++) /* reshaping either way keeps the order */
+        assert_memory_equal(trial->records[trial->count - back], trial->records[trial->count - 1],
+                            trial->sizes[trial->count - 1] * sizeof(float));
+    free(keys);
 }
 
 static Warp random_warp(Random *random, Shape shape) {
@@ -287,6 +317,7 @@ const Scenario scenarios[] = {
     {"updates", updates, 5, 40},
     {"elementwise", elementwise, 9, 8},
     {"by sample", by_sample, 5, 4},
+    {"across units", across_units, 5, 6},
     {"images", images, 5, 8},
     {"resampling", resampling, 3, 25},
     {"normalisation", normalisation, 9, 12},

@@ -2,13 +2,19 @@
  * touched once. */
 #include "backend/cpu/dense.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SQUARE = PANEL * PANEL, FEWEST_TO_FLIP = 2 * PANEL };
 
-static size_t sample_step(const Backend *backend) {
-    return spread(backend->workload.batch);
+/* A transposed factor is [row, turn, sample]. */
+static size_t turn_step(const Backend *backend) {
+    return round_up(backend->workload.batch, 16);
+}
+
+static size_t sample_step(const Backend *backend, const Dense *dense) {
+    return spread(dense->base.spec.turns * turn_step(backend));
 }
 
 /* Images are often mostly zeros. But weights that learn both ways have more to skip in their upper layer, and
@@ -23,14 +29,16 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
     dense->flipped = suits_flipping(backend, spec);
     dense->rows = (dense->flipped ? spec->below : spec->above).channels;
     dense->columns = (int)tensor_footprint(backend, dense->flipped ? spec->above : spec->below);
-    const int batch = backend->workload.batch, pitch = pitch_of(backend, dense->rows);
+    const int kept = backend->workload.batch * spec->turns, pitch = pitch_of(backend, dense->rows);
     weights_allocate(backend, &dense->base, spec, (size_t)dense->columns * dense->rows, 0);
     for (int route = 0; route < DIRECTIONS; route++)
-        if (spec->learns[route])
+        if (spec->learns[route]) {
             dense->factors[route] =
-                (Factors){{allocate_floats(backend, (size_t)batch * dense->columns), batch, dense->columns},
-                          {allocate_floats(backend, (size_t)batch * pitch), batch, pitch}};
-    reserve_scratch(backend, DIRECTIONS * (SQUARE + PANEL * sample_step(backend)));
+                (Factors){{allocate_floats(backend, (size_t)kept * dense->columns), kept, dense->columns},
+                          {allocate_floats(backend, (size_t)kept * pitch), kept, pitch}};
+            dense->base.turns[route] = arena_allocate(backend->values, backend->workload.batch * sizeof(int));
+        }
+    reserve_scratch(backend, DIRECTIONS * (SQUARE + PANEL * sample_step(backend, dense)));
     dense_reserve(backend);
     return &dense->base;
 }
@@ -64,15 +72,17 @@ typedef struct {
     const Factors *factors;
     const Tensor *by_column, *by_row;
     float scale;
+    int first; /* the row of the factors for the slice's first sample */
 } Keeping;
 
 /* Factors go past the caches: they are read much later, by any core, and taking such lines back is slow. */
-static void keep(const Slice *slice, Span samples, const Tensor *tensor, float scale, Panels kept) {
+static void keep(const Keeping *job, Span samples, const Tensor *tensor, float scale, Panels kept) {
+    const Slice *slice = job->slice;
     for (int column = 0; column < kept.columns; column += PANEL)
         kernels_of(slice->backend)
             ->copy(tensor->values + samples.first * tensor->stride + column, tensor->stride,
                    span_length(samples), panel_width(kept, column), scale,
-                   panel_at(kept, slice->first + samples.first, column),
+                   panel_at(kept, job->first + samples.first, column),
                    slice->backend->workload.batch >= FEW_SAMPLES);
 }
 
@@ -80,8 +90,8 @@ static void keep_samples(const void *context, Span samples, float *scratch) {
     (void)scratch;
     const Keeping *job = context;
     for (int first = samples.first; first < samples.end; first += 8) {
-        keep(job->slice, block_from(first, 8, samples.end), job->by_column, 1, job->factors->by_column);
-        keep(job->slice, block_from(first, 8, samples.end), job->by_row, job->scale, job->factors->by_row);
+        keep(job, block_from(first, 8, samples.end), job->by_column, 1, job->factors->by_column);
+        keep(job, block_from(first, 8, samples.end), job->by_row, job->scale, job->factors->by_row);
     }
     atomic_thread_fence(memory_order_seq_cst);
 }
@@ -89,42 +99,58 @@ static void keep_samples(const void *context, Span samples, float *scratch) {
 static void add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
                          const Tensor *error, float scale) {
     const Dense *dense = (Dense *)weights;
+    const int turn = weights->turns[route][slice->first]++;
+    assert(turn < weights->spec.turns);
     for_spans(slice->backend, slice->samples, (double)(dense->columns + dense->rows) / FLOATS_IN_A_CYCLE,
               keep_samples,
               &(Keeping){slice, &dense->factors[route], leads_to_rows(dense, route) ? in : error,
-                         leads_to_rows(dense, route) ? error : in, scale});
+                         leads_to_rows(dense, route) ? error : in, scale,
+                         turn * slice->backend->workload.batch + slice->first});
 }
 
-/* `transposed` gets [row, sample], for the band from `row` on. */
+/* The rows of a factor that are filled: a run for each turn, or one in all if the batch was full. */
+typedef struct {
+    int count, length;
+} Runs;
+
+static Runs runs_of(const Backend *backend, const Dense *dense, Route route) {
+    const int turns = dense->base.turns[route][0], added = dense->base.added[route];
+    return added == turns * backend->workload.batch ? (Runs){1, added} : (Runs){turns, added / turns};
+}
+
+/* `transposed` gets the band from `row` on. */
 static void transpose_factor(const Backend *backend, const Dense *dense, Route route, int row,
                              float *transposed) {
     const Panels factor = dense->factors[route].by_row;
     const int width = panel_width(factor, row);
-    kernels_of(backend)->transpose(panel_at(factor, 0, row), width, dense->base.added[route], width,
-                                   transposed, sample_step(backend));
+    const Runs runs = runs_of(backend, dense, route);
+    for (int run = 0; run < runs.count; run++)
+        kernels_of(backend)->transpose(panel_at(factor, run * backend->workload.batch, row), width,
+                                       runs.length, width, transposed + run * turn_step(backend),
+                                       sample_step(backend, dense));
 }
 
 /* One square of a gradient. */
 static void sum_square(const Backend *backend, const Dense *dense, Route route, Span rows, int column,
                        const float *transposed, Ahead *ahead, float *square) {
     const Panels factor = dense->factors[route].by_column;
-    const int width = panel_width(factor, column), samples = dense->base.added[route],
-              blocks = divide_up(samples, PANEL);
-    const size_t size = (size_t)span_length(rows) * width;
-    if (samples == 0)
-        memset(square, 0, size * sizeof(float));
-    for (int block = 0; block < blocks; block++) {
-        const Span depth = block_from(block * PANEL, PANEL, samples);
-        kernels_of(backend)->multiply_sparse(&(Product){
-            span_length(rows), width, span_length(depth), transposed + depth.first, sample_step(backend), 1,
-            panel_at(factor, depth.first, column), width, square, width, .add = block > 0, ahead});
-    }
+    const int width = panel_width(factor, column);
+    const Runs runs = runs_of(backend, dense, route);
+    if (runs.length == 0)
+        memset(square, 0, (size_t)span_length(rows) * width * sizeof(float));
+    for (int run = 0; run < runs.count; run++, transposed += turn_step(backend))
+        for (int first = 0; first < runs.length; first += PANEL)
+            kernels_of(backend)->multiply_sparse(
+                &(Product){span_length(rows), width, at_most(PANEL, runs.length - first), transposed + first,
+                           sample_step(backend, dense), 1,
+                           panel_at(factor, run * backend->workload.batch + first, column), width, square,
+                           width, .add = run > 0 || first > 0, ahead});
 }
 
 static void take_gradient(Backend *backend, Weights *weights, Route route, float *values) {
     const Dense *dense = (Dense *)weights;
     float *gradient = allocate(weights->stored, sizeof(float));
-    float *transposed = allocate(PANEL * sample_step(backend), sizeof(float));
+    float *transposed = allocate(PANEL * sample_step(backend, dense), sizeof(float));
     for (int row = 0; row < dense->rows; row += PANEL) {
         transpose_factor(backend, dense, route, row, transposed);
         for (int column = 0; column < dense->columns; column += PANEL)
@@ -151,7 +177,7 @@ static void step_square(const Backend *backend, const Dense *dense, const Update
     for (Route route = 0; (int)route < DIRECTIONS; route++) {
         if (!weights->spec.learns[route])
             continue;
-        float *gradient = scratch + route * (SQUARE + PANEL * sample_step(backend)),
+        float *gradient = scratch + route * (SQUARE + PANEL * sample_step(backend, dense)),
               *transposed = gradient + SQUARE;
         if (new_rows)
             transpose_factor(backend, dense, route, rows.first, transposed);

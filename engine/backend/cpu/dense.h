@@ -10,8 +10,8 @@ enum { FEW_SAMPLES = 10 };
 
 /* A dense gradient is never stored. Its two factors are kept, and multiplied as the weights are updated. */
 typedef struct {
-    Panels by_column; /* [sample, column] */
-    Panels by_row;    /* [sample, row], times the gradient's scale */
+    Panels by_column; /* [turn and sample, column] */
+    Panels by_row;    /* [turn and sample, row], times the gradient's scale */
 } Factors;
 
 typedef struct {

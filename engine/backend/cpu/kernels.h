@@ -105,6 +105,7 @@ typedef struct {
     /* Finishes rows that lie `step` apart in the output, starting at `at`. */
     void (*finish)(const Ending *, const Source *, int rows, int columns, size_t at, size_t step);
     void (*mix)(const Ending *, const Term *, int terms, size_t first, size_t end);
+    void (*draw)(const Tensor *, int sample, bool normal, uint64_t key);
     void (*resample)(const Resampling *, int sample);
 
     void (*input_to_spectrum)(const Tiles *);

@@ -127,11 +127,31 @@ static void resample(const Slice *slice, const Resampling *job) {
               resample_samples, &(Samples){kernels_of(slice->backend), job});
 }
 
+typedef struct {
+    const Kernels *kernels;
+    const Tensor *out;
+    bool normal;
+    const uint64_t *keys;
+} Drawing;
+
+static void draw_samples(const void *context, Span samples, float *scratch) {
+    (void)scratch;
+    const Drawing *job = context;
+    for (int n = samples.first; n < samples.end; n++)
+        job->kernels->draw(job->out, n, job->normal, job->keys[n]);
+}
+
+static void draw(const Slice *slice, Tensor *out, bool normal, const uint64_t *keys) {
+    for_spans(slice->backend, slice->samples, 2 * (double)out->stride, draw_samples,
+              &(Drawing){kernels_of(slice->backend), out, normal, keys});
+}
+
 void install_tensor_operations(Operations *table) {
     table->write = write_tensor;
     table->finish = finish_tensor;
     table->mix = mix;
     table->resample = resample;
+    table->draw = draw;
     table->scale = scale;
     table->copy_channels = copy_channels;
 }

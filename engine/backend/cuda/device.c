@@ -31,13 +31,13 @@ void gpu_check_size(const Gpu *gpu, size_t floats) {
 }
 
 /* A script may have runs open on several GPUs. */
-void gpu_select(const Gpu *gpu) {
+void gpu_make_current(const Gpu *gpu) {
     gpu_check(gpu, cudaSetDevice(gpu->device));
 }
 
 void *gpu_block(Gpu *gpu, size_t bytes) {
     void *block = NULL;
-    gpu_select(gpu);
+    gpu_make_current(gpu);
     gpu_check(gpu, cudaMalloc(&block, bytes ? bytes : 1));
     gpu_check(gpu, cudaMemsetAsync(block, 0, bytes, gpu->stream));
     gpu->blocks = reallocate(gpu->blocks, gpu->block_count + 1, sizeof *gpu->blocks);
@@ -61,7 +61,7 @@ void gpu_collect(Backend *backend) {
 
 void gpu_close(Backend *backend) {
     Gpu *gpu = backend->state;
-    gpu_select(gpu);
+    gpu_make_current(gpu);
     gpu_check(gpu, cudaStreamSynchronize(gpu->stream));
     for (Graph *graph = gpu->graphs; graph < gpu->graphs + GRAPHS; graph++)
         graph_forget(graph);
@@ -99,6 +99,12 @@ static const Operations operations = {
     .draw_mask = gpu_draw_mask,
     .largest = gpu_largest,
     .dot = gpu_dot,
+    .sum_units = gpu_sum_units,
+    .spread = gpu_spread,
+    .select = gpu_select,
+    .mark_largest = gpu_mark_largest,
+    .draw = gpu_draw,
+    .reshape = gpu_reshape,
     .feed = gpu_feed,
     .prepare_scorer = gpu_prepare_scorer,
     .score = gpu_score,

@@ -110,7 +110,7 @@ static inline Gpu *gpu_of(const Slice *slice) {
 /* device.c. A GPU that fails or is full ends the program, as a lack of the host's memory does. */
 __attribute__((noreturn, format(printf, 2, 3))) void gpu_fail(const Gpu *gpu, const char *format, ...);
 void gpu_check(const Gpu *gpu, cudaError_t status);
-void gpu_select(const Gpu *gpu);
+void gpu_make_current(const Gpu *gpu);
 void gpu_check_size(const Gpu *gpu, size_t floats);
 void *gpu_block(Gpu *gpu, size_t bytes); /* zeroed */
 

@@ -55,7 +55,7 @@ static void copy_in(Gpu *gpu, void *block, const void *from, size_t bytes) {
 }
 
 void gpu_start(Gpu *gpu) {
-    gpu_select(gpu);
+    gpu_make_current(gpu);
     copy_in(gpu, gpu->inbox, gpu->letters, gpu->letter_bytes);
     if (gpu->count > 0)
         graph_run(gpu, gpu->queue, gpu->count);

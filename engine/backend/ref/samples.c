@@ -69,8 +69,8 @@ static void map_rows(const void *context, Span rows, float *scratch) {
     (void)scratch;
     const Job *job = context;
     for (int row = rows.first; row < rows.end; row++) {
-#pragma GCC unroll 8
-        for (Map map = MAP_ABS; map <= MAP_OFFSET; map++)
+#pragma GCC unroll 16
+        for (Map map = MAP_ABS; map < MAP_COUNT; map++)
             if (map == job->map)
                 map_values(map, job->parameter, row_of(job->in, row), row_of(job->out, row),
                            job->out->shape.channels);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/kernels/activations.h"
+#include "backend/noise.h"
 
 /* Where some vectors go: the first one's place and channel, and the steps to the next. */
 typedef struct {
@@ -122,4 +123,20 @@ static void mix(const Ending *given, const Term *terms, int count, size_t at, si
         mix_vectors(&e, summands, count, at, GROUP);
     for (; at < end; at += WIDTH)
         mix_vectors(&e, summands, count, at, 1);
+}
+
+/* The compiler makes one vector of each inner loop. */
+static void draw(const Tensor *out, int sample, bool normal, uint64_t key) {
+    const int channels = out->shape.channels;
+    for (int pixel = 0; pixel < pixel_count(out); pixel++)
+        for (int c = 0; c < channels; c += WIDTH) {
+            float values[WIDTH];
+            if (normal)
+                for (int i = 0; i < WIDTH; i++)
+                    values[i] = normal_value(key, pixel * channels + c + i);
+            else
+                for (int i = 0; i < WIDTH; i++)
+                    values[i] = uniform_value(key, pixel * channels + c + i);
+            store(pixel_of(out, sample, 0, pixel) + c, only_first(channels - c, load(values)));
+        }
 }

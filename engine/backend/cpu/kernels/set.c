@@ -18,6 +18,7 @@ const Kernels TABLE = {
     .sum_columns = sum_columns,
     .finish = finish,
     .mix = mix,
+    .draw = draw,
     .resample = resample,
     .input_to_spectrum = input_to_spectrum,
     .error_to_spectrum = error_to_spectrum,

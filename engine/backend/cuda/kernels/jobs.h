@@ -116,6 +116,26 @@ typedef struct {
 } Scoring;
 KERNEL(score_kernel, Scoring); /* a block for each score */
 
+/* units.cu */
+
+KERNEL(sum_rows_kernel, Rows); /* a block for each row */
+
+typedef struct {
+    Ending ending;
+    const float *in, *yes, *no;
+    int pixels, units; /* of a sample */
+} Picking;
+KERNEL(spread_kernel, Picking);
+KERNEL(select_kernel, Picking);
+KERNEL(mark_largest_kernel, Picking); /* a thread for each sample */
+
+typedef struct {
+    Ending ending;
+    const uint64_t *keys;
+    int units, normal;
+} Drawing;
+KERNEL(draw_kernel, Drawing);
+
 /* resample.cu. Its kernel takes a QUAD of channels, as do the depthwise one and fold_kernel. */
 
 typedef struct {
