@@ -4,8 +4,6 @@
 
 static const Setting settings[] = {
     {"iterations", SETTING_INTEGER, "8", "steps of both activities and weights", 1, .high = 100000, BY_EPOCH},
-    /* The other probes take a step, which here would change the weights. */
-    {"probes", SETTING_WORDS, "", "further measurements after each epoch", .choices = "dead cost"},
     {0},
 };
 

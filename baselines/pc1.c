@@ -10,7 +10,6 @@ static const Setting settings[] = {
     {"backward_slope", SETTING_FLAG, "true", "whether errors are multiplied by f' on their way down"},
     {"error_connections", SETTING_FLAG, "false", "a learned square matrix between predictions and errors"},
     {"sweep", SETTING_FLAG, "true", "use the closed form of the iterations where there is one"},
-    {"probes", SETTING_WORDS, "", "further measurements after each epoch", .choices = "angle dead cost"},
     {0},
 };
 

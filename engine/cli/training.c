@@ -2,6 +2,7 @@
 
 #include "lua/lock.h"
 #include "lua/stop.h"
+#include "run/metric_table.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -61,10 +62,6 @@ void print_metrics(const Metrics *metrics, int epoch) {
         if (row->epoch == epoch && row->split != SPLIT_TRAIN)
             printf("%-11s %-20s %5.0d %10.*f\n", split_names[row->split], row->name, row->layer,
                    fabs(row->value) < 1 ? 4 : 2, row->value);
-    for (const Metric *row = metrics->rows; row < metrics->rows + metrics->count; row++)
-        if (row->epoch == epoch && strstr(row->name, "_unconverged") && row->value > 0) {
-            fputs("Some images had not settled within settle_limit iterations: see the unconverged rows.\n",
-                  stderr);
-            break;
-        }
+    fflush(stdout);
+    metrics_warn(metrics, 0);
 }

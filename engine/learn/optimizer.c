@@ -16,6 +16,9 @@ struct Optimizer {
     const double *lr_w, *warmup, *lr_final, *weight_decay, *l2, *clip, *sgd_momentum, *adam_beta2;
     const double *factors[DIRECTIONS];
 
+    void (*instead)(void *context);
+    void *context;
+
     /* Room for one step's work. */
     Weights **weights;
     Update *updates;
@@ -128,8 +131,17 @@ Update optimizer_update(const Learner *learner, const Parameter *parameter, int 
     return update;
 }
 
+void optimizer_divert(Learner *learner, void (*instead)(void *context), void *context) {
+    learner->optimizer->instead = instead;
+    learner->optimizer->context = context;
+}
+
 void optimizer_step(Learner *learner, int samples) {
     const Optimizer *self = learner->optimizer;
+    if (self->instead) {
+        self->instead(self->context);
+        return;
+    }
     int count = 0;
     learner->clock.updates++;
     each_parameter (p, &learner->network)

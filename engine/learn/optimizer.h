@@ -13,5 +13,8 @@ Optimizer *optimizer_create(Learner *learner);
 /* Applies the gradients summed over `samples` to every parameter. */
 void optimizer_step(Learner *learner, int samples);
 
+/* Until it is called again with NULL, optimizer_step calls `instead` and changes no weight. */
+void optimizer_divert(Learner *learner, void (*instead)(void *context), void *context);
+
 /* For a rule that treats some parameters in its own way: the update that step number clock.updates gives. */
 Update optimizer_update(const Learner *learner, const Parameter *parameter, int samples);

@@ -13,8 +13,6 @@ const Setting relax_settings[] = {
     {"momentum_y", SETTING_REAL, "0", "momentum on the activities", .high = 1, BY_LINK,
      .label = "Activity momentum", .symbol = "μ_y",
      .needs = "training|generating|readout=settle training|generating|lambda_b", .examples = "0; 0.3"},
-    {"probes", SETTING_WORDS, "", "further measurements after each epoch",
-     .choices = "energy angle dead cost"},
     {0},
 };
 

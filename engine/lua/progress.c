@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "lua/stop.h"
+#include "run/metric_table.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -56,6 +57,7 @@ static bool show_batch(void *context, const Progress *progress) {
 }
 
 bool progress_epoch(ProgressDisplay *display, Run *run, Error *error) {
+    const int rows_before = run_metrics(run)->count;
     const bool ok = run_epoch(run, show_batch, display, error);
     if (display->line_open)
         fputs("\r\033[K", stderr);
@@ -73,5 +75,7 @@ bool progress_epoch(ProgressDisplay *display, Run *run, Error *error) {
         snprintf(score, sizeof score, "%s accuracy %.2f%%  ", split_names[split], accuracy);
     fprintf(stderr, "%s  epoch %d/%d  %s%s\n", display->label, run_epochs_done(run), display->latest.epochs,
             score, pace_of(display).text);
+    if (run_outcome(run) == OUTCOME_RUNNING) /* the final figures come with their own warnings */
+        metrics_warn(metrics, rows_before);
     return true;
 }

@@ -74,10 +74,7 @@ static bool declare_settings(LuaRule *self, Error *error) {
     for (size_t i = 0; self->rule.readout && i < count; i++)
         if (self->settings[i].role == ROLE_ALWAYS)
             self->settings[i].traits |= AT_TEST_TIME;
-    Setting probes = *setting_find(rules[0]->settings, "probes");
-    if (!setting_find(self->rule.settings, "iterations"))
-        probes.choices = "angle dead cost";
-    self->settings[count] = probes;
+    self->settings[count] = *setting_find(common_settings, "probes"); /* the recorder checks net.watch */
     return true;
 }
 

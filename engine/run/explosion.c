@@ -1,9 +1,8 @@
 /* Inference can grow without bound and still be finite, and Adam then hides it in steps of the usual size. So
  * the rule takes trial steps with fewer iterations: stable inference changes little, or in proportion. */
-#include "run/state.h"
+#include "run/trial.h"
 
 #include "base/memory.h"
-#include "base/setting_lists.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,7 +46,7 @@ static double size_of_step(Run *run, void (*step)(Lane *), json_int_t iterations
     Trial job = {run, step, allocate(run->batch, sizeof(double))};
     backend_for_slices(run_backend(run), run->batch, backend_facts(run_backend(run))->capacity, trial_slice,
                        &job);
-    double squares = learner->updates_itself ? 0 : take_gradients(run, NULL);
+    double squares = learner->updates_itself ? 0 : take_gradient_squares(run);
     for (int n = 0; n < run->batch; n++)
         squares += job.squares[n];
     if (learner->updates_itself)
@@ -67,9 +66,7 @@ static void backprop_towards_zero(Lane *lane) {
 
 bool inference_explodes(Run *run) {
     json_auto_t *given = json_incref(json_object_get(run->settings, "iterations"));
-    const bool counted = json_is_integer(given) || json_is_array(given);
-    const json_int_t iterations =
-        counted ? (json_int_t)setting_at(run->settings, "iterations", run->learner.clock.epoch, 1) : 0;
+    const json_int_t iterations = iterations_now(run);
     if (iterations < 2)
         return false;
     void (*const step)(Lane *) = run->learner.rule->step;

@@ -21,9 +21,9 @@ bool inference_check(const Learner *learner, Error *error) {
     const json_t *settings = learner->settings;
     const Architecture *architecture = &learner->network.architecture;
     const int mirror = mirror_of(learner);
-    if (learner->own_forward && (settles_images(settings) || setting_has_word(settings, "probes", "angle")))
-        return bad_input(error, "%s needs the layers' own forward pass, and rule %s has another",
-                         settles_images(settings) ? "settling" : "the angle probe", learner->rule->name);
+    if (learner->own_forward && settles_images(settings))
+        return bad_input(error, "settling needs the layers' own forward pass, and rule %s has another",
+                         learner->rule->name);
     if (mirror > architecture->layers)
         return bad_input(error, "fill_layer = %d, but the last layer is %d", mirror, architecture->layers);
     for (int l = 1; setting_is(settings, "fill", "settle") && l < mirror; l++)

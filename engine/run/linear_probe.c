@@ -204,6 +204,6 @@ const MetricKind linear_probe_metrics[] = {
      "of 1% of the features' mean variance. Feature maps are first averaged over squares, down to 2,048 "
      "values.",
      "at the end, with linear_probe", .by_layer = true, .needs_labels = true, .at_the_end = true,
-     .applies = is_fitted},
+     .may_be_void = true, .applies = is_fitted},
     {0},
 };

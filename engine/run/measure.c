@@ -127,7 +127,8 @@ bool measuring_plan(const Learner *learner, const Dataset *data, RunPlan *plan, 
                              "skip = test leaves nothing to measure; hold images out with validation = N");
         plan->test_images = 0;
     }
-    return inference_check(learner, error) && linear_probe_check(learner, plan, error);
+    return probes_check(learner, error) && inference_check(learner, error) &&
+           linear_probe_check(learner, plan, error);
 }
 
 void run_measure(Run *run, Split split, Metrics *metrics) {

@@ -69,7 +69,7 @@ json_t *metric_describe(const MetricKind *kind, int number, const json_t *settin
     for (size_t i = 0; i < COUNT_OF(kind->floors) && kind->floors[i]; i++)
         json_array_append_new(floors, json_string(kind->floors[i]));
     /* clang-format off */
-    json_t *row = json_pack("{ss ss ss so ss* ss* ss ss so ss* ss* ss* ss* ss* sb sb sb sb sb sb sb}",
+    json_t *row = json_pack("{ss ss ss so ss* ss* ss ss so ss* ss* ss* ss* ss* ss* sb sb sb sb sb sb sb sb}",
         "name", name.text,
         "label", label.text,
         "unit", unit,
@@ -82,6 +82,7 @@ json_t *metric_describe(const MetricKind *kind, int number, const json_t *settin
         "floor_of", kind->floor_of,
         "complement_of", kind->complement_of,
         "probe", kind->probe,
+        "depends_on", kind->depends_on,
         "short", kind->short_label,
         "warning", kind->warning,
         "companion", kind->companion,
@@ -89,6 +90,7 @@ json_t *metric_describe(const MetricKind *kind, int number, const json_t *settin
         "by_layer", kind->by_layer,
         "needs_labels", kind->needs_labels,
         "one_split", kind->one_split || kind->probe,
+        "may_be_void", kind->may_be_void,
         "at_the_end", kind->at_the_end,
         "reconstruction", is_in(reconstruction_metrics, kind));
     /* clang-format on */
@@ -132,6 +134,26 @@ void metrics_expected(const json_t *settings, const RunPlan *plan, Metrics *metr
     for (Split split = 0; split < SPLIT_COUNT; split++)
         for (const MetricKind *const *table = metric_tables; *table; table++)
             metrics_list(*table, settings, plan, split, metrics);
+}
+
+static int first_above_zero(const Metrics *metrics, const char *name) {
+    for (int i = 0; i < metrics->count; i++)
+        if (metrics->rows[i].value > 0 && strcmp(metrics->rows[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+void metrics_warn(const Metrics *metrics, int first_row) {
+    for (int i = first_row; i < metrics->count; i++) {
+        const Metric *row = &metrics->rows[i];
+        const MetricKind *kind = row->value > 0 ? metric_find(row->name, NULL) : NULL;
+        if (!kind || !kind->warning || first_above_zero(metrics, row->name) != i)
+            continue;
+        fprintf(stderr, "%s. See the metric %s", kind->warning, row->name);
+        if (row->epoch > 0)
+            fprintf(stderr, " from epoch %d on", row->epoch);
+        fputs(".\n", stderr);
+    }
 }
 
 static bool refuse_unknown(const char *name, Error *error) {

@@ -32,6 +32,7 @@ typedef struct {
     const char *floor_of;      /* for such a metric: what is scored */
     const char *complement_of; /* a report works it out as 100 minus this one, and no run stores it */
     const char *probe;         /* the word of `probes` that asks for it */
+    const char *depends_on;    /* a setting that decides which images it is of */
     const char *short_label;   /* of a floor, for a column or a legend */
     const char *warning;       /* what a report says of a run in which the metric is ever above 0 */
     int headline;              /* a report that names no metric shows the one with the lowest, from 1 */
@@ -40,7 +41,7 @@ typedef struct {
     bool by_layer, needs_labels;
     bool one_split;   /* its split goes without saying */
     bool at_the_end;  /* and not after each epoch */
-    bool may_be_void; /* NaN means that there is no value, not that the run has diverged */
+    bool may_be_void; /* a run may lack a value, and has not diverged for that */
 
     const char *(*unit_from)(const json_t *settings);      /* if the settings decide the unit */
     int (*next_number)(const json_t *settings, int after); /* the numbers for #, rising after -1, then -1 */
@@ -69,6 +70,9 @@ void metrics_list(const MetricKind *table, const json_t *settings, const RunPlan
 
 /* The same for all that a run will store. */
 void metrics_expected(const json_t *settings, const RunPlan *plan, Metrics *metrics);
+
+/* Prints, on standard error, each warning whose first cause is among the rows from `first_row` on. */
+void metrics_warn(const Metrics *metrics, int first_row);
 
 typedef struct {
     char name[32];

@@ -2,6 +2,7 @@
 #include "run/measure.h"
 
 #include "base/memory.h"
+#include "run/trial.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,53 +29,18 @@ typedef struct {
     Watcher watcher; /* first, so that it leads back to the rest */
     Run *run;
     Sampling sampling;
-    void (*step)(Lane *);
     float *energies; /* [point, layer, direction, sample]; NaN where there is no such error */
     bool *alive;     /* [lane, unit], with all layers in a row */
     int units;
 } Probe;
 
-static void add_row(Run *run, const char *name, int layer, double value) {
+void add_probed(Run *run, const char *name, int layer, double value) {
     if (isfinite(value))
         metrics_add(&run->metrics, run->epochs_done, SPLIT_TRAIN, name, layer, value);
 }
 
-static void step_slice(void *context, const Slice *slice) {
-    const Probe *job = context;
-    Lane *lane = learner_lane(&job->run->learner, slice);
-    feed_training(job->run, lane, job->run->fixed_order, false);
-    learner_trial(lane, job->step);
-}
-
-static void take_step(Probe *job, void (*step)(Lane *)) {
-    Backend *backend = run_backend(job->run);
-    job->step = step;
-    backend_for_slices(backend, job->run->batch, backend_facts(backend)->capacity, step_slice, job);
-}
-
 static bool is_first_matrix(const Parameter *parameter) {
     return parameter->ordinal == 1 && strcmp(parameter->sort, "w") == 0;
-}
-
-/* Clears every gradient. If `kept` is given, it gets each link's classification gradient, to be freed.
- * Returns the squared length of all that come from the way up. */
-double take_gradients(const Run *run, float **kept) {
-    double squares = 0;
-    const Network *network = &run->learner.network;
-    each_parameter (p, network)
-        for (Route route = 0; (int)route < DIRECTIONS; route++) {
-            if (!p->spec.learns[route])
-                continue;
-            float *values = allocate(weights_count(&p->spec), sizeof(float));
-            weights_take_gradient(network->backend, p->weights, route, run->batch, values);
-            for (size_t i = 0, count = route == ROUTE_UP ? weights_count(&p->spec) : 0; i < count; i++)
-                squares += (double)values[i] * values[i];
-            if (kept && is_first_matrix(p) && route == ROUTE_UP)
-                kept[p->link] = values;
-            else
-                free(values);
-        }
-    return squares;
 }
 
 static void backprop_step(Lane *lane) {
@@ -98,22 +64,18 @@ static double degrees_between(const float *a, const float *b, size_t count) {
     return 2 * atan2(sqrt(apart), sqrt(together)) * 180 / M_PI; /* acos would lose small angles */
 }
 
-static void probe_angle(Probe *job) {
-    Run *run = job->run;
+static void probe_angle(Run *run) {
     const Network *network = &run->learner.network;
-    float *own[MAX_LINKS + 1] = {0}, *backprop[MAX_LINKS + 1] = {0};
-    take_step(job, run->learner.rule->step);
-    take_gradients(run, own);
-    take_step(job, backprop_step);
-    take_gradients(run, backprop);
-    each_parameter (p, network)
-        if (is_first_matrix(p) && own[p->link] && backprop[p->link])
-            add_row(run, "angle", p->link + 1,
-                    degrees_between(own[p->link], backprop[p->link], weights_count(&p->spec)));
-    for (int l = 0; l < run->plan.layers; l++) {
-        free(own[l]);
-        free(backprop[l]);
+    Gradient own = trial_gradient(run, run->learner.rule->step, WHOLE_GRADIENT);
+    Gradient backprop = trial_gradient(run, backprop_step, WHOLE_GRADIENT);
+    for (int i = 0; i < network->parameter_count; i++) {
+        const GradientPart a = own.parts[i][ROUTE_UP], b = backprop.parts[i][ROUTE_UP];
+        if (is_first_matrix(&network->parameters[i]) && a.values && b.values)
+            add_probed(run, "angle", network->parameters[i].link + 1,
+                       degrees_between(a.values, b.values, a.count));
     }
+    gradient_free(&own);
+    gradient_free(&backprop);
 }
 
 static float *energies_at(const Probe *job, int point, int l, Route route) {
@@ -148,8 +110,8 @@ static void energy_slice(void *context, const Slice *slice) {
     job->run->learner.rule->infer(lane, &job->watcher);
 }
 
-static void probe_energy(Probe *job) {
-    Run *run = job->run;
+static void probe_energy(Run *run) {
+    Probe *job = &(Probe){.run = run};
     job->sampling = energy_sampling(run->settings);
     const int points = job->sampling.points;
     const size_t count = (size_t)points * run->plan.layers * DIRECTIONS * run->batch;
@@ -166,7 +128,7 @@ static void probe_energy(Probe *job) {
                 double total = 0;
                 for (int n = 0; n < run->batch; n++)
                     total += energies_at(job, point, l, route)[n];
-                add_row(run, name, l, total / run->batch);
+                add_probed(run, name, l, total / run->batch);
             }
     free(job->energies);
 }
@@ -189,8 +151,9 @@ static void dead_slice(void *context, const Slice *slice) {
         mark_alive(lane, l, host_of(job->run, lane), alive);
 }
 
-static void probe_dead(Probe *job, int images) {
-    Run *run = job->run;
+static void probe_dead(Run *run) {
+    Probe *job = &(Probe){.run = run};
+    const int images = (int)fmin(run->plan.train_images, PROBED_IMAGES);
     const BackendFacts *facts = backend_facts(run_backend(run));
     for (int l = 2; l <= run->plan.layers; l++)
         job->units += run_shape(run, l).channels;
@@ -204,26 +167,73 @@ static void probe_dead(Probe *job, int images) {
                 alive |= job->alive[(size_t)lane * job->units + unit];
             dead += !alive;
         }
-        add_row(run, "dead", l, 100.0 * dead / run_shape(run, l).channels);
+        add_probed(run, "dead", l, 100.0 * dead / run_shape(run, l).channels);
     }
     free(job->alive);
 }
 
-void probe(Run *run) {
-    const int count = run->subsets[SPLIT_TRAIN].count;
-    if (count == 0)
-        return;
-    Probe job = {.run = run};
-    if (setting_has_word(run->settings, "probes", "energy"))
-        probe_energy(&job);
-    if (setting_has_word(run->settings, "probes", "angle"))
-        probe_angle(&job);
-    if (setting_has_word(run->settings, "probes", "dead"))
-        probe_dead(&job, count < PROBED_IMAGES ? count : PROBED_IMAGES);
-    if (setting_has_word(run->settings, "probes", "cost")) {
-        add_row(run, "seconds", 0, run->tally.seconds);
-        add_row(run, "operations", 0, run->tally.operations);
+static void probe_cost(Run *run) {
+    add_probed(run, "seconds", 0, run->tally.seconds);
+    add_probed(run, "operations", 0, run->tally.operations);
+}
+
+static bool iterates(const json_t *settings) {
+    return json_object_get(settings, "iterations") != NULL;
+}
+
+static const char *no_iterations(const Learner *learner) {
+    return iterates(learner->settings) ? NULL : "has no setting named iterations";
+}
+
+static const char *no_errors_to_watch(const Learner *learner) {
+    return learner->rule->infer ? no_iterations(learner) : "does not show the errors of its inference";
+}
+
+/* A readout with no inference beside it is another forward pass. */
+static const char *no_backprop_to_compare(const Learner *learner) {
+    if (!learner->classifies)
+        return "does not classify";
+    const bool own_forward = learner->own_forward || (learner->rule->readout && !learner->rule->infer);
+    return own_forward ? "has a forward pass of its own, and the angle probe needs the layers'" : NULL;
+}
+
+/* Each word of the setting `probes`. */
+static const struct {
+    const char *word;
+    void (*add_rows)(Run *run);
+    const char *(*obstacle)(const Learner *learner); /* what the rule lacks for it, or NULL */
+} probes[] = {
+    {"energy", probe_energy, no_errors_to_watch},
+    {"angle", probe_angle, no_backprop_to_compare},
+    {"equilibrium", probe_equilibrium, no_iterations},
+    {"dead", probe_dead},
+    {"cost", probe_cost},
+};
+
+bool probes_check(const Learner *learner, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(probes); i++) {
+        const bool asked = setting_has_word(learner->settings, "probes", probes[i].word);
+        const char *obstacle = asked && probes[i].obstacle ? probes[i].obstacle(learner) : NULL;
+        if (obstacle)
+            return bad_input(error, "probes = %s, but rule %s %s", probes[i].word, learner->rule->name,
+                             obstacle);
     }
+    return true;
+}
+
+static bool trains_by_iterating(const MetricPlace *at) {
+    return at->split == SPLIT_TRAIN && iterates(at->settings) &&
+           setting_integer(at->settings, "iterations") >= 2 && setting_integer(at->settings, "epochs") > 0;
+}
+
+void probe(Run *run) {
+    if (run->plan.train_images == 0)
+        return;
+    if (trains_by_iterating(&(MetricPlace){run->settings, &run->plan, SPLIT_TRAIN}))
+        probe_stability(run);
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        if (setting_has_word(run->settings, "probes", probes[i].word))
+            probes[i].add_rows(run);
 }
 
 static int next_iteration(const json_t *settings, int after) {
@@ -244,16 +254,31 @@ static bool predicted_from_above(const MetricPlace *at) {
 const MetricKind probe_metrics[] = {
     {"energy_up_#", "feedforward energy after # iterations", "", NULL, BETTER_NEITHER, NOT_NEGATIVE,
      "Half the squared feedforward error of an image after N iterations, for at most 33 values of N.",
-     "with probes = energy", .probe = "energy", .by_layer = true, .next_number = next_iteration,
-     .applies = above_the_image},
+     "with probes = energy", .probe = "energy", .may_be_void = true, .by_layer = true,
+     .next_number = next_iteration, .applies = above_the_image},
     {"energy_down_#", "feedback energy after # iterations", "", NULL, BETTER_NEITHER, NOT_NEGATIVE,
-     "The same for the feedback error.", "with probes = energy", .probe = "energy", .by_layer = true,
-     .next_number = next_iteration, .applies = predicted_from_above},
+     "The same for the feedback error.", "with probes = energy", .probe = "energy", .may_be_void = true,
+     .by_layer = true, .next_number = next_iteration, .applies = predicted_from_above},
     {"angle", "angle to backpropagation", "°", "%.2f", BETTER_NEITHER, 0, 180,
      "The angle between backpropagation's gradient and the rule's classification gradient, for the weights "
      "into "
      "a layer. There is no value where either is zero.",
-     "with probes = angle", .probe = "angle", .by_layer = true, .applies = above_the_image},
+     "with probes = angle", .probe = "angle", .may_be_void = true, .by_layer = true,
+     .applies = above_the_image},
+    {"equilibrium", "distance from equilibrium", "%", "%.1f", BETTER_NEITHER, NOT_NEGATIVE,
+     "How far the gradient of the weights into a layer lies from that of settled inference, as a share of "
+     "the "
+     "latter's length. Settled means after 32 times the rule's iterations, and at least 500. It is 0 at "
+     "equilibrium, and near 100 if inference has hardly begun. Of two gradients, the further counts.",
+     "with probes = equilibrium", .probe = "equilibrium", .may_be_void = true, .by_layer = true,
+     .applies = above_the_image},
+    {"unstable", "swing of unstable inference", "%", "%.1f", BETTER_NEITHER, NOT_NEGATIVE,
+     "0 while inference is stable. If iterations undo each other without dying down, or go ever further, it "
+     "is "
+     "how much one of them changes the gradient.",
+     "after each epoch, if the rule takes two iterations or more",
+     .warning = "Inference was unstable: lower lr_y, or hold the weights down with weight_decay",
+     .one_split = true, .may_be_void = true, .applies = trains_by_iterating},
     {"dead", "dead units", "%", "%.1f", BETTER_NEITHER, PERCENT,
      "The share of units, or of a convolution's channels, that are zero for each of 1,000 training images.",
      "with probes = dead", .probe = "dead", .by_layer = true, .applies = above_the_image},

@@ -154,7 +154,7 @@ void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metric
 
 /* probes.c */
 void probe(Run *run);
-double take_gradients(const Run *run, float **kept);
+bool probes_check(const Learner *learner, Error *error);
 
 /* stopping.c */
 bool stopping_check(const json_t *settings, const RunPlan *plan, Error *error);

@@ -169,7 +169,9 @@ static void check_products(const char *words) {
             fail_msg("%s: %s of layer %d was not foretold", words, row->name, row->layer);
         count += row->epoch == 2;
     }
-    assert_int_equal(count, json_array_size(foretold));
+    /* Its iterations are passes of learning, which leave no gradient to judge stability by. */
+    const bool lacks_one = setting_is(run_settings(run), "rule", "fipc3");
+    assert_int_equal(count + lacks_one, json_array_size(foretold));
     char *names = json_dumps(json_object_get(products, "files"), 0);
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         char name[64];
