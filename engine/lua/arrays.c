@@ -1,6 +1,7 @@
 /* Making arrays, picking from them, and handing them to Lua or NumPy. */
 #include "lua/arrays.h"
 
+#include "base/digest.h"
 #include "base/files.h"
 #include "base/machine.h"
 #include "base/memory.h"
@@ -25,6 +26,13 @@ static const char *push_sizes(lua_State *lua, const Array *array) {
 
 static int describe(lua_State *lua) {
     lua_pushfstring(lua, "array [%s]", push_sizes(lua, check_array(lua, 1)));
+    return 1;
+}
+
+/* For the id of a study's metric that uses the array. */
+static int digest(lua_State *lua) {
+    const Array *array = check_array(lua, 1);
+    lua_pushstring(lua, digest_of(array->values, array->count * sizeof(float)).hex);
     return 1;
 }
 
@@ -117,7 +125,9 @@ static int look_up(lua_State *lua) {
 static void fill_metatable(lua_State *lua) {
     static const luaL_Reg methods[] = {
         {"shape", shape}, {"flat", flat}, {"where", where}, {"save", save}, {NULL, NULL}};
-    luaL_setfuncs(lua, (luaL_Reg[]){{"__len", length}, {"__tostring", describe}, {NULL, NULL}}, 0);
+    luaL_setfuncs(
+        lua, (luaL_Reg[]){{"__len", length}, {"__tostring", describe}, {"__digest", digest}, {NULL, NULL}},
+        0);
     add_array_operators(lua);
     luaL_newlib(lua, methods);
     add_array_arithmetic(lua);

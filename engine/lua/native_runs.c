@@ -92,25 +92,41 @@ static int outcome(lua_State *lua) {
     return 1;
 }
 
-/* run:metric(split, name, layer?) -> its latest value */
-static int metric(lua_State *lua) {
+static Split check_split(lua_State *lua, int index) {
     const char *const splits[] = {split_names[SPLIT_TRAIN], split_names[SPLIT_VALIDATION],
                                   split_names[SPLIT_TEST], NULL};
-    const Split split = luaL_checkoption(lua, 2, NULL, splits);
+    return luaL_checkoption(lua, index, NULL, splits);
+}
+
+/* run:metric(split, name, layer?) -> its latest value */
+static int metric(lua_State *lua) {
+    const Split split = check_split(lua, 2);
     const char *name = luaL_checkstring(lua, 3);
     const int layer = (int)luaL_optinteger(lua, 4, 0);
     Run *run = check_run(lua);
     Error error = {0};
     /* A run of no epochs is measured by its only one. */
-    if (!check_script_run(lua)->lent && setting_integer(run_settings(run), "epochs") == 0 &&
-        !run_epoch(run, NULL, NULL, &error))
+    if (setting_integer(run_settings(run), "epochs") == 0 && !run_epoch(run, NULL, NULL, &error))
         return raise_error(lua, &error);
     const double value = metrics_last(run_metrics(run), split, name, layer);
     if (isnan(value))
         return luaL_error(lua, "the run has not measured '%s' %s on the %s split", name,
                           layer ? lua_pushfstring(lua, "of layer %d", layer) : "without a layer",
-                          splits[split]);
+                          split_names[split]);
     lua_pushnumber(lua, value);
+    return 1;
+}
+
+/* run:split() -> the split that the run shows unless it is asked for another */
+static int shown_split(lua_State *lua) {
+    lua_pushstring(lua, split_names[check_script_run(lua)->split]);
+    return 1;
+}
+
+/* show(run, split) -> the run, which now shows that split */
+static int show(lua_State *lua) {
+    check_script_run(lua)->split = check_split(lua, 2);
+    lua_settop(lua, 1);
     return 1;
 }
 
@@ -131,7 +147,8 @@ static int save(lua_State *lua) {
 
 ScriptRun *push_script_run(lua_State *lua) {
     static const luaL_Reg methods[] = {{"epoch", epoch}, {"outcome", outcome}, {"metric", metric},
-                                       {"set", set},     {"save", save},       {NULL, NULL}};
+                                       {"set", set},     {"save", save},       {"split", shown_split},
+                                       {NULL, NULL}};
     ScriptRun *self = lua_newuserdatauv(lua, sizeof *self, 0);
     *self = (ScriptRun){.split = SPLIT_TEST};
     if (luaL_newmetatable(lua, "run")) {
@@ -178,8 +195,8 @@ static int open_stored(lua_State *lua) {
 }
 
 int open_runs(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"record", record}, {"metrics", metrics}, {"create", create}, {"open", open_stored}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"record", record},    {"metrics", metrics}, {"create", create},
+                                         {"open", open_stored}, {"show", show},       {NULL, NULL}};
     luaL_newlib(lua, functions);
     return 1;
 }

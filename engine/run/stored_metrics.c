@@ -16,7 +16,16 @@ static Path beside(const char *path, const char *ending) {
 bool run_store_condition(Run *run, const char *path, Error *error) {
     const Path prefix = beside(path, "");
     Metrics metrics = {0};
-    run_measure(run, SPLIT_TEST, &metrics);
+    for (Split split = SPLIT_VALIDATION; split < SPLIT_COUNT; split++) {
+        const int before = metrics.count;
+        if (run_images(run, split) == 0)
+            continue;
+        run_measure(run, split, &metrics);
+        if (metrics.count == before) { /* a file without rows says that inference diverged */
+            metrics.count = 0;
+            break;
+        }
+    }
     json_auto_t *record = json_pack("{si si so}", "format", RUN_FORMAT, "metric_rows", metrics.count,
                                     "settings", json_copy(run->settings));
     json_object_del(json_object_get(record, "settings"), "init_from"); /* the weights beside it */

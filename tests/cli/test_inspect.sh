@@ -36,14 +36,17 @@ agrees_with_accuracy 2 2
 
 # An epoch is stored only with its values, so a run that stops between two metrics ends as a calm one does.
 cat >shaky.lua <<'LUA'
-local calls = 0
 return study { base = include "tiny.lua", report = {}, metrics = {
   first = function(run) return run:weights(1):std() end,
-  second = function() calls = calls + 1 return assert(calls < 2 or not os.getenv "SHAKY", "shaken") and 1 end,
+  second = function(run) return assert(io.open(("log/%.5f"):format(run:weights(1):std()), "w"), "shaken") and 1 end,
 } }
 LUA
+mkdir log
 dbpc run shaky.lua epochs=3 --results calm
-SHAKY=1 refuses "shaken" run shaky.lua epochs=3 --results shaken
+second_epoch=log/$(printf %.5f "$(cell calm/shaky/epochs.csv value metric=first epoch=2)")
+rm "$second_epoch" && mkdir "$second_epoch"
+refuses "shaken" run shaky.lua epochs=3 --results shaken
+rmdir "$second_epoch"
 dbpc run shaky.lua epochs=3 --results shaken
 lacks err "epoch 1/3"
 same calm/shaky/epochs.csv shaken/shaky/epochs.csv
@@ -86,7 +89,7 @@ write_study sound 'metrics = { wrong = function(run) return math.abs(100 - run:m
 for _ in {1..8}; do dbpc run sound.lua --results sound; done
 equal "$(find sound -name 'metric-*.json' | wc -l)" 1
 write_study slip 'metrics = { m = function(run) return run:labels() end }'
-refuses "the metric 'm' must return a number" run slip.lua
+refuses "the metric 'm': it must return a number" run slip.lua
 write_study slip 'metrics = { m = function(run) run:epoch() end }'
 refuses "can only look" run slip.lua
 

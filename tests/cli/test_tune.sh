@@ -87,3 +87,50 @@ LUA
 dbpc run apart.lua
 equal "$(cell results/apart/tuning.csv score_2 | grep -c .)" 3
 has results/apart/tuning.md "validation=4/8"
+
+# search FIELDS: a tune of two rates.
+search() {
+    printf 'return tune { base = include "easy.lua", arms = grid { lr_w = { 0.0001, 0.02 } }, report = {}, %s }\n' \
+        "$1" >two.lua
+    rm -rf two
+}
+winner() { cell two/two/tuning.csv arm note=winner; }
+trials() { grep -l '"seed": 1001' two/runs-v1/*/run.json | xargs dirname; }
+trial_rows() { for trial in $(trials); do cat "$trial"/*.csv; done; }
+
+# Trials measure what the score needs, and never the test set. The winner gets the held-out images back.
+search ''
+dbpc run two.lua validation=20 --results two
+trial_rows >rows
+has rows validation,accuracy
+lacks rows ,test,
+lacks rows psnr
+has "two/$(cell two/two/runs.csv run metric=accuracy split=test)/run.json" '"train": 120'
+search 'validation = 20'
+dbpc run two.lua patience=1 --results two
+has "two/$(cell two/two/runs.csv run metric=accuracy split=test)/run.json" '"train": 100'
+search 'validation = 20, score = function(metric) return metric "accuracy" > 2 and metric("psnr", 2) or 0 end'
+dbpc run two.lua --results two
+search 'validation = 20, score = "m", metrics = { m = function(run) return run:metric("test", "accuracy") end }'
+refuses "does not measure 'accuracy' on the test split" run two.lua --dry-run
+
+# An own metric says which end wins.
+for end in low:0.0001 high:0.02; do
+    search "validation = 20, seeds = 0, score = 'rate',
+        metrics = { rate = { better = '${end%:*}', compute = function(run) return run:settings().lr_w end } }"
+    dbpc run two.lua --results two
+    equal "$(winner)" "lr_w=${end#*:}"
+done
+
+# Robustness is scored on the held-out images, as a plain study measures them.
+search 'validation = 20, seeds = 0, score = function(metric) return metric("accuracy", { noise = 0.5 }) end'
+dbpc run two.lua --results two
+trial_rows >rows
+lacks rows ,test,
+[[ $(winner) ]] || fail "no trial was scored"
+echo 'return study { base = include "easy.lua", test = { noise = 0.5 }, report = {} }' >plain.lua
+dbpc run plain.lua lr_w=0.02 seed=1001 validation=20 --results two
+equal "$(printf %.3f "$(cell two/two/tuning.csv score_4 arm=lr_w=0.02)")" \
+    "$(printf %.3f "$(cell two/plain/summary.csv mean split=validation metric=accuracy)")"
+search 'validation = 20, rungs = { 1 }, trial = { test = { noise = 0.5 } }'
+refuses "under a condition before its last epoch" run two.lua --dry-run

@@ -149,17 +149,18 @@ refused("write by_layer(function", "base = { beta_r = by_layer { 1, 2 } }")
 
 -- Arms that differ only in a setting without effect have the same runs, and the first keeps its ids.
 local idle = arms_of "arms = grid { sgd_momentum = { 0.5, 0.9 }, optimizer = { 'adam', 'sgd' } }"
-assert(idle[2].same_as == idle[1] and tables.show(idle[2].no_effect) == "{sgd_momentum}" and not idle[4].same_as)
+assert(idle[2].duplicate_of == idle[1]
+  and tables.show(idle[2].ineffective) == "{sgd_momentum}" and not idle[4].duplicate_of)
 assert(ids { idle[2] } == ids(arms_of "base = { sgd_momentum = 0.5, optimizer = 'adam' }"))
 expect(idle, "sgd_momentum", "0.5; 0.9; 0.5; 0.9")
 local longer = arms_of "arms = { { sgd_momentum = 0.5 }, { sgd_momentum = 0.9, seeds = 2 } }"
 assert(longer[2].runs[2].id == arms_of "base = { sgd_momentum = 0.5, seed = 2 }"[1].runs[1].id)
 local unread = arms_of "test = grid { lr_y = { 0.3, 0.4 } }"
-assert(unread[2].same_as == unread[1] and not unread[1].runs[1].test_id)
-assert(not arms_of "metrics = { m = function() end }, test = grid { lr_y = { 0.3, 0.4 } }"[2].same_as)
-assert(not arms_of "base = { readout = 'settle', lambda_b = 1 }, test = grid { lr_y = { 0.3, 0.4 } }"[2].same_as)
+assert(unread[2].duplicate_of == unread[1] and not unread[1].runs[1].test_id)
+assert(not arms_of "metrics = { m = function() end }, test = grid { lr_y = { 0.3, 0.4 } }"[2].duplicate_of)
+assert(not arms_of "base = { readout = 'settle', lambda_b = 1 }, test = grid { lr_y = { 0.3, 0.4 } }"[2].duplicate_of)
 local timed = arms_of "arms = grid { threads = { 1, 2 } }"
-assert(timed[2].runs[1].speed == "threads-2" and not timed[2].same_as and not idle[2].runs[1].speed)
+assert(timed[2].runs[1].speed == "threads-2" and not timed[2].duplicate_of and not idle[2].runs[1].speed)
 
 -- What the runs will hold is known beforehand.
 local function measured(arm)

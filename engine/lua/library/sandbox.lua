@@ -20,9 +20,35 @@ sandbox.texts = {}
 local LARGEST_SCRIPT = 16 << 20
 local DEEPEST_INCLUDE = 20
 
+-- Why the outside world may not be read now, if it may not.
+local seal = nil
+
+---Calls `action`, which may not read files, the environment or the date.
+---@param reason string
+---@param action function
+---@return any
+function sandbox.sealed(reason, action, ...)
+  local _ <close> = setmetatable({}, { __close = function() seal = nil end })
+  seal = reason
+  return action(...)
+end
+
+---@param what string that a script is about to read
+function sandbox.check_reading(what)
+  if seal then check.reject("it reads %s, and %s. Read that outside the function, into a variable", what, seal) end
+end
+
+local function reading(what, read)
+  return function(...)
+    sandbox.check_reading(what)
+    return read(...)
+  end
+end
+
 local function noting(open)
   return function(path, ...)
     local writes = open == io.open and tostring((...)):find "^[wa]"
+    if not writes then sandbox.check_reading(path or "its input") end
     if type(path) == "string" and path:find "^[^/]" and not writes and files.exists(path) then
       sandbox.files_opened[path] = not files.is_folder(path) or nil
     end
@@ -35,8 +61,14 @@ local standard = {
   assert = assert, error = error, getmetatable = getmetatable, ipairs = ipairs, next = next, pcall = pcall,
   print = print, select = select, setmetatable = setmetatable, tonumber = tonumber, tostring = tostring,
   type = type, math = math, string = string, table = table, utf8 = utf8, pairs = tables.sorted,
-  io = tables.merge(io, { open = noting(io.open), lines = noting(io.lines), input = noting(io.input) }),
-  os = { clock = os.clock, date = os.date, getenv = os.getenv, time = os.time },
+  io = tables.merge(io, {
+    open = noting(io.open), lines = noting(io.lines), input = noting(io.input),
+    read = reading("its input", io.read), popen = reading("another program", io.popen),
+  }),
+  os = {
+    clock = os.clock, date = reading("the date", os.date), time = reading("the date", os.time),
+    getenv = reading("the environment", os.getenv),
+  },
 }
 
 local function undefined(environment, name)
@@ -56,6 +88,7 @@ end
 ---@param path string
 ---@return string
 function sandbox.read(path)
+  sandbox.check_reading(path)
   local text = files.read(path, LARGEST_SCRIPT)
   sandbox.files_read[path] = true
   if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then

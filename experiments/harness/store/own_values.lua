@@ -11,10 +11,16 @@ local own_values = {}
 ---@class OwnMetric
 ---@field name string
 ---@field compute fun(run: userdata, layer: integer?): number?
+---@field label string
+---@field unit string
+---@field heading string the label and the unit
+---@field format string?
+---@field better "high"|"low"|nil
+---@field low number? the least that it can be
+---@field high number?
 ---@field by_layer boolean
 ---@field id string
 ---@field in_curves boolean? the report needs it for every epoch
----@field in_score boolean? a contest needs it for every rung
 
 local FORMAT = 1
 
@@ -60,13 +66,12 @@ end
 ---How many epochs, from the first, have the values that are needed of each epoch.
 ---@param metrics OwnMetric[]
 ---@param folder string
----@param is_contest boolean
+---@param is_contest boolean a trial has only the metrics that its score needs
 ---@return number # infinity if all have
 function own_values.history(metrics, folder, is_contest)
   local epochs = math.huge
   for _, metric in ipairs(metrics) do
-    local stored = (is_contest and metric.in_score or not is_contest and metric.in_curves)
-      and read(path_of(metric, folder))
+    local stored = (is_contest or metric.in_curves) and read(path_of(metric, folder))
     if stored and not stored.whole then epochs = math.min(epochs, stored.through or 0) end
   end
   return epochs

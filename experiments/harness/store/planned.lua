@@ -17,10 +17,12 @@ local planned = {}
 ---@field own Settings the keys that are no settings, and that the script's functions read
 ---@field written table<string, string> paths as the script wrote them
 ---@field study Study
+---@field metrics OwnMetric[] the study's own that are measured of it
+---@field tested table<string, Arm>? a trial under each condition that its score asks for
 ---@field inputs Inputs
 ---@field effect string equal for arms whose results are
----@field same_as Arm? the first such arm; both have the same runs
----@field no_effect string[]? what differs between the two
+---@field duplicate_of Arm? the first such arm; both have the same runs
+---@field ineffective string[]? what differs between the two
 ---@field test_set string equal for arms that are tested on the same images
 ---@field classes integer
 ---@field layers integer
@@ -86,16 +88,23 @@ function planned.lacks(arm, field)
   return arm.study.keys.settings[field] ~= nil and planned.field(arm, field) == nil
 end
 
+---The splits that the arm's runs will be scored on.
+---@param arm Arm
+---@return string[]
+function planned.splits(arm)
+  return tables.filter({ "test", "validation" }, function(split)
+    return tables.find(planned.products(arm).metrics, function(row) return row.split == split end)
+  end)
+end
+
 ---What the arm's runs will measure.
 ---@param arm Arm
 ---@return Measure[]
 function planned.measures(arm)
-  local validates = not arm.runs[1].test_id and planned.settings(arm).validation > 0
-  local splits = validates and { "test", "validation" } or { "test" }
   local measures = tables.map(planned.products(arm).metrics, function(row)
     return { split = row.split, metric = row.name, layer = row.layer ~= 0 and row.layer or nil }
   end)
-  return tables.append(measures, own_values.measures(arm.study.declaration.metrics, arm.layers, splits))
+  return tables.append(measures, own_values.measures(arm.metrics, arm.layers, planned.splits(arm)))
 end
 
 ---The files besides metrics that they will write, such as "reconstructions".

@@ -98,10 +98,10 @@ end
 ---@return integer? lacking the last such epoch
 ---@return integer? measured the epochs before the first
 function store.unmeasured(study, run, last_epoch)
-  if run.test_id or not study.declaration.metrics[1] then return nil end
+  if run.test_id or not run.arm.metrics[1] then return nil end
   local record = store.record(study, run)
   local needed = record.outcome ~= "diverged" and math.min(last_epoch or math.huge, record.epochs_done) or 0
-  local measured = own_values.history(study.declaration.metrics, store.folder(study, run), last_epoch ~= nil)
+  local measured = own_values.history(run.arm.metrics, store.folder(study, run), last_epoch ~= nil)
   if measured < needed then return needed, measured end
 end
 
@@ -118,7 +118,7 @@ function store.has(study, run, last_epoch)
   end
   if record.outcome == "diverged" then return true, record end
   return (not run.test_id or files.exists(store.condition_path(study, run)))
-    and own_values.has(study.declaration.metrics, store.folder(study, run), run.test_id), record
+    and own_values.has(run.arm.metrics, store.folder(study, run), run.test_id), record
 end
 
 ---@class Measure
@@ -161,7 +161,7 @@ function store.values(study, run, epochs_done, may_have_diverged)
   local rows = runs.metrics(path)
   for at = #rows, 1, -1 do
     if rows[at].split ~= "train" and (run.test_id or rows[at].epoch == epochs_done) then
-      tables.append(rows, own_values.rows(study.declaration.metrics, store.folder(study, run), run.test_id))
+      tables.append(rows, own_values.rows(run.arm.metrics, store.folder(study, run), run.test_id))
       return values_of(rows, run.test_id and epochs_done)
     end
   end

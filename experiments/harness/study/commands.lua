@@ -2,9 +2,9 @@
 local check = require "check"
 local dry_run = require "study.dry_run"
 local opening = require "study.opening"
-local own_metrics = require "study.own_metrics"
+local rehearsal = require "study.rehearsal"
 local report = require "plots.report"
-local shelf = require "study.shelf"
+local reports = require "store.reports"
 local slurm = require "study.slurm"
 local tables = require "tables"
 local text = require "text"
@@ -41,8 +41,17 @@ local function settle_arms(study, training)
   return tuning.final_arms(study, study.contest)
 end
 
+local function rehearse(study, tasks, first_rung)
+  local arms = {}
+  for _, task in ipairs(workers.unfinished(study, tasks, first_rung)) do
+    for _, run in ipairs(task) do arms[#arms + 1] = run.arm end
+  end
+  local has_finals = study.contest and not study.declaration.tuning.search_only
+  rehearsal.play(tables.unique(tables.join(arms, arms[1] and has_finals and study.arms or nil)))
+end
+
 local function write_report(study, arms, redraw)
-  local figures = shelf.file_report(study, function() return report.write(study, arms, { redraw = redraw }) end)
+  local figures = reports.file_report(study, function() return report.write(study, arms, { redraw = redraw }) end)
   if not figures then return end
   print(("Tables%s are in %s"):format(figures[1] and " and figures" or "", study.folder)
     .. (figures[1] and ": " .. text.some(figures, 12) or ""))
@@ -58,12 +67,9 @@ function commands.run(request)
   if not study then return end
   opening.must_choose(study, options.only)
   local contest = study.contest
-  local tasks = workers.tasks(opening.chosen(contest and contest.candidates or study.arms, options.only))
-  local first_rung, metrics = contest and contest.rungs[1], study.declaration.metrics
-  if metrics[1] and not shard then
-    local to_train = workers.unfinished(study, tasks, first_rung)
-    own_metrics.rehearse(metrics, tables.map(to_train, function(task) return task[1].arm end))
-  end
+  local tasks = workers.tasks(opening.chosen(contest and tuning.trials(contest.candidates) or study.arms, options.only))
+  local first_rung = contest and contest.rungs[1]
+  if study.declaration.metrics[1] and not shard then rehearse(study, tasks, first_rung) end
   if options["dry-run"] then
     dry_run(study, share_of(tasks, shard), first_rung)
     if contest then
@@ -72,7 +78,7 @@ function commands.run(request)
     end
     return
   end
-  shelf.announce(study, true)
+  reports.announce(study, true)
   if submission and slurm.submit(study, request, submission, tasks) then return end
   local arms = settle_arms(study, { shard = shard, only = options.only })
   workers.train(study, share_of(workers.tasks(opening.chosen(arms, options.only)), shard))

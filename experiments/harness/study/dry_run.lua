@@ -1,6 +1,6 @@
 -- `dbpc run --dry-run`: the runs, which of them are stored, and how long the rest may take on the CPU.
 local processes = require "native.processes"
-local store = require "store.store"
+local store = require "store.runs"
 local text = require "text"
 local workers = require "study.workers"
 

@@ -1,6 +1,6 @@
 -- How long the rest of a study will take, going by the runs that have ended since it started.
 local processes = require "native.processes"
-local store = require "store.store"
+local store = require "store.runs"
 
 ---@class Tally work is counted in multiply-adds
 ---@field left number work that has not started

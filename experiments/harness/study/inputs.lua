@@ -11,7 +11,7 @@ local inputs = {}
 ---@field data userdata the data's description, as the engine holds it
 ---@field start string? the starting weights' digest
 
-local DATA_KEYS = native.keys().data
+local DATA_KEYS = config.keys_with "of_data"
 
 local held = setmetatable({}, { __mode = "k" })
 
@@ -42,13 +42,23 @@ local function digest_weights(given)
   return { hash = native.digest_weights(given.init_from) }
 end
 
+---Notes the weights that a run starts from, so that `dbpc runs` keeps and exports them.
+---@param study { opened: table<string, true>? }
+---@param given Settings
+---@return boolean # whether there are any
+function inputs.note_start(study, given)
+  local starts = type(given.init_from) == "string" and given.init_from ~= ""
+  if starts and study.opened then study.opened[given.init_from] = true end
+  return starts
+end
+
 ---@param study Study
 ---@param given Settings
 ---@return Inputs
 function inputs.of(study, given)
   local description = recalled(study, key_of(study, given, DATA_KEYS), describe, given)
   held[description] = held[description] or native.hold(description)
-  local starts = given.init_from ~= nil and given.init_from ~= ""
+  local starts = inputs.note_start(study, given)
   return {
     data = held[description],
     start = starts and recalled(study, key_of(study, given, { "init_from" }), digest_weights, given).hash or nil,

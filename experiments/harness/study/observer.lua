@@ -7,14 +7,24 @@ local tables = require "tables"
 
 local observer = {}
 
----@param request { path: string, scale: string, ids: string, folder: string } from `own_metrics.request`
+---@class MetricsRequest
+---@field path string the study's
+---@field scale string
+---@field overrides Settings from the command line
+---@field ids table<string, string> of the metrics to measure, by name
+---@field folder string the run's
+
+---@param request MetricsRequest
 ---@return fun(moment: Moment)
 function observer.start(request)
-  local source = { path = request.path, text = sandbox.read(request.path), scale = request.scale, overrides = {} }
-  local metrics = script.load(tables.merge(source, { quiet = true }), false).metrics
-  if own_metrics.ids(metrics) ~= request.ids then
-    check.failure("the metrics of %s changed while the study was running; repeat the command", request.path)
-  end
+  local source = tables.merge(request, { text = sandbox.read(request.path), quiet = true, opened = {} })
+  local declared = script.load(source, false).metrics
+  local metrics = tables.map(tables.keys(request.ids), function(name)
+    local metric = own_metrics.named(declared, name)
+    if metric and metric.id == request.ids[name] then return metric end
+    check.failure("the metric '%s' of %s, or a value that it uses, changed while the study was running; "
+      .. "repeat the command", name, request.path)
+  end)
   return function(moment) own_metrics.measure(metrics, request.folder, moment) end
 end
 

@@ -1,13 +1,13 @@
 -- From a command line to a checked study.
 local check = require "check"
-local native = require "native.settings"
+local config = require "config"
 local paths = require "store.paths"
 local plan = require "study.plan"
 local report = require "plots.report"
+local reports = require "store.reports"
 local sandbox = require "sandbox"
 local script = require "study.script"
-local shelf = require "study.shelf"
-local store = require "store.store"
+local store = require "store.runs"
 local tables = require "tables"
 local tuning = require "study.tuning"
 
@@ -37,6 +37,7 @@ local opening = {}
 ---@field contest Contest?
 ---@field data table<string, table> descriptions of the data sets in use
 ---@field remembered_data table<string, table>
+---@field opened table<string, true> the run folders and weights files that it opens or starts from
 ---@field fetched table<string, boolean>
 
 local MOST_JOBS = 1024
@@ -78,16 +79,16 @@ function opening.open(request, purpose)
   local study = {
     path = path, text = sandbox.read(path), name = name, results = results, store = results,
     beside = sandbox.beside(path, ""), file = paths.between(results, path), home = home, folder = home,
-    data = {}, remembered_data = {}, fetched = {},
+    data = {}, remembered_data = {}, fetched = {}, opened = {},
     jobs = opening.whole_number("--jobs", request.options.jobs, MOST_JOBS) or 1,
   }
   if name == store.FOLDER or name:find "^%.*$" then check.bad_input("a study cannot be named '%s'", name) end
-  if purpose == "report" then study.last_typed, study.remembered_data = shelf.recall(study) end
+  if purpose == "report" then study.last_typed, study.remembered_data = reports.recall(study) end
   apply_settings(study, next(request.settings) and request.settings or study.last_typed or {})
   study.declaration = script.load(study, purpose == "train")
   if not study.declaration then return nil end
   -- Threads and devices are no part of a run's id, so they give a report of their own only where they override an axis.
-  for _, key in ipairs(native.keys().speed) do
+  for _, key in ipairs(config.keys_with "speed_only") do
     if not tables.find(study.declaration.arms, function(arm) return arm[key] end) then study.typed[key] = nil end
   end
   study.arms = plan.arms(study, study.declaration.arms)

@@ -1,48 +1,93 @@
 -- Metrics that a study defines in Lua. A worker computes them after each epoch, or later from the stored weights.
+-- Their values are stored under a digest of the function, so a value must follow from that and the run alone.
+local built_in = require "native.metrics"
 local check = require "check"
-local fingerprint = require "fingerprint"
+local fingerprint = require "study.fingerprint"
 local own_values = require "store.own_values"
-local runs = require "native.runs"
+local sandbox = require "sandbox"
 local tables = require "tables"
+local text = require "text"
 
 local own_metrics = {}
 
-local function names(spec, name)
-  return type(spec) == "string" and spec:match "^[^:]*" == name
+local FIELDS = {
+  compute = "function", label = "string?", unit = "string?", format = "string?", better = "string?",
+  low = "number?", high = "number?",
+}
+
+local function check_fields(name, given)
+  local what = ("the metric '%s'"):format(name)
+  check.fields(what, given, FIELDS)
+  if given.better and given.better ~= "high" and given.better ~= "low" then
+    check.reject("%s needs 'better' to be \"high\" or \"low\", not '%s'", what, given.better)
+  end
+  for _, key in ipairs { "label", "unit" } do
+    if given[key] and not text.is_label(given[key]) then
+      check.reject("%s needs its %s to be %s", what, key, text.LABEL_RULE)
+    end
+  end
+  if given.format and not given.format:find "^%%%.%d[efg]$" then
+    check.reject("%s needs a format such as \"%%.2f\", not '%s'", what, given.format)
+  end
+  return given
 end
 
----@param declared table<string, function>? a study's `metrics`
+local function declare(name, given, items)
+  if type(name) ~= "string" or not name:find "^%a[%w_]*$" or (type(given) ~= "function" and type(given) ~= "table") then
+    check.reject "write metrics = { name = function(run) return ... end }, with letters, digits and _ in a name"
+  end
+  if name == "error" then check.reject "the metric 'error' is 100 minus accuracy; give yours another name" end
+  local metric = tables.merge({ name = name, label = name, unit = "" },
+    type(given) == "table" and check_fields(name, given) or { compute = given })
+  metric.heading = metric.unit ~= "" and ("%s (%s)"):format(metric.label, metric.unit) or metric.label
+  metric.by_layer = debug.getinfo(metric.compute, "u").nparams > 1
+  metric.in_curves = tables.find(items, function(item)
+    return item.verb == "curves" and type(item.y) == "string" and item.y:match "^[^:]*" == name
+  end) ~= nil
+  return metric
+end
+
+---@param declared table<string, function|table>? a study's `metrics`
 ---@param items Item[] its report
----@param score string|function? that of a `tune`
----@return OwnMetric[]
-function own_metrics.declare(declared, items, score)
-  return tables.map(tables.keys(declared or {}), function(name)
-    local compute = declared[name]
-    if type(name) ~= "string" or not name:find "^%a[%w_]*$" or type(compute) ~= "function" then
-      check.reject "write metrics = { name = function(run) return ... end }, with letters, digits and _ in a name"
-    end
-    if name == "error" then check.reject "the metric 'error' is 100 minus accuracy; give yours another name" end
-    return {
-      name = name, compute = compute, id = fingerprint { name, compute }:sub(1, 16),
-      by_layer = debug.getinfo(compute, "u").nparams > 1, in_score = type(score) == "function" or names(score, name),
-      in_curves = tables.find(items, function(item) return item.verb == "curves" and names(item.y, name) end) ~= nil,
-    }
-  end)
+---@return OwnMetric[] # without their ids
+function own_metrics.declare(declared, items)
+  return tables.map(tables.keys(declared or {}), function(name) return declare(name, declared[name], items) end)
+end
+
+---Gives each its id. The script must have ended, since until then it may change what a metric uses.
+---@param metrics OwnMetric[]
+function own_metrics.identify(metrics)
+  for _, metric in ipairs(metrics) do
+    local place = ("the metric '%s'"):format(metric.name)
+    metric.id = check.within(place, fingerprint.digest, metric.compute, metric.name):sub(1, 16)
+  end
 end
 
 ---@param metrics OwnMetric[]
----@return string
-function own_metrics.ids(metrics)
-  return table.concat(tables.map(metrics, function(metric) return metric.id end), " ")
+---@param name any
+---@return OwnMetric?
+function own_metrics.named(metrics, name)
+  return tables.find(metrics, function(metric) return metric.name == name end)
 end
 
----What a worker needs to measure them, if the study has any.
----@param study Study
+---Which end of a metric wins, be it the study's own or built in.
+---@param metrics OwnMetric[]
+---@param name string
+---@return "high"|"low"
+function own_metrics.better(metrics, name)
+  local about = own_metrics.named(metrics, name) or built_in.describe(name) or {}
+  return about.better or "high"
+end
+
+---What a worker needs to measure an arm's own metrics, if it has any.
+---@param arm Arm
 ---@param folder string the run's
----@return table?
-function own_metrics.request(study, folder)
-  local ids = own_metrics.ids(study.declaration.metrics)
-  return ids ~= "" and { path = study.path, scale = study.scale, ids = ids, folder = folder } or nil
+---@return MetricsRequest?
+function own_metrics.request(arm, folder)
+  local study, ids = arm.study, {}
+  for _, metric in ipairs(arm.metrics) do ids[metric.name] = metric.id end
+  if not next(ids) then return nil end
+  return { path = study.path, scale = study.scale, overrides = study.overrides, ids = ids, folder = folder }
 end
 
 ---@class Moment when a run is looked at
@@ -52,37 +97,39 @@ end
 ---@field condition string?
 ---@field runs table<string, userdata> the run, as it shows each split that is measured
 
-local function compute(metric, moment, rows)
-  for _, measure in ipairs(own_values.measures({ metric }, moment.layers, tables.keys(moment.runs))) do
-    local place = ("the metric '%s'"):format(metric.name)
-    local value = check.within(place, metric.compute, moment.runs[measure.split], measure.layer)
-    if value ~= nil and type(value) ~= "number" then
-      check.bad_input("%s must return a number, not %s", place, tostring(value))
-    end
-    if value and math.abs(value) < math.huge then
-      rows[#rows + 1] = { epoch = moment.epoch, split = measure.split, layer = measure.layer, value = value }
-    end
+local function call(metric, run, layer, epoch)
+  math.randomseed(run:settings().seed, epoch)
+  local value = sandbox.sealed("a stored value would not follow it", metric.compute, run, layer)
+  if value ~= nil and type(value) ~= "number" then
+    check.bad_input("it must return a number, not %s", tostring(value))
   end
-  return rows
+  return value
 end
 
----Calls each on an untrained network of every kind, so that a slip shows before anything trains.
----@param metrics OwnMetric[]
----@param arms Arm[]
-function own_metrics.rehearse(metrics, arms)
-  local kinds = tables.group(arms, function(arm)
-    return ("%s %d %s %s"):format(arm.given.rule, arm.layers, arm.test_set, (tostring(arm.given.layers):gsub("%d", "")))
-  end)
-  for _, alike in ipairs(kinds) do
-    local arm = alike[1]
-    local created, run = pcall(runs.create, arm.given) -- a dry run may lack the data, or the memory
-    for _, metric in ipairs(created and metrics or {}) do
-      local ok, fault = pcall(compute, metric, { epoch = 0, layers = arm.layers, runs = { test = run } }, {})
-      if not ok and not fault.message:find "the run has not measured" then
-        check.within(("arm '%s', before training"):format(arm.name), error, fault, 0)
-      end
+local function refuse_memory(before, after)
+  for name in tables.sorted(tables.merge(before, after)) do
+    if before[name] ~= after[name] then
+      check.bad_input("it changes what '%s' holds, and a run that is stopped and resumed would lose that. "
+        .. "Keep to variables that are local to the function", name)
     end
   end
+end
+
+---@param metric OwnMetric
+---@param moment Moment
+---@return { epoch: integer, split: string, layer: integer?, value: number }[]
+function own_metrics.compute(metric, moment)
+  return check.within(("the metric '%s'"):format(metric.name), function()
+    local rows, before = {}, fingerprint.state(metric.compute)
+    for _, measure in ipairs(own_values.measures({ metric }, moment.layers, tables.keys(moment.runs))) do
+      local value = call(metric, moment.runs[measure.split], measure.layer, moment.epoch)
+      if value and math.abs(value) < math.huge then
+        rows[#rows + 1] = { epoch = moment.epoch, split = measure.split, layer = measure.layer, value = value }
+      end
+    end
+    refuse_memory(before, fingerprint.state(metric.compute))
+    return rows
+  end)
 end
 
 ---Measures and stores, in place of whatever an interrupted run left of this epoch.
@@ -93,11 +140,12 @@ function own_metrics.measure(metrics, folder, moment)
   for _, metric in ipairs(metrics) do
     local stored = own_values.read(metric, folder, moment.condition)
     local is_next = moment.epoch == (stored.through or 0) + 1
-    if is_next and not stored.whole or not stored.ended then
+    local fills_gap = is_next and not stored.whole
+    if fills_gap or not stored.ended or moment.condition then
       local others = tables.filter(stored.rows, function(row) return row.epoch ~= moment.epoch end)
       local through = is_next and moment.epoch or stored.through
       own_values.write(metric, folder, moment.condition, {
-        rows = compute(metric, moment, others), through = through,
+        rows = tables.append(others, own_metrics.compute(metric, moment)), through = through,
         ended = stored.ended or moment.ended, whole = moment.ended and moment.epoch == through,
       })
     end

@@ -1,18 +1,18 @@
 -- From declared arms to checked ones, each with the identity of every run that it needs.
+local arm_settings = require "study.arm_settings"
 local arms = require "study.arms"
 local check = require "check"
 local config = require "config"
-local drafts = require "study.drafts"
+local duplicates = require "study.duplicates"
 local inputs = require "study.inputs"
 local native = require "native.settings"
 local planned = require "store.planned"
 local tables = require "tables"
 local text = require "text"
-local twins = require "study.twins"
 
 local plan = {}
 
-local SIZE_KEYS = { "epochs", "train_limit", "test_limit" }
+local SIZE_KEYS = config.keys_with "size_of_run"
 
 local identify = inputs.identify
 
@@ -21,17 +21,17 @@ local function cut(used, whole, noun)
 end
 
 -- A function may derive a size from something that the quick scale changes.
-local function full_sizes(study, draft)
-  local full = draft.full
+local function full_sizes(study, layered)
+  local full = layered.full
   if not tables.find(SIZE_KEYS, function(size) return type(full[size]) == "function" end) then return full end
   full = config.complete({ path = study.path, overrides = {} }, tables.merge(full))
-  return pcall(config.derive, study, full, draft.arm.labels) and full or draft.full
+  return pcall(config.derive, study, full, layered.arm.labels) and full or layered.full
 end
 
 -- Such as "2 of 50 epochs, 6,000 of 60,000 training images".
-local function reduction_of(study, draft, facts)
-  local given, full, whole = draft.arm.given, full_sizes(study, draft), facts
-  if full.epochs ~= given.epochs or full.train_limit ~= given.train_limit or full.test_limit ~= given.test_limit then
+local function reduction_of(study, layered, facts)
+  local given, full, whole = layered.arm.given, full_sizes(study, layered), facts
+  if tables.find(SIZE_KEYS, function(size) return full[size] ~= given[size] end) then
     -- Lists by epoch would not fit, and have no say in the sizes.
     local unreduced = {}
     for key, value in pairs(given) do
@@ -44,8 +44,8 @@ local function reduction_of(study, draft, facts)
   end
   local cuts = cut(facts.epochs, whole.epochs, "epochs")
     .. cut(facts.train_images, whole.train_images, "training images")
-    .. cut(facts.test_images, whole.test_images, "test images")
-    .. cut(#facts.seeds, drafts.seed_count(full.seeds or 1), "seeds")
+    .. (layered.is_trial and "" or cut(facts.test_images, whole.test_images, "test images"))
+    .. cut(#facts.seeds, arm_settings.seed_count(full.seeds or 1), "seeds")
   return cuts ~= "" and cuts:sub(3) or nil
 end
 
@@ -56,7 +56,7 @@ end
 local function plan_runs(study, arm, seeds)
   local facts = identify(study, arm.given, seeds)
   -- A study's own metric may look at inference that the readout never runs, so no setting is idle in measuring.
-  local looks_inside = study.declaration.metrics[1]
+  local looks_inside = arm.metrics[1]
   local test_ids, test_effect = {}, ""
   if arm.test then
     local ids, seed = identify(study, tables.merge(arm.given, arm.test), facts.seeds).ids, facts.seeds[1]
@@ -81,20 +81,59 @@ local function check_metric_names(study, arm)
   end
 end
 
-local function plan_arm(study, draft)
-  local arm = draft.arm
-  drafts.sort_keys(study, draft)
-  local facts = plan_runs(study, arm, draft.seeds)
-  arm.converted, arm.defaults = facts.converted, draft.defaults
-  drafts.name(draft)
+-- A tune's winner trains on all the images, unless its early stopping or the report needs some held out.
+local function return_validation_images(study, arm)
+  local rules, own = study.declaration.tuning, arm.given.validation
+  local is_shown = tables.find(study.declaration.report, function(item) return item.split == "validation" end)
+  arm.given.validation = nil
+  if is_shown or not pcall(identify, study, arm.given, 1) then
+    arm.given.validation = tonumber(own) ~= 0 and own or rules.validation or (rules.trial or {}).validation
+  end
+end
+
+local function seeds_of(arm)
+  return tables.map(arm.runs, function(run) return run.seed end)
+end
+
+---Gives a checked arm the runs of other settings that serve it as well. Reports still show its own.
+---@param study Study
+---@param arm Arm
+---@param given Settings
+function plan.change(study, arm, given)
+  planned.settings(arm)
+  local seeds, speed = seeds_of(arm), arm.runs[1].speed
+  arm.given, arm.products = given, nil
+  plan_runs(study, arm, seeds)
+  for _, run in ipairs(arm.runs) do run.speed = speed end
+end
+
+---A checked arm under a test-time condition.
+---@param study Study
+---@param arm Arm
+---@param condition Settings
+---@return Arm
+function plan.tested(study, arm, condition)
+  local tested = tables.merge(arm, { test = arm_settings.condition_for(study, arm.given.rule, condition) })
+  plan.change(study, tested, arm.given)
+  return tested
+end
+
+local function plan_arm(study, layered)
+  local arm = layered.arm
+  arm_settings.sort_keys(study, layered)
+  arm.metrics = study.declaration.metrics
+  arm_settings.name(layered)
+  if study.declaration.tuning and not layered.is_trial then return_validation_images(study, arm) end
+  local facts = plan_runs(study, arm, layered.seeds)
+  arm.converted, arm.defaults = facts.converted, layered.defaults
   check_metric_names(study, arm)
   arm.axes = tables.filter(arm.axes, function(axis)
-    return arm.labels[axis] or arm.own[axis] ~= nil or draft.defaults[axis] ~= nil
+    return arm.labels[axis] or arm.own[axis] ~= nil or layered.defaults[axis] ~= nil
   end)
   arm.epochs, arm.parameters, arm.classes, arm.layers = facts.epochs, facts.parameters, facts.classes, facts.layers
   arm.test_images, arm.test_set, arm.operations = facts.test_images, facts.test_set, facts.operations
   arm.train_images = facts.train_images
-  arm.reduction = reduction_of(study, draft, facts)
+  arm.reduction = reduction_of(study, layered, facts)
   return arm
 end
 
@@ -116,27 +155,28 @@ end
 ---@return Arm[]
 function plan.arms(study, declared, trial)
   study.keys = study.keys or { rules = {}, settings = {}, read = {} }
-  local drafted, runs = {}, 0
+  local layered_arms, runs = {}, 0
   for _, each in ipairs(declared) do
     for _, condition in ipairs(not trial and study.declaration.test or { false }) do
-      local draft = blaming(each, drafts.make, study, each, condition, trial)
-      drafted[#drafted + 1], runs = draft, runs + (draft.left_out and 0.0 or drafts.seed_count(draft.seeds))
+      local layered = blaming(each, arm_settings.make, study, each, condition, trial)
+      layered_arms[#layered_arms + 1] = layered
+      runs = runs + (layered.left_out and 0.0 or arm_settings.seed_count(layered.seeds))
       arms.check_count(runs)
     end
   end
-  drafted = tables.filter(drafted, function(draft)
-    study.lacks_arms = study.lacks_arms or draft.left_out or nil
-    if draft.left_out then
-      pcall(drafts.derive, study, draft) -- only to learn which keys it has a use for
+  layered_arms = tables.filter(layered_arms, function(layered)
+    study.lacks_arms = study.lacks_arms or layered.left_out or nil
+    if layered.left_out then
+      pcall(arm_settings.derive, study, layered) -- only to learn which keys it has a use for
     else
-      blaming(draft.declared, drafts.derive, study, draft)
+      blaming(layered.declared, arm_settings.derive, study, layered)
     end
-    return not draft.left_out
+    return not layered.left_out
   end)
-  if #drafted == 0 then check.bad_input("%s has no arm at scale=%s", study.path, study.scale) end
+  if #layered_arms == 0 then check.bad_input("%s has no arm at scale=%s", study.path, study.scale) end
   local by_name = {}
-  local checked = tables.map(drafted, function(draft)
-    local arm = blaming(draft.declared, plan_arm, study, draft)
+  local checked = tables.map(layered_arms, function(layered)
+    local arm = blaming(layered.declared, plan_arm, study, layered)
     local namesake = by_name[arm.name]
     if namesake and identity_of(namesake) ~= identity_of(arm) then
       check.bad_input("%s: two different arms are named '%s'", study.path, arm.name)
@@ -144,10 +184,10 @@ function plan.arms(study, declared, trial)
     by_name[arm.name] = arm
     return not namesake and arm or nil
   end)
-  twins.merge(study, checked, planned.values, function(arm, lender)
+  duplicates.merge(study, checked, planned.values, function(arm, lender)
     planned.settings(arm)
-    arm.given, arm.test = lender.given, lender.test
-    plan_runs(study, arm, tables.map(arm.runs, function(run) return run.seed end))
+    arm.test = lender.test
+    plan.change(study, arm, lender.given)
   end)
   return checked
 end

@@ -2,6 +2,8 @@
 local arms = require "study.arms"
 local check = require "check"
 local config = require "config"
+local fingerprint = require "study.fingerprint"
+local inputs = require "study.inputs"
 local own_metrics = require "study.own_metrics"
 local presets = require "presets"
 local published = require "plots.published"
@@ -47,7 +49,7 @@ local function declare(fields)
     base = arms.overlay(base, { seeds = fields.seeds, quick = fields.quick }),
     arms = arms.list(fields.arms or only_arm),
     test = fields.test and arms.list(fields.test),
-    metrics = own_metrics.declare(fields.metrics, items, fields.score),
+    metrics = own_metrics.declare(fields.metrics, items),
     report = items,
     bands = check.fields("bands", fields.bands or {}, { metrics = "list?", seeds = "count?", width = "number?" }),
   }, Declaration)
@@ -76,8 +78,20 @@ local function quoted(method, data, metric, layer)
   return published.value(quotes, metric, layer) or check.reject("no %s is quoted for '%s'", metric, method)
 end
 
+---@class ScriptSource: Source
+---@field scale string
+---@field opened table<string, true> gets the run folders and weights files that the script opens or starts from
+---@field quiet boolean?
+
+-- A metric may use such a run, and its id must then follow the run's weights, settings and data.
+local function remember(source, run)
+  local reader = { path = source.path, text = source.text, overrides = {}, data = {}, remembered_data = {} }
+  fingerprint.runs[run] = function() return inputs.identify(reader, run:settings(), 1).ids[1] end
+  return run
+end
+
 ---Runs the file. One that drives its own runs through `create` or `open` need not return a study.
----@param study_source Source|{ scale: string, quiet: boolean? }
+---@param study_source ScriptSource
 ---@param may_train boolean
 ---@return Declaration?
 function script.load(study_source, may_train)
@@ -92,16 +106,24 @@ function script.load(study_source, may_train)
     if type(folder) ~= "string" or type(changes or {}) ~= "table" then
       check.reject "write open(folder) or open(folder, { key = value, ... })"
     end
-    created = may_train
+    sandbox.check_reading(folder)
+    created, folder = may_train, sandbox.beside(study_source.path, folder)
+    study_source.opened[folder] = true
     local given = config.complete(study_source, tables.merge(changes))
-    return check.within(check.caller(), runs.open, sandbox.beside(study_source.path, folder), given)
+    -- A study's device is for its workers: every process reads the script, also on a login node.
+    for _, key in ipairs(config.keys_with "of_machine") do given[key] = (changes or {})[key] end
+    inputs.note_start(study_source, given)
+    return remember(study_source, check.within(check.caller(), runs.open, folder, given))
   end
   local vocabulary = tables.merge(arms.verbs, report.verbs, rates, {
     preset = presets.get, study = study, tune = tune, create = create, open = open, published = quoted,
     scale = study_source.scale, print = study_source.quiet and function() end or nil,
   })
   local returned = sandbox.run(study_source.text, study_source.path, vocabulary)
-  if getmetatable(returned) == Declaration then return returned end
+  if getmetatable(returned) == Declaration then
+    own_metrics.identify(returned.metrics)
+    return returned
+  end
   if not created then
     check.bad_input("%s must end with `return study { ... }`; plain settings are for `dbpc train`", study_source.path)
   end

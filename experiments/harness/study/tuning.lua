@@ -1,11 +1,10 @@
--- Successive halving: every candidate trains a little, and the better ones go on. Only the validation
--- split is ever read here.
+-- Successive halving: every candidate trains a little, and the better ones go on.
 local MOST_RUNS = require("study.arms").MOST_RUNS
 local check = require "check"
-local metrics = require "plots.metrics"
 local plan = require "study.plan"
 local planned = require "store.planned"
-local store = require "store.store"
+local score = require "study.score"
+local store = require "store.runs"
 local tables = require "tables"
 
 local tuning = {}
@@ -15,7 +14,7 @@ local tuning = {}
 ---@field trial Settings?
 ---@field rungs integer[]?
 ---@field keep number|(fun(settings: Settings): number)?
----@field score string|(fun(metric: fun(name: string, layer: integer?): number, settings: Settings): number)?
+---@field score string|(fun(metric: function, settings: Settings): number)?
 ---@field by string|string[]?
 ---@field search_only boolean
 
@@ -31,20 +30,15 @@ local tuning = {}
 
 -- Far from the seeds 1, 2, ... that the winner then runs on.
 local FIRST_TRIAL_SEED = 1001
-local STANDARD_KEEP = 1 / 3
+local DEFAULT_KEEP = 1 / 3
 
 local function by_fields(rules)
   return type(rules.by) == "string" and { rules.by } or rules.by or {}
 end
 
--- What `score` and `keep` get.
-local function settings_of(arm)
-  return tables.merge(arm.labels, planned.values(arm))
-end
-
 local function share_kept(rules, arm)
-  local keep = rules.keep or STANDARD_KEEP
-  if type(keep) == "function" then keep = check.within("tune's keep", keep, settings_of(arm)) end
+  local keep = rules.keep or DEFAULT_KEEP
+  if type(keep) == "function" then keep = check.within("tune's keep", keep, score.settings_of(arm)) end
   if type(keep) == "number" and keep > 0 and keep <= 1 then return keep end
   check.bad_input "tune's keep is the share of arms that go on: above 0, and at most 1"
 end
@@ -62,51 +56,14 @@ local function as_run(trial, candidates)
   return used
 end
 
----@param metric fun(name: string, layer: integer?): number
-local function score_by(rules, metric, arm)
-  local score = rules.score or "accuracy"
-  if type(score) == "string" then return metric(metrics.parse(score)) end
-  return check.within("tune's score", score, metric, settings_of(arm))
-end
-
-local function spec_of(name, layer)
-  return name .. (layer and ":" .. tables.show(layer) or "")
-end
-
-local function refuse_metric(arm, spec, hint)
-  check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", arm.name, spec, hint)
-end
-
--- Tries the score on stand-in values, to see what it asks for. Any other fault may be due to those.
-local function check_score(rules, arm, rungs)
-  local known, asked = {}, {}
-  for _, measure in ipairs(planned.measures(arm)) do
-    if measure.split == "validation" then known[spec_of(measure.metric, measure.layer)] = true end
-  end
-  pcall(score_by, rules, function(name, layer)
-    asked[#asked + 1] = spec_of(name, layer)
-    return 1
-  end, arm)
-  for _, spec in ipairs(asked) do
-    if not known[spec] then refuse_metric(arm, spec, check.suggest(spec, tables.keys(known))) end
-    if spec:find "^linear_accuracy" and rungs[1] < arm.epochs then
-      refuse_metric(arm, spec, " before its last epoch; say rungs = {}")
-    end
-  end
-end
-
----@param study Study
----@return Contest
-function tuning.plan(study)
-  local rules = study.declaration.tuning
+local function plan_candidates(study, rules)
   local trial = tables.merge(rules.trial, { validation = rules.validation })
   check.field("tune's trial", "seeds", trial.seeds, "count?")
   local count = math.min(trial.seeds or 1, MOST_RUNS + 1)
   trial.seeds = {}
   for index = 1, count do trial.seeds[index] = FIRST_TRIAL_SEED + index - 1 end
-  local candidates, epochs = plan.arms(study, study.declaration.arms, trial), 1
+  local candidates = plan.arms(study, study.declaration.arms, trial)
   for _, arm in ipairs(candidates) do
-    epochs = math.max(epochs, arm.epochs)
     if planned.field(arm, "validation") == 0 then check.bad_input "tune needs validation above 0" end
     share_kept(rules, arm)
     for _, field in ipairs(by_fields(rules)) do
@@ -115,42 +72,72 @@ function tuning.plan(study)
       end
     end
   end
-  local rungs = tables.map(rules.rungs or { (epochs + 8) // 9, (epochs + 2) // 3 }, function(epoch)
-    return epoch < epochs and math.tointeger(epoch) or nil
+  return candidates
+end
+
+-- A trial never measures the test set, nor reconstructions unless they are needed. One that has measured more
+-- has another id and the same score, so it serves if it is stored.
+local function skip_measurements(study, arm, reconstructs)
+  local declared = arm.given
+  local variants = tables.map(reconstructs and { "test" } or { "test reconstructions", "test" }, function(skip)
+    return tables.merge(declared, { skip = skip })
   end)
-  rungs = tables.unique(tables.append(rungs, { epochs }))
-  for _, arm in ipairs(candidates) do check_score(rules, arm, rungs) end
+  local leanest
+  for _, given in ipairs(tables.append(variants, { declared })) do
+    if pcall(plan.change, study, arm, given) then -- early stopping may need what is skipped
+      if store.record(study, arm.runs[1]).outcome ~= "missing" then return end
+      leanest = leanest or given
+    end
+  end
+  plan.change(study, arm, leanest)
+end
+
+local function plan_rungs(rules, candidates, asks)
+  local epochs = 1
+  for _, arm in ipairs(candidates) do epochs = math.max(epochs, arm.epochs) end
+  local default = tables.find(asks, score.is_final) and {} or { (epochs + 8) // 9, (epochs + 2) // 3 }
+  local early = tables.filter(rules.rungs or default, function(epoch) return epoch < epochs end)
+  return tables.unique(tables.append(tables.map(early, function(epoch) return math.tointeger(epoch) end), { epochs }))
+end
+
+---@param study Study
+---@return Contest
+function tuning.plan(study)
+  local rules = study.declaration.tuning
+  local candidates, asks_of, asks = plan_candidates(study, rules), {}, {}
+  for _, arm in ipairs(candidates) do
+    asks_of[arm] = score.asks(rules, arm)
+    tables.append(asks, asks_of[arm])
+  end
+  local rungs = plan_rungs(rules, candidates, asks)
+  local own_metrics, reconstructs = score.needs(study, asks)
+  for _, arm in ipairs(candidates) do
+    arm.metrics, arm.tested = tables.unique(tables.join(own_metrics, { arm.stop_metric })), {}
+    skip_measurements(study, arm, reconstructs)
+    for _, ask in ipairs(asks_of[arm]) do
+      if ask.condition then
+        local key = tables.show_record(ask.condition)
+        arm.tested[key] = check.within("tune's score", plan.tested, study, arm, ask.condition)
+      end
+    end
+    score.check(arm, asks_of[arm], rungs[1])
+  end
   local groups = tables.group(candidates, function(arm)
     return table.concat(tables.map(by_fields(rules), function(by) return tables.show(planned.field(arm, by)) end), "\n")
   end)
-  local better = type(rules.score) == "string" and metrics.about((metrics.parse(rules.score))).best or "high"
   return {
-    candidates = candidates, groups = groups, better = better, rungs = rungs,
+    candidates = candidates, groups = groups, better = score.better(study), rungs = rungs,
     trial = as_run(rules.trial or {}, candidates),
   }
 end
 
-local function score_of_run(study, run, rung)
-  local record = store.record(study, run)
-  local epoch = record.outcome == "diverged" and math.min(rung, run.arm.epochs) or math.min(rung, record.epochs_done)
-  local values = store.values(study, run, epoch, record.outcome == "diverged")
-  if not values then return -math.huge end
-  local function metric(name, layer)
-    local value = (values[store.measure("validation", name, layer)] or {})[epoch]
-    return value or refuse_metric(run.arm, spec_of(name, layer), " at epoch " .. epoch)
-  end
-  local value = score_by(study.declaration.tuning, metric, run.arm)
-  if type(value) ~= "number" or value ~= value then check.bad_input "tune's score must return a number" end
-  return value
-end
-
-local function score_of(study, arm, rung)
-  local sum = 0
-  for _, run in ipairs(arm.runs) do
-    if not store.has(study, run, rung) then return nil end
-    sum = sum + score_of_run(study, run, rung)
-  end
-  return sum / #arm.runs
+---The arms to train and measure, so that these candidates can be scored.
+---@param candidates Arm[]
+---@return Arm[]
+function tuning.trials(candidates)
+  local arms = {}
+  for _, arm in ipairs(candidates) do tables.append(arms, score.measured_arms(arm)) end
+  return arms
 end
 
 -- The best `count`, still in the study's order, which also settles ties.
@@ -167,11 +154,11 @@ local function best_of(field, scores, rung, count, sign)
 end
 
 -- Candidates that share their runs take one place, and have the same scores.
-local function without_twins(field, scores)
-  return tables.map(tables.group(field, function(arm) return arm.same_as or arm end), function(twins)
+local function without_duplicates(field, scores)
+  return tables.map(tables.group(field, function(arm) return arm.duplicate_of or arm end), function(duplicates)
     local shared = {}
-    for _, arm in ipairs(twins) do scores[arm] = shared end
-    return twins[1]
+    for _, arm in ipairs(duplicates) do scores[arm] = shared end
+    return duplicates[1]
   end)
 end
 
@@ -182,15 +169,15 @@ end
 function tuning.play(study, contest, train)
   local rules = study.declaration.tuning
   contest.scores, contest.winners, contest.waiting = {}, {}, {}
-  local fields = tables.map(contest.groups, function(group) return without_twins(group, contest.scores) end)
+  local fields = tables.map(contest.groups, function(group) return without_duplicates(group, contest.scores) end)
   local sign = contest.better == "low" and -1 or 1
   for index, rung in ipairs(contest.rungs) do
     local entrants = {}
     for _, field in ipairs(fields) do tables.append(entrants, field) end
-    if train then train(entrants, rung) end
+    if train then train(tuning.trials(entrants), rung) end
     fields = tables.map(fields, function(field)
       local waiting = tables.filter(field, function(arm)
-        contest.scores[arm][rung] = score_of(study, arm, rung)
+        contest.scores[arm][rung] = score.of(study, arm, rung)
         return not contest.scores[arm][rung]
       end)
       tables.append(contest.waiting, waiting)
@@ -202,7 +189,7 @@ function tuning.play(study, contest, train)
   for _, field in ipairs(fields) do tables.append(contest.winners, field) end
 end
 
----The winners as the study declared them: on all the training images, and with its own seeds.
+---The winners as the study declared them, with its own seeds.
 ---@param study Study
 ---@param contest Contest
 ---@return Arm[]

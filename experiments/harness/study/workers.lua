@@ -8,7 +8,7 @@ local own_metrics = require "study.own_metrics"
 local planned = require "store.planned"
 local processes = require "native.processes"
 local runs = require "native.runs"
-local store = require "store.store"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 
@@ -59,13 +59,21 @@ local function lacks_newer_figure(study, run)
   return false
 end
 
+-- Released versions measured a condition on the test split alone.
+local function lacks_validation(study, run)
+  local validates = run.test_id and tables.find(planned.splits(run.arm), function(split) return split ~= "test" end)
+  if not validates or not files.exists(store.folder(study, run) .. "/weights.safetensors") then return false end
+  local first = runs.metrics(store.condition_path(study, run))[1]
+  return first ~= nil and first.split == "test"
+end
+
 ---@param study Study
 ---@param task Task
 ---@param last_epoch integer?
 ---@return Run[]
 function workers.lacking(study, task, last_epoch)
   return tables.filter(task, function(run)
-    return not store.has(study, run, last_epoch) or lacks_newer_figure(study, run)
+    return not store.has(study, run, last_epoch) or lacks_newer_figure(study, run) or lacks_validation(study, run)
   end)
 end
 
@@ -104,7 +112,7 @@ end
 local function send(worker, study, lacking, job)
   local run = tables.find(lacking, function(each) return not each.test_id end) or lacking[1]
   job.id, job.folder = run.id, store.folder(study, run)
-  job.metrics = own_metrics.request(study, job.folder)
+  job.metrics = own_metrics.request(run.arm, job.folder)
   job.settings = tables.merge({ threads = job.threads }, run.arm.given, { seed = run.seed })
   local outcome = store.record(study, run).outcome
   local unmeasured, measured = store.unmeasured(study, run, job.last_epoch)

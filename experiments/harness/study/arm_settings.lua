@@ -2,31 +2,27 @@
 local arms = require "study.arms"
 local check = require "check"
 local config = require "config"
-local native = require "native.settings"
 local presets = require "presets"
 local tables = require "tables"
 local text = require "text"
 
-local drafts = {}
+local arm_settings = {}
 
----@class Draft
+---@class ArmSettings an arm with all its layers of settings, before the engine has checked them
 ---@field arm Arm so far
 ---@field declared Settings
 ---@field condition Settings|false
 ---@field changes Settings the base's and the arm's
 ---@field full Settings the arm at full scale, without the command line
 ---@field seeds integer|integer[]
+---@field is_trial boolean
 ---@field left_out boolean by the quick scale
 ---@field read table<string, true> by its functions
 ---@field defaults Settings of its rule
 
-local TEST_KEYS = native.keys().test
-local IS_TEST_KEY = {}
-for _, key in ipairs(TEST_KEYS) do IS_TEST_KEY[key] = true end
-
 ---@param seeds integer|integer[]
 ---@return integer
-function drafts.seed_count(seeds)
+function arm_settings.seed_count(seeds)
   return type(seeds) == "table" and #seeds or math.tointeger(seeds)
 end
 
@@ -34,12 +30,6 @@ local function check_reserved(changes)
   for key, kind in pairs(arms.RESERVED) do check.field("an arm", key, changes[key], kind) end
   if type(changes.seeds) == "table" and (#changes.seeds == 0 or #tables.unique(changes.seeds) < #changes.seeds) then
     check.bad_input "a list of seeds must have at least one, and none twice"
-  end
-  for key in pairs(changes.test or {}) do
-    if not IS_TEST_KEY[key] then
-      check.bad_input("'%s' cannot change at test time%s These can: %s", key, check.suggest(key, TEST_KEYS, "."),
-        table.concat(TEST_KEYS, ", "))
-    end
   end
 end
 
@@ -54,8 +44,8 @@ end
 ---@param declared Settings
 ---@param condition Settings|false
 ---@param trial Settings?
----@return Draft
-function drafts.make(study, declared, condition, trial)
+---@return ArmSettings
+function arm_settings.make(study, declared, condition, trial)
   local changes = arms.overlay(study.declaration.base, declared)
   if condition then
     changes = arms.overlay(changes, { test = tables.merge(condition) })
@@ -68,55 +58,75 @@ function drafts.make(study, declared, condition, trial)
   config.complete(study, given)
   local seeds = trial and trial.seeds or study.seeds or given.seeds or 1
   if seeds ~= changes.seeds then check_reserved { seeds = seeds } end
-  if study.overrides.seed and not trial then seeds = drafts.seed_count(seeds) end
+  if study.overrides.seed and not trial then seeds = arm_settings.seed_count(seeds) end
   local arm = { study = study, declared = declared, given = given, axes = {}, labels = {}, own = {}, written = {} }
   arm.test = not trial and changes.test and tables.merge(changes.test) or nil
   add_axes(arm, declared)
   return {
     arm = arm, declared = declared, condition = condition, changes = changes, full = full, seeds = seeds,
-    left_out = study.scale == "quick" and quick == false,
+    is_trial = trial ~= nil, left_out = study.scale == "quick" and quick == false,
   }
 end
 
 ---Calls the script's functions, and tells the study which keys are settings of some rule and which are read.
 ---@param study Study
----@param draft Draft
-function drafts.derive(study, draft)
-  local arm, given, name = draft.arm, draft.arm.given, draft.arm.given.name
+---@param layered ArmSettings
+function arm_settings.derive(study, layered)
+  local arm, given, name = layered.arm, layered.arm.given, layered.arm.given.name
   for key in pairs(arms.RESERVED) do given[key] = nil end
   given.name = type(name) == "function" and name or nil
-  local displaced = config.would_read(study, draft.full, given, arm.labels)
-  draft.read = tables.update(config.derive(study, given, arm.labels), displaced)
+  local displaced = config.would_read(study, layered.full, given, arm.labels)
+  layered.read = tables.update(config.derive(study, given, arm.labels), displaced)
   arm.name, given.name = given.name or name, nil
   for key in pairs(config.PATHS) do
-    arm.written[key] = given[key] == draft.full[key] and given[key] or config.as_written(study, key, given[key])
+    arm.written[key] = given[key] == layered.full[key] and given[key] or config.as_written(study, key, given[key])
   end
   for key, value in pairs(arm.test or {}) do
     if type(value) == "function" then
       local tested = tables.merge(given, arm.test)
-      tables.update(draft.read, config.derive(study, tested, arm.labels))
+      tables.update(layered.read, config.derive(study, tested, arm.labels))
       arm.test[key] = tested[key]
     end
   end
-  draft.defaults = config.defaults(study, given.rule)
-  if not study.keys.rules[draft.defaults] then
-    study.keys.rules[draft.defaults] = true
-    tables.update(study.keys.settings, draft.defaults)
+  layered.defaults = config.defaults(study, given.rule)
+  if not study.keys.rules[layered.defaults] then
+    study.keys.rules[layered.defaults] = true
+    tables.update(study.keys.settings, layered.defaults)
   end
-  tables.update(study.keys.read, draft.read)
+  tables.update(study.keys.read, layered.read)
 end
 
----Takes out what the arm's rule lacks, once every draft is derived. A key that nothing in the study has a use for
----stays, for the engine to refuse.
+---Checks a test-time condition, and drops the settings that only other rules of the study have.
 ---@param study Study
----@param draft Draft
-function drafts.sort_keys(study, draft)
-  local arm, keys = draft.arm, study.keys
+---@param rule string?
+---@param condition Settings
+---@return Settings? # nil if nothing is left
+function arm_settings.condition_for(study, rule, condition)
+  local rows, kept = config.rows(rule), {}
+  for key, value in tables.sorted(condition) do
+    local row = type(key) == "string" and rows[key]
+    if row and row.at_test_time then
+      kept[key] = value
+    elseif row or study.keys.settings[key] == nil then
+      local keys = config.keys_with("at_test_time", rule)
+      local fault = row and "'%s' cannot change at test time" or "its rule has no setting '%s' to change at test time"
+      check.bad_input(fault .. "%s These can: %s", key, check.suggest(key, keys, "."), table.concat(keys, ", "))
+    end
+  end
+  return next(kept) and kept
+end
+
+---Takes out what the arm's rule lacks, once every arm's functions have been called. A key that nothing in the study
+---has a use for stays, for the engine to refuse.
+---@param study Study
+---@param layered ArmSettings
+function arm_settings.sort_keys(study, layered)
+  local arm, keys = layered.arm, study.keys
   for key, value in pairs(arm.given) do
-    if draft.defaults[key] == nil then
-      local of_preset = draft.changes.preset and draft.changes[key] == nil and study.overrides[key] == nil
-        and value == presets.shared(draft.changes.preset)[key]
-      if draft.read[key] or (keys.read[key] and keys.settings[key] == nil) then
+    if layered.defaults[key] == nil then
+      local of_preset = layered.changes.preset and layered.changes[key] == nil and study.overrides[key] == nil
+        and value == presets.shared(layered.changes.preset)[key]
+      if layered.read[key] or (keys.read[key] and keys.settings[key] == nil) then
         arm.given[key] = nil
         if type(value) ~= "function" then arm.own[key] = value end
       elseif keys.settings[key] ~= nil or of_preset then
@@ -127,24 +137,21 @@ function drafts.sort_keys(study, draft)
       end
     end
   end
-  for key in pairs(arm.test or {}) do
-    if draft.defaults[key] == nil and keys.settings[key] ~= nil then arm.test[key] = nil end
-  end
-  if arm.test and next(arm.test) == nil then arm.test = nil end
+  arm.test = arm_settings.condition_for(study, arm.given.rule, arm.test or {})
 end
 
 ---A name shows the values that are really used, and a path as the script wrote it.
----@param draft Draft
-function drafts.name(draft)
-  local arm, condition = draft.arm, draft.condition
+---@param layered ArmSettings
+function arm_settings.name(layered)
+  local arm, condition = layered.arm, layered.condition
   local function tested(keys)
     local applied = {}
     for key in pairs(keys or {}) do applied[key] = (arm.test or {})[key] end
     return next(applied) and applied
   end
   if not arm.name then
-    arm.name = arms.name_from(arms.parts(draft.declared), tables.merge(arm.given, arm.own, arm.written))
-    local own_test = tested(draft.declared.test)
+    arm.name = arms.name_from(arms.parts(layered.declared), tables.merge(arm.given, arm.own, arm.written))
+    local own_test = tested(layered.declared.test)
     if own_test then arm.name = arm.name .. " tested with " .. tables.show_record(own_test) end
   end
   if not text.is_label(arm.name) then check.bad_input("give it a name that is %s", text.LABEL_RULE) end
@@ -157,4 +164,4 @@ function drafts.name(draft)
   end
 end
 
-return drafts
+return arm_settings

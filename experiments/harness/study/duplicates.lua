@@ -1,11 +1,11 @@
 -- Arms that differ only in settings without effect share their runs.
-local native = require "native.settings"
-local store = require "store.store"
+local config = require "config"
+local store = require "store.runs"
 local tables = require "tables"
 
-local twins = {}
+local duplicates = {}
 
-local SPEED_KEYS = native.keys().speed
+local SPEED_KEYS = config.keys_with "speed_only"
 
 local function differences(first, second)
   return tables.filter(tables.keys(tables.merge(first, second)), function(key)
@@ -33,7 +33,7 @@ end
 ---@param arms Arm[]
 ---@param values_of fun(arm: Arm): Settings
 ---@param borrow fun(arm: Arm, lender: Arm) gives an arm the runs of another
-function twins.merge(study, arms, values_of, borrow)
+function duplicates.merge(study, arms, values_of, borrow)
   for _, equals in ipairs(tables.group(arms, function(arm) return arm.effect end)) do
     local by_speed = equals[2] and tables.group(equals, function(arm) return speed_of(values_of(arm)) end) or {}
     for _, group in ipairs(by_speed) do
@@ -43,7 +43,10 @@ function twins.merge(study, arms, values_of, borrow)
       tables.map(group, keep_apart)
       local lender = first_stored(study, group)
       for index, arm in ipairs(group) do
-        if index > 1 then arm.same_as, arm.no_effect = group[1], differences(values_of(group[1]), values_of(arm)) end
+        if index > 1 then
+          arm.duplicate_of, arm.ineffective = group[1], differences(values_of(group[1]), values_of(arm))
+          arm.same_as, arm.no_effect = arm.duplicate_of, arm.ineffective
+        end
         if arm ~= lender then borrow(arm, lender) end
         keep_apart(arm)
       end
@@ -51,4 +54,4 @@ function twins.merge(study, arms, values_of, borrow)
   end
 end
 
-return twins
+return duplicates

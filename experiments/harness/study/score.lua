@@ -1,0 +1,162 @@
+-- A tune's score: what it needs of a trial, and its value. Only the validation split is ever read here.
+local built_in = require "native.metrics"
+local check = require "check"
+local fingerprint = require "study.fingerprint"
+local metrics = require "plots.metrics"
+local own_metrics = require "study.own_metrics"
+local planned = require "store.planned"
+local store = require "store.runs"
+local tables = require "tables"
+
+local score = {}
+
+---@class Ask what a score asks for
+---@field name string
+---@field layer integer?
+---@field condition Settings? test-time settings
+
+---What `score` and `keep` get.
+---@param arm Arm
+---@return Settings
+function score.settings_of(arm)
+  return tables.merge(arm.labels, planned.values(arm))
+end
+
+---@param look_up fun(ask: Ask): number
+local function evaluate(rules, arm, look_up)
+  local function metric(name, layer, condition)
+    if type(layer) == "table" then layer, condition = nil, layer end
+    return look_up { name = tostring(name), layer = layer, condition = condition or (rules.trial or {}).test }
+  end
+  local given = rules.score or "accuracy"
+  if type(given) == "string" then return metric(metrics.parse(given)) end
+  return check.within("tune's score", given, metric, score.settings_of(arm))
+end
+
+---Tries the score on stand-in values, to see what it asks for. Any fault may be due to those.
+---@param rules Tuning
+---@param arm Arm
+---@return Ask[]
+function score.asks(rules, arm)
+  local asks = {}
+  pcall(evaluate, rules, arm, function(ask)
+    asks[#asks + 1] = ask
+    return 1
+  end)
+  return asks
+end
+
+---What trials must measure. A function may ask for more once it sees real values, so any name in its code counts.
+---@param study Study
+---@param asks Ask[]
+---@return OwnMetric[]
+---@return boolean reconstructs
+function score.needs(study, asks)
+  local given, named = study.declaration.tuning.score, {}
+  local function add_words(body)
+    for word in fingerprint.text(body):gmatch "[%a_][%w_]*" do named[word] = true end
+  end
+  for _, ask in ipairs(asks) do named[ask.name] = true end
+  if type(given) == "function" then add_words(given) end
+  local own = tables.filter(study.declaration.metrics, function(metric) return named[metric.name] end)
+  for _, metric in ipairs(own) do add_words(metric.compute) end
+  local function is_reconstruction(name) return (built_in.describe(name) or {}).reconstruction end
+  return own, tables.find(tables.keys(named), is_reconstruction) ~= nil
+end
+
+---@param study Study
+---@return "high"|"low"
+function score.better(study)
+  local given = study.declaration.tuning.score
+  return type(given) == "string" and own_metrics.better(study.declaration.metrics, (metrics.parse(given))) or "high"
+end
+
+local function spec_of(name, layer)
+  return name .. (layer and ":" .. tables.show(layer) or "")
+end
+
+local function refuse(arm, ask, hint)
+  check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", arm.name,
+    spec_of(ask.name, ask.layer), hint)
+end
+
+-- The trial as it is measured for that.
+local function measured_arm(arm, ask)
+  if not ask.condition then return arm end
+  return arm.tested[tables.show_record(ask.condition)]
+    or refuse(arm, ask, " under that condition; ask for every condition before the score branches")
+end
+
+-- The error is what the accuracy leaves.
+local function stored_name(ask)
+  return (built_in.describe(ask.name) or {}).complement_of or ask.name
+end
+
+---Refuses what a trial will not have measured when it is judged.
+---@param arm Arm
+---@param asks Ask[]
+---@param first_rung integer
+function score.check(arm, asks, first_rung)
+  for _, ask in ipairs(asks) do
+    local known = {}
+    for _, measure in ipairs(planned.measures(measured_arm(arm, ask))) do
+      if measure.split == "validation" then known[spec_of(measure.metric, measure.layer)] = true end
+    end
+    if not known[spec_of(stored_name(ask), ask.layer)] then
+      refuse(arm, ask, check.suggest(spec_of(ask.name, ask.layer), tables.keys(known)))
+    end
+    if first_rung < arm.epochs and score.is_final(ask) then
+      refuse(arm, ask, (ask.condition and " under a condition" or "") .. " before its last epoch; say rungs = {}")
+    end
+  end
+end
+
+---Whether it is measured only once a trial has ended.
+---@param ask Ask
+---@return boolean
+function score.is_final(ask)
+  return ask.condition ~= nil or (built_in.describe(ask.name) or {}).at_the_end == true
+end
+
+---The trial, and the trial under each condition that its score asks for.
+---@param arm Arm
+---@return Arm[]
+function score.measured_arms(arm)
+  return tables.join({ arm }, tables.map(tables.keys(arm.tested), function(key) return arm.tested[key] end))
+end
+
+local function of_seed(study, arm, place, rung)
+  local record, values = store.record(study, arm.runs[place]), {}
+  local diverged = record.outcome == "diverged"
+  local epoch = math.min(rung, diverged and arm.epochs or record.epochs_done)
+  for _, measured in ipairs(score.measured_arms(arm)) do
+    local run = measured.runs[place]
+    if diverged and run.test_id then return -math.huge end
+    values[measured] = store.values(study, run, epoch, diverged or run.test_id ~= nil)
+    if not values[measured] then return -math.huge end
+  end
+  local value = evaluate(study.declaration.tuning, arm, function(ask)
+    local history = values[measured_arm(arm, ask)][store.measure("validation", stored_name(ask), ask.layer)] or {}
+    local stored = history[epoch] or refuse(arm, ask, " at epoch " .. epoch)
+    return stored_name(ask) == ask.name and stored or 100 - stored
+  end)
+  if type(value) ~= "number" or value ~= value then check.bad_input "tune's score must return a number" end
+  return value
+end
+
+---@param study Study
+---@param arm Arm a trial
+---@param rung integer
+---@return number? # the mean over its seeds, or minus infinity after divergence; nil until that is stored
+function score.of(study, arm, rung)
+  local sum = 0
+  for place in ipairs(arm.runs) do
+    for _, measured in ipairs(score.measured_arms(arm)) do
+      if not store.has(study, measured.runs[place], rung) then return nil end
+    end
+    sum = sum + of_seed(study, arm, place, rung)
+  end
+  return sum / #arm.runs
+end
+
+return score
