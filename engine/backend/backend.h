@@ -194,12 +194,17 @@ typedef struct {
     bool reshaped;           /* downwards, a kernel [out, in, k, k] is read as [in, out, k, k] */
     bool learns[DIRECTIONS]; /* which routes yield gradients */
     int moments;
-    int stride; /* 0 means 1. Padding is kernel / 2, so above = ceil(below / stride). Only 1 if reshaped. */
+    int stride;  /* 0 means 1. Only 1 if reshaped. */
+    int padding; /* below the kernel's side; above = (below + 2 padding - kernel) / stride + 1 */
     bool reads_image;
     int turns; /* the most gradients that a slice adds along one route between updates; 0 means 1 */
 } WeightsSpec;
 
 size_t weights_count(const WeightsSpec *spec);
+
+/* Makes the columns of a tall matrix, each stored whole, orthonormal as Gram and Schmidt would. */
+void orthonormalise(double *matrix, int rows, int columns);
+
 Weights *weights_create(Backend *backend, const WeightsSpec *spec);
 
 /* Part 0 is the values and the rest are moments, all ordered as in a weights file. */

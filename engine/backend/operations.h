@@ -204,6 +204,11 @@ static inline bool route_rises(Route route) {
     return route == ROUTE_UP || route == ROUTE_DOWN_ADJOINT;
 }
 
+/* The padding of a kernel's input. The way down turns the kernel round, and so pads by the rest. */
+static inline int padding_of(const WeightsSpec *spec, bool rises) {
+    return rises ? spec->padding : spec->kernel - 1 - spec->padding;
+}
+
 /* Every route through a kernel is a plain correlation. This is where it finds the weight from channel
  * `from` to channel `to` at `tap`: first + from * from_step + to * to_step + tap * tap_step. */
 typedef struct {

@@ -23,8 +23,14 @@ static void print_link(const Network *network, int l) {
     char number[16];
     snprintf(number, sizeof number, "%d", l + 1);
     print_row(number, architecture->shapes[l + 1], parameters, link->multiply_adds);
-    for (int i = link->below + 1; i <= link->above; i++)
-        printf(i == link->below + 1 ? "  %s" : " %s", architecture->nodes[i].word);
+    putchar(' ');
+    for (const Node *node = architecture->nodes + link->below + 1; node <= architecture->nodes + link->above;
+         node++) {
+        if (node->op->place != PLACE_ENDS)
+            printf(" %s", node->word);
+        if (node->op->place == PLACE_ENDS || node->activation != ACTIVATION_LINEAR)
+            printf(" %s", activation_name(node->activation));
+    }
     putchar('\n');
 }
 

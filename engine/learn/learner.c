@@ -17,6 +17,8 @@ bool learner_plan(Learner *learner, const Rule *rule, const json_t *settings, Er
                            error) ||
         (rule->plan && !rule->plan(learner, error)))
         return false;
+    if (learner->classifies && !architecture_check_classifier(&network->architecture, error))
+        return false;
     learner->whole_batches |= learner->updates_itself || network->architecture.couples_samples;
     return !network->wiring.goes_down || plan_needs_linear_links(learner, error);
 }

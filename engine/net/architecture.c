@@ -55,6 +55,11 @@ void architecture_free(Architecture *architecture) {
     *architecture = (Architecture){0};
 }
 
+bool architecture_check_classifier(const Architecture *architecture, Error *error) {
+    return node_is_dense(&architecture->nodes[architecture->node_count - 1]) ||
+           bad_input(error, "layers: the last layer of a classifier must be a dense one, such as fc10");
+}
+
 static bool fit_node(const Architecture *architecture, Node *node, Error *error) {
     Shape in[MAX_INPUTS] = {{0}};
     for (int i = 0; i < node->inputs; i++)

@@ -28,6 +28,9 @@ typedef struct {
 bool architecture_read(Architecture *architecture, const char *notation, Activation hidden, Error *error);
 void architecture_free(Architecture *architecture);
 
+/* Refuses a network whose last layer could not hold a score for each class. */
+bool architecture_check_classifier(const Architecture *architecture, Error *error);
+
 /* Works out every shape from the image's. */
 bool architecture_fit(Architecture *architecture, Shape image, Error *error);
 

@@ -16,6 +16,8 @@ typedef struct {
     int capacity;
     int latest;  /* the node whose result comes next */
     bool open;   /* that node's layer has not had its f yet */
+    bool at_f;   /* the last word was `f`, which ended a layer that pooling or `norm` may yet join */
+    bool had_f;  /* they did, so the open layer needs no f at its end */
     int blocks;  /* how many the cursor is inside: there, a layer's end is not a link's */
     int nesting; /* of blocks, brackets and repetitions */
     Error *error;
@@ -42,8 +44,13 @@ static void end_layer(Reader *reader, Activation activation) {
     if (!reader->open)
         return;
     latest_node(reader)->activation = activation;
-    reader->open = false;
+    reader->open = reader->had_f = false;
     reader->architecture->layers += reader->blocks == 0;
+}
+
+static void reopen_layer(Reader *reader) {
+    reader->open = reader->had_f = true;
+    reader->architecture->layers -= reader->blocks == 0;
 }
 
 /* Without inputs of its own, the node reads the latest. */
@@ -85,7 +92,7 @@ static bool add_branch(Reader *reader, Node *merge, int start) {
             return bad_input(reader->error, "'%s' has nothing in more than one branch", merge->word);
     merge->in[merge->inputs++] = reader->latest;
     reader->latest = start;
-    reader->open = false;
+    reader->open = reader->at_f = reader->had_f = false;
     return true;
 }
 
@@ -129,16 +136,22 @@ static bool read_operation(Reader *reader, Node node) {
     if (!word_read(&node, reader->error))
         return false;
     const Place place = node.op->place;
+    const bool is_f = node.activation == ACTIVATION_OF_SETTING, follows_f = reader->at_f;
+    reader->at_f = is_f && reader->open;
+    if (is_f)
+        node.activation = reader->hidden;
     if (place == PLACE_ENDS && reader->open) {
         end_layer(reader, node.activation);
         return true;
     }
     if (place != PLACE_JOINS)
-        end_layer(reader, reader->hidden);
+        end_layer(reader, reader->had_f ? ACTIVATION_LINEAR : reader->hidden);
     if (place == PLACE_MERGES)
         return read_block(reader, node);
     if (reader->open && node.op->takes_bias)
         latest_node(reader)->unbiased = true;
+    if (place == PLACE_JOINS && follows_f)
+        reopen_layer(reader);
     reader->open |= place == PLACE_BEGINS;
     return append(reader, node);
 }
@@ -197,8 +210,9 @@ bool notation_read(const char *text, Activation hidden, Architecture *architectu
         return false;
     if (*reader.cursor)
         return bad_input(error, "a '%c' stands outside any brackets", *reader.cursor);
-    if (!reader.open || !node_is_dense(latest_node(&reader)))
-        return bad_input(error, "the last layer must be a dense one, such as fc10, and `output` names its f");
+    if (!reader.open)
+        return bad_input(error,
+                         "the last word must belong to a last layer, such as fc10, and `output` names its f");
     end_layer(&reader, ACTIVATION_LINEAR);
     return true;
 }

@@ -10,6 +10,9 @@ typedef struct Network Network;
 enum { MAX_INPUTS = 8, MAX_NUMBERS = 4, MAX_NODE_WEIGHTS = 4, MAX_WORD = 40 };
 enum { MAX_UNITS = 65536, MAX_CHANNELS = 2048, MAX_KERNEL = 15, MAX_STRIDE = 64, MAX_WINDOW = 64 };
 
+/* What the word `f` names, until the notation puts the `activation` setting in its place. */
+#define ACTIVATION_OF_SETTING ACTIVATION_COUNT
+
 /* One use of an operation in a network. Node 0 is the image. */
 typedef struct {
     const Op *op;
@@ -61,7 +64,7 @@ typedef struct {
 typedef struct {
     const char *prefix, *meaning;
     double low, high;
-    double standard; /* NAN if it must be given */
+    double default_value; /* NAN if it must be given */
     bool fractional;
 } Number;
 

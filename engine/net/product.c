@@ -1,17 +1,33 @@
 #include "net/product.h"
 
-void product_fit_kernel(Node *node, int channels, int inputs_per_output, int kernel, int stride) {
+static Window kernel_of(const Node *node) {
+    return (Window){(int)node->numbers[KERNEL_SIDE], (int)node->numbers[KERNEL_STRIDE],
+                    (int)node->numbers[KERNEL_PADDING]};
+}
+
+bool product_read_kernel(Node *node, Error *error) {
+    const Window kernel = kernel_of(node);
+    const int usual = (kernel.side - 1) / 2;
+    if (kernel.padding < 0)
+        node->numbers[KERNEL_PADDING] = usual;
+    return kernel.padding < kernel.side ||
+           bad_input(error, "'%s' needs less padding than its kernel's side", node->word);
+}
+
+bool product_fit_kernel(Node *node, int channels, int inputs_per_output, Error *error) {
+    const Window kernel = kernel_of(node);
     const Shape in = node->input_shape;
-    node->shape = (Shape){channels, (in.height + stride - 1) / stride, (in.width + stride - 1) / stride};
-    node->multiply_adds = (double)shape_size(node->shape) * inputs_per_output * kernel * kernel;
+    const int loss = kernel.side - 2 * kernel.padding;
+    if (in.height < loss || in.width < loss)
+        return bad_input(error, "'%s' does not fit the %dx%d maps", node->word, in.height, in.width);
+    node->shape =
+        (Shape){channels, (in.height - loss) / kernel.stride + 1, (in.width - loss) / kernel.stride + 1};
+    node->multiply_adds = (double)shape_size(node->shape) * inputs_per_output * kernel.side * kernel.side;
+    return true;
 }
 
-bool product_check_kernel(const Node *node, int kernel, Error *error) {
-    return kernel % 2 == 1 ||
-           bad_input(error, "'%s' needs an odd kernel, to keep the image's size", node->word);
-}
-
-void product_declare(Network *network, Node *node, WeightsKind kind, int kernel, int stride) {
+void product_declare(Network *network, Node *node, WeightsKind kind) {
+    const Window kernel = kind == WEIGHTS_DENSE ? (Window){.stride = 1} : kernel_of(node);
     const Wiring *wiring = &network->wiring;
     Parameter w = {
         .sort = "w",
@@ -24,8 +40,9 @@ void product_declare(Network *network, Node *node, WeightsKind kind, int kernel,
         .spec = {.kind = kind,
                  .below = node->input_shape,
                  .above = node->shape,
-                 .kernel = kernel,
-                 .stride = stride,
+                 .kernel = kernel.side,
+                 .stride = kernel.stride,
+                 .padding = kernel.padding,
                  .reads_image = node->in[0] == 0,
                  .reshaped = wiring->reshaped && kind == WEIGHTS_CONVOLUTION,
                  .learns = {!wiring->down_only, wiring->down_only || (wiring->goes_down && !wiring->untied)}},

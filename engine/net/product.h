@@ -6,11 +6,22 @@
 /* A node's weights: w, the second matrix v of an untied way down, and the bias. */
 enum { PRODUCT_W, PRODUCT_V, PRODUCT_BIAS };
 
-/* Sets the shape and cost of a kernel that is padded to keep the size at stride 1. */
-void product_fit_kernel(Node *node, int channels, int inputs_per_output, int kernel, int stride);
-bool product_check_kernel(const Node *node, int kernel, Error *error);
+/* A kernel's numbers come first among its node's. Unless it is given, the padding is (kernel - 1) / 2. */
+enum { KERNEL_SIDE, KERNEL_STRIDE, KERNEL_PADDING, KERNEL_CHANNELS };
 
-void product_declare(Network *network, Node *node, WeightsKind kind, int kernel, int stride);
+// clang-format off
+#define KERNEL_NUMBERS                        \
+    {"k", "a kernel", 1, MAX_KERNEL, 3},      \
+    {"s", "a stride", 1, MAX_STRIDE, 1},      \
+    {"p", "a padding", 0, MAX_KERNEL - 1, -1}
+// clang-format on
+
+bool product_read_kernel(Node *node, Error *error);
+
+/* Sets the shape and cost. */
+bool product_fit_kernel(Node *node, int channels, int inputs_per_output, Error *error);
+
+void product_declare(Network *network, Node *node, WeightsKind kind);
 void product_apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish);
 void product_adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish);
 void product_gradient(const Call *call, Tensor *in, Tensor *error);

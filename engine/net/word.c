@@ -61,8 +61,8 @@ static bool check_numbers(Node *node, Error *error) {
     for (int i = 0; i < MAX_NUMBERS; i++) {
         const Number *number = &node->op->numbers[i];
         const double value = node->numbers[i];
-        if (isnan(value) && !isnan(number->standard))
-            node->numbers[i] = number->standard;
+        if (isnan(value) && !isnan(number->default_value))
+            node->numbers[i] = number->default_value;
         else if (number->high != 0 && !(value >= number->low && value <= number->high))
             return bad_input(error, "'%s' needs %s from %g to %g", node->word, number->meaning, number->low,
                              number->high);

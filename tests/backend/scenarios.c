@@ -312,7 +312,7 @@ static void normalisation(Trial *trial) {
 const Scenario scenarios[] = {
     {"dense", dense, 80, 16},
     {"dense from an image", dense_from_image, 300, 8},
-    {"convolution", convolution, 4, 40},
+    {"convolution", convolution, 4, 60},
     {"depthwise", depthwise, 4, 15},
     {"updates", updates, 5, 40},
     {"elementwise", elementwise, 9, 8},

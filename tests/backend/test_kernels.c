@@ -35,8 +35,9 @@ static void winograd_keeps_exact_zeros(void **state) {
     Trial trial = {.random = random_stream(1, RANDOM_TEST, 0, 0),
                    .backend = open_backend("", (Workload){1, true, false})};
     trial.slice = (Slice){trial.backend, .samples = 1};
-    const WeightsSpec spec = {
-        WEIGHTS_CONVOLUTION, {CHANNELS, SIDE, SIDE}, {CHANNELS, SIDE, SIDE}, 3, .learns = {true}};
+    const WeightsSpec spec = {WEIGHTS_CONVOLUTION,    {CHANNELS, SIDE, SIDE},
+                              {CHANNELS, SIDE, SIDE}, 3,
+                              .learns = {true},       .padding = 1};
     Weights *weights = random_weights(&trial, &spec);
     Tensor *in = random_tensor(&trial, spec.below, 0), *out = random_tensor(&trial, spec.above, 0);
     float image[CHANNELS * SIDE * SIDE] = {[BRIGHT] = 0.7F}, maps[CHANNELS * SIDE * SIDE],

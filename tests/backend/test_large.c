@@ -17,10 +17,10 @@ static const Layer LAYERS[] = {
     {2, 130, {WEIGHTS_DENSE, {1020, 1, 1}, {530, 1, 1}}},
     {1, 9000, {WEIGHTS_DENSE, {27, 1, 1}, {128, 1, 1}}},
     {1, 16896, {WEIGHTS_DENSE, {100, 1, 1}, {64, 1, 1}}},
-    {2, 32, {WEIGHTS_CONVOLUTION, {16, 28, 28}, {32, 28, 28}, 3}},
-    {1, 30, {WEIGHTS_CONVOLUTION, {48, 28, 28}, {48, 28, 28}, 3}},
-    {1, 9, {WEIGHTS_CONVOLUTION, {64, 28, 28}, {96, 28, 28}, 3}},
-    {1, 32, {WEIGHTS_CONVOLUTION, {96, 28, 28}, {96, 28, 28}, 3}},
+    {2, 32, {WEIGHTS_CONVOLUTION, {16, 28, 28}, {32, 28, 28}, 3, .padding = 1}},
+    {1, 30, {WEIGHTS_CONVOLUTION, {48, 28, 28}, {48, 28, 28}, 3, .padding = 1}},
+    {1, 9, {WEIGHTS_CONVOLUTION, {64, 28, 28}, {96, 28, 28}, 3, .padding = 1}},
+    {1, 32, {WEIGHTS_CONVOLUTION, {96, 28, 28}, {96, 28, 28}, 3, .padding = 1}},
 };
 
 typedef struct {

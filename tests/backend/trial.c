@@ -69,11 +69,18 @@ WeightsSpec random_spec(Trial *trial, WeightsKind kind) {
         spec.below = (Shape){random_between(random, 120, 210), 3, 1 + spec.below.width % 3};
         outputs = random_between(random, 130, 150);
     }
-    spec.kernel = (int[]){3, 3, 3, 1, 1, 5, 5, 7}[random_below(random, outputs < 130 ? 8 : 5)];
+    spec.kernel = (int[]){3, 3, 3, 1, 1, 5, 5, 7, 2, 4}[random_below(random, outputs < 130 ? 10 : 5)];
     spec.stride = (int[]){1, 1, 1, 1, 2, 3}[random_below(random, 6)];
     spec.reshaped = kind == WEIGHTS_CONVOLUTION && spec.stride == 1 && random_below(random, 3) == 0;
-    spec.above = (Shape){kind == WEIGHTS_DEPTHWISE ? spec.below.channels : outputs,
-                         (spec.below.height - 1) / spec.stride + 1, (spec.below.width - 1) / spec.stride + 1};
+    spec.padding = random_below(random, 2) ? spec.kernel / 2 : random_below(random, spec.kernel);
+    const int loss = spec.kernel - 2 * spec.padding;
+    if (kind != WEIGHTS_DENSE && loss > 1) {
+        spec.below.height += loss - 1;
+        spec.below.width += loss - 1;
+    }
+    spec.above =
+        (Shape){kind == WEIGHTS_DEPTHWISE ? spec.below.channels : outputs,
+                (spec.below.height - loss) / spec.stride + 1, (spec.below.width - loss) / spec.stride + 1};
     if (kind == WEIGHTS_DENSE)
         spec.above = (Shape){random_below(random, 4) ? outputs : 1 + outputs % 16, 1, 1};
     return spec;

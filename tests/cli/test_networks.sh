@@ -11,6 +11,10 @@ equal "$(total)" 5603882
 dbpc net "conv8k5s2 norm 2*res(dw) avg fc10" data=tiny bias=true
 equal "$(awk '$1 == 2 { print $2, $3, $4 }' out)" "8x6x6 216 7200"
 equal "$(total)" $((216 + 2 * 80 + 90))
+dbpc net "conv4 f pool2 conv4p0 pool2 fc10" data=tiny activation=gelu
+has out "conv4 gelu pool2"
+has out "conv4p0 pool2 gelu"
+refuses "last layer of a classifier must be a dense one" net "conv4 pool2" data=tiny
 refuses "nest deeper" net "$(printf '2*%.0s' {1..40})fc10"
 
 deep="layers=conv4s2 norm cat(conv3k1 | dw norm conv3 | pool3s1p1) drop0.1 res(conv10 conv10) mean2 fc8 norm fc10"

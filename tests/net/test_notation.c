@@ -35,14 +35,14 @@ static void shapes_follow_the_notation(void **state) {
     assert_shapes("conv8s3k5 dws2 pool3s2up mean2 conv2 fc1", "3x28x20 8x10x7 8x2x2 2x1x1 1x1x1");
     assert_shapes("cat(conv2k1 | pool3s1p1 | conv4 conv6) pool2 add(conv5s2 | conv5k1s2) fc2",
                   "3x28x20 11x14x10 5x7x5 2x1x1");
+    assert_shapes("conv8p0 conv8k4s2p1 conv2k4s2 dwk2 conv3p2", "3x28x20 8x26x18 8x13x9 2x6x4 2x5x3 3x7x5");
+    assert_false(architecture_check_classifier(&architecture, &(Error){0}));
     assert_shapes("conv2s64 pool2up block(fc3 fc4) fc2", "3x28x20 2x1x1 4x1x1 2x1x1");
 }
 
-static void f_comes_after_normalisation_pooling_and_sums(void **state) {
-    (void)state;
+static void assert_nodes(const char *notation, const char *want) {
     Error error;
-    assert_true(understand(
-        "conv4 norm pool2 drop0.5 res(conv4 norm conv4) gelu res(relu conv4 leaky) linear fc2", &error));
+    assert_true(understand(notation, &error));
     char got[400] = "";
     for (const Node *node = architecture.nodes + 1; node < architecture.nodes + architecture.node_count;
          node++)
@@ -52,19 +52,33 @@ static void f_comes_after_normalisation_pooling_and_sums(void **state) {
                                                         [ACTIVATION_GELU] = "+gelu",
                                                         [ACTIVATION_TANH] = "+f",
                                                         [ACTIVATION_LINEAR] = ""}[node->activation]);
-    assert_string_equal(got, "1:conv4 1:norm 1:pool2+f 2:drop0.5 2:conv4 2:norm+f 2:conv4 2:res+gelu "
-                             "3:relu+relu 3:conv4+leaky 3:res 4:fc2 ");
+    assert_string_equal(got, want);
+}
+
+static void f_comes_after_normalisation_pooling_and_sums(void **state) {
+    (void)state;
+    assert_nodes("conv4 norm pool2 drop0.5 res(conv4 norm conv4) gelu res(relu conv4 leaky) linear fc2",
+                 "1:conv4 1:norm 1:pool2+f 2:drop0.5 2:conv4 2:norm+f 2:conv4 2:res+gelu "
+                 "3:relu+relu 3:conv4+leaky 3:res 4:fc2 ");
+}
+
+static void the_word_f_puts_it_earlier(void **state) {
+    (void)state;
+    assert_nodes("conv4 f pool2 conv4 f conv4 f norm pool2 gelu conv4 relu pool2 fc2",
+                 "1:conv4+f 1:pool2 2:conv4+f 3:conv4+f 3:norm 3:pool2+gelu 4:conv4+relu 5:pool2 5:fc2 ");
+    assert_nodes("res(f conv3 f) pool2 conv4 f block(pool2 conv4 f pool2) fc2",
+                 "1:f+f 1:conv3+f 1:res 1:pool2+f 2:conv4+f 3:pool2 3:conv4+f 3:pool2+f 4:fc2 ");
 }
 
 static void impossible_layers_name_the_cause(void **state) {
     (void)state;
     const char *cases[][2] = {
         {"", "last layer"},
-        {"conv8", "last layer"},
         {"fc10 relu", "`output` names its f"},
         {"fc10 conv8 fc10", "cannot follow a dense layer"},
         {"fc10 avg fc10", "cannot follow a dense layer"},
-        {"conv8k4 fc10", "odd kernel"},
+        {"conv8p3 fc10", "less padding than its kernel"},
+        {"conv8 pool8 conv8p0 fc10", "'conv8p0' does not fit the 3x2 maps"},
         {"conv8k99 fc10", "a kernel from 1 to 15"},
         {"conv8s0 fc10", "a stride from 1"},
         {"conv fc10", "a number of channels"},
@@ -105,7 +119,7 @@ static void any_text_gives_a_sound_network_or_an_error(void **state) {
     const char *pieces[] = {"fc7 ", "conv3 ", "conv3 ",     "conv2k5s2 ", "pool2 ",  "avg ",
                             "dw ",  "norm ",  "relu ",      "drop0.1 ",   "res(dw ", "cat(",
                             ")",    ")",      "|",          "3*",         "(",       "fc",
-                            "k",    "-",      "9999999999", "\xff"};
+                            "k",    "-",      "9999999999", "\xff",       "f "};
     int accepted = 0;
     for (int seed = 0; seed < 20000; seed++) {
         Random random = random_stream(seed, RANDOM_TEST, 0, 0);
@@ -133,6 +147,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_follow_the_notation),
         cmocka_unit_test(f_comes_after_normalisation_pooling_and_sums),
+        cmocka_unit_test(the_word_f_puts_it_earlier),
         cmocka_unit_test(impossible_layers_name_the_cause),
         cmocka_unit_test(any_text_gives_a_sound_network_or_an_error),
     };

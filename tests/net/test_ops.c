@@ -188,8 +188,8 @@ static void every_example_holds(void **state) {
 
 static void reshaped_kernels_have_adjoints_too(void **state) {
     (void)state;
-    check_network("conv3 conv9k5 conv5 pool2 conv2k1 fc4", (Wiring){.goes_down = true, .reshaped = true},
-                  NULL);
+    check_network("conv3 conv9k5 conv5k2 conv4p0 pool2 conv2k1 fc4",
+                  (Wiring){.goes_down = true, .reshaped = true}, NULL);
 }
 
 int main(void) {

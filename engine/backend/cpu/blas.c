@@ -2,9 +2,11 @@
  * may swap in any of its three builds at run time. */
 #include "backend/cpu/cpu.h"
 
+#include <assert.h>
 #include <cblas.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
 
@@ -27,15 +29,41 @@ void blas_start(char *text, size_t size) {
              builds[openblas_get_parallel()]);
 }
 
-void blas_multiply(const Product *p) {
-    const bool shares_buffers = openblas_get_parallel() == OPENBLAS_SEQUENTIAL,
-               transposed = p->a_depth_step != 1;
+/* The serial build shares its buffers among all callers. */
+static void enter(void) {
     confine_to_this_thread();
-    if (shares_buffers)
+    if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)
         pthread_mutex_lock(&one_at_a_time);
+}
+
+static void leave(void) {
+    if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)
+        pthread_mutex_unlock(&one_at_a_time);
+}
+
+void blas_multiply(const Product *p) {
+    const bool transposed = p->a_depth_step != 1;
+    enter();
     cblas_sgemm(CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, CblasNoTrans, p->rows, p->columns,
                 p->depth, p->add != 0 ? p->add : 1, p->a, (int)(transposed ? p->a_depth_step : p->a_row_step),
                 p->b, (int)p->b_step, p->add != 0 ? 1 : 0, p->c, (int)p->c_step);
-    if (shares_buffers)
-        pthread_mutex_unlock(&one_at_a_time);
+    leave();
+}
+
+/* LAPACK's QR, with a positive diagonal in R, and the Q of its result. OpenBLAS has them, but no header. */
+void dgeqrfp_(const int *rows, const int *columns, double *a, const int *step, double *tau, double *work,
+              const int *work_size, int *status);
+void dorgqr_(const int *rows, const int *columns, const int *reflectors, double *a, const int *step,
+             const double *tau, double *work, const int *work_size, int *status);
+
+void orthonormalise(double *matrix, int rows, int columns) {
+    const int work_size = PANEL * columns;
+    double *tau = allocate(columns + work_size, sizeof *tau), *work = tau + columns;
+    int factored, formed;
+    enter();
+    dgeqrfp_(&rows, &columns, matrix, &rows, tau, work, &work_size, &factored);
+    dorgqr_(&rows, &columns, &columns, matrix, &rows, tau, work, &work_size, &formed);
+    leave();
+    assert(factored == 0 && formed == 0);
+    free(tau);
 }

@@ -84,8 +84,8 @@ static void apply(const Slice *slice, Weights *weights, Route route, const Tenso
                   const Finish *finish) {
     const Filters *self = (Filters *)weights;
     const bool rises = route_rises(route);
-    self->method->apply(
-        &(Convolution){slice, self, route, rises ? in : out, rises ? out : in, ending_of(out, finish)});
+    self->method->apply(&(Convolution){slice, self, route, rises, rises ? in : out, rises ? out : in,
+                                       ending_of(out, finish)});
 }
 
 /* <error, down(in)> is <up(error), in>, so both routes have the gradient of the way up. */
@@ -95,7 +95,7 @@ static void add_gradient(const Slice *slice, Weights *weights, Route route, cons
     const bool rises = route_rises(route);
     if (scale != 0)
         self->method->add_gradient(
-            &(Convolution){slice, self, route, rises ? in : error, rises ? error : in, .scale = scale});
+            &(Convolution){slice, self, route, true, rises ? in : error, rises ? error : in, .scale = scale});
 }
 
 const WeightsOperations cpu_convolution = {

@@ -10,6 +10,7 @@ typedef struct {
     const Slice *slice;
     const Filters *filters;
     Route route;
+    bool rises; /* as every gradient does */
     const Tensor *below, *above;
     Ending ending;
     float scale;

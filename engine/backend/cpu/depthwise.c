@@ -52,7 +52,8 @@ typedef struct {
 } Job;
 
 static Windows windows_of(const Job *job, Span pixels) {
-    return (Windows){job->below, job->above, job->weights->spec.kernel, job->weights->spec.stride, pixels};
+    const WeightsSpec *spec = &job->weights->spec;
+    return (Windows){job->below, job->above, spec->kernel, spec->stride, spec->padding, pixels};
 }
 
 static double cycles_for_pixel(const Weights *weights) {

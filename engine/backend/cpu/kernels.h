@@ -56,7 +56,8 @@ typedef struct {
 /* Some channels of some tiles of a tensor. Tiles are counted across its samples. */
 typedef struct {
     const Tensor *tensor;
-    int kernel;
+    Shape covered; /* what the tiles cover: the convolution's output */
+    int kernel, padding;
     Span tiles, channels;
     float *spectrum; /* [position, tile, channel] */
     size_t position_step;
@@ -76,7 +77,7 @@ typedef struct {
 /* Some pixels of `above`, counted across its samples, and the windows that they have in `below`. */
 typedef struct {
     const Tensor *below, *above;
-    int kernel, stride;
+    int kernel, stride, padding;
     Span pixels;
 } Windows;
 

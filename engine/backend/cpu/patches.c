@@ -64,8 +64,8 @@ static void will_need_rows(Ahead *ahead, const Tensor *tensor, Span pixels, int 
 }
 
 static Windows windows_of(const Convolution *job, Span pixels) {
-    return (Windows){job->below, job->above, job->filters->base.spec.kernel, job->filters->base.spec.stride,
-                     pixels};
+    const WeightsSpec *spec = &job->filters->base.spec;
+    return (Windows){job->below, job->above, spec->kernel, spec->stride, spec->padding, pixels};
 }
 
 static Rows patches_of(const Convolution *job, Span pixels, float *room) {
@@ -78,7 +78,7 @@ static Rows patches_of(const Convolution *job, Span pixels, float *room) {
 
 /* Weights that are too many to stay in cache: the rest of this panel, and the start of the next. */
 static void will_need_weights(Ahead *ahead, const Convolution *job, int column) {
-    const Panels matrix = first_matrix(job->filters, route_rises(job->route));
+    const Panels matrix = first_matrix(job->filters, job->rises);
     if (job->filters->matrix_step > CACHED_FLOATS)
         will_need(ahead, panel_at(matrix, at_most(DEPTH_BLOCK, matrix.rows), column),
                   (size_t)matrix.rows * PANEL);
@@ -87,7 +87,7 @@ static void will_need_weights(Ahead *ahead, const Convolution *job, int column) 
 /* out = in times one panel of the route's matrix. */
 static void multiply_panel(const Convolution *job, Rows in, int column, float *out, size_t out_step,
                            Ahead *ahead) {
-    const bool rises = route_rises(job->route);
+    const bool rises = job->rises;
     const Panels matrix = first_matrix(job->filters, rises);
     const int depth = rises ? patch_length(&job->filters->base.spec) : job->above->shape.channels;
     const int width = panel_width(matrix, column), blocks = divide_up(depth, DEPTH_BLOCK);
@@ -102,7 +102,7 @@ static void multiply_panel(const Convolution *job, Rows in, int column, float *o
 /* The items are panels within blocks of pixels. */
 static void multiply_blocks(const void *context, Span items, float *scratch) {
     const Convolution *job = context;
-    const bool rises = route_rises(job->route), pointwise = is_pointwise(&job->filters->base.spec);
+    const bool rises = job->rises, pointwise = is_pointwise(&job->filters->base.spec);
     const Tensor *from = rises ? job->below : job->above, *to = rises ? job->above : job->below;
     const int panels = divide_up(to->pitch, PANEL), size = pixels_at_once(job->filters);
     Rows in = {0};
@@ -174,8 +174,8 @@ static void for_items(const Convolution *job, int items, SpanFunction function) 
 }
 
 static void apply(const Convolution *job) {
-    const Tensor *to = route_rises(job->route) ? job->above : job->below;
-    if (route_rises(job->route) || is_pointwise(&job->filters->base.spec))
+    const Tensor *to = job->rises ? job->above : job->below;
+    if (job->rises || is_pointwise(&job->filters->base.spec))
         for_items(job,
                   divide_up((size_t)job->slice->samples * pixel_count(to), pixels_at_once(job->filters)) *
                       divide_up(to->pitch, PANEL),

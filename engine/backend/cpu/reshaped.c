@@ -19,7 +19,8 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
                     to = route == ROUTE_UP ? spec->above : spec->below;
         self->ways[route] =
             weights_create(backend, &(WeightsSpec){WEIGHTS_CONVOLUTION, from, to, spec->kernel,
-                                                   .learns = {spec->learns[route]}});
+                                                   .learns = {spec->learns[route]},
+                                                   .padding = padding_of(spec, route == ROUTE_UP)});
         self->places[route] = arena_allocate(backend->values, count * sizeof(int));
         for (int i = 0; i < count && !backend->workload.dry; i++)
             self->places[route][i] = (int)filter_place((Filters *)self->ways[route], i / taps / from.channels,

@@ -22,7 +22,7 @@ bool winograd_pays(const WeightsSpec *spec) {
                  out = (double)round_up(spec->above.channels, 16), taps = spec->kernel * spec->kernel;
     const double for_tile = 1.2 * POSITIONS * in * out / MULTIPLY_ADDS_IN_A_CYCLE + 6 * (in + out);
     const double for_patch = taps * (spec->below.channels * out / MULTIPLY_ADDS_IN_A_CYCLE + in / 8);
-    return tiles_in(spec->below, spec->kernel) * for_tile < pixels_in(spec->below) * for_patch;
+    return tiles_in(spec->above, spec->kernel) * for_tile < pixels_in(spec->above) * for_patch;
 }
 
 static size_t spectrum_size(size_t rows, size_t columns) {
@@ -87,9 +87,15 @@ void winograd_refresh(const Backend *backend, const Filters *filters, bool rises
     kernels_of(backend)->taps_to_spectrum(&taps);
 }
 
+static Shape covered(const Convolution *job) {
+    return (job->rises ? job->above : job->below)->shape;
+}
+
 static Tiles tiles_of(const Convolution *job, const Tensor *tensor, Span tiles, Span channels, float *room) {
     return (Tiles){tensor,
+                   covered(job),
                    job->filters->base.spec.kernel,
+                   padding_of(&job->filters->base.spec, job->rises),
                    tiles,
                    channels,
                    room,
@@ -98,13 +104,13 @@ static Tiles tiles_of(const Convolution *job, const Tensor *tensor, Span tiles, 
 }
 
 static int tile_count(const Convolution *job) {
-    return job->slice->samples * tiles_in(job->below->shape, job->filters->base.spec.kernel);
+    return job->slice->samples * tiles_in(covered(job), job->filters->base.spec.kernel);
 }
 
 /* Roughly: tiles are not runs of memory. */
 static void will_need_tiles(Ahead *ahead, const Convolution *job, const Tensor *tensor, int first,
                             int count) {
-    const size_t each = tensor->stride / tiles_in(tensor->shape, job->filters->base.spec.kernel);
+    const size_t each = tensor->stride / tiles_in(covered(job), job->filters->base.spec.kernel);
     will_need(ahead, tensor->values + first * each, count * each);
 }
 
@@ -136,7 +142,7 @@ static void multiply_by_kept(const Plan *plan, Tiles *out) {
     Tiles in = tiles_of(job, plan->in, out->tiles, (Span){0, plan->in->pitch}, NULL);
     in.position_step = out->position_step = at_least((int)in.position_step, (int)out->position_step);
     in.spectrum = out->spectrum + out->position_step;
-    const Taps taps = kept_block(job->filters, route_rises(job->route), in.channels, out->channels);
+    const Taps taps = kept_block(job->filters, job->rises, in.channels, out->channels);
     Ahead ahead;
     forget_needs(&ahead);
     will_need_tiles(&ahead, job, plan->out, in.tiles.first, span_length(in.tiles));
@@ -147,7 +153,7 @@ static void multiply_by_kept(const Plan *plan, Tiles *out) {
 
 static void multiply_by_remade(const Plan *plan, const Tiles *out) {
     const Convolution *job = plan->job;
-    const Panels matrix = first_matrix(job->filters, route_rises(job->route));
+    const Panels matrix = first_matrix(job->filters, job->rises);
     for (int first = 0; first < matrix.rows; first += REMADE_DEPTH) {
         const Tiles in = tiles_of(job, plan->in, out->tiles, block_from(first, REMADE_DEPTH, matrix.rows),
                                   out->spectrum + POSITIONS * out->position_step);
@@ -184,7 +190,7 @@ static double cycles_of(const Convolution *job) {
 }
 
 static void apply(const Convolution *job) {
-    const bool rises = route_rises(job->route), kept = job->filters->spectra[ROUTE_UP] != NULL;
+    const bool rises = job->rises, kept = job->filters->spectra[ROUTE_UP] != NULL;
     Plan plan = {job, kernels_of(job->slice->backend), rises ? job->below : job->above,
                  rises ? job->above : job->below};
     plan.column_blocks = divide_up(plan.out->pitch, MOST_COLUMNS);

@@ -11,7 +11,8 @@ typedef struct {
 enum { LEAST_SPECTRAL_CHANNELS = 8 };
 
 static int tiles_in(Shape shape, int kernel) {
-    return divide_up(shape.height, tile_side(kernel)) * divide_up(shape.width, tile_side(kernel));
+    return divide_up(use->sliding.small.height, tile_side(kernel)) *
+           divide_up(use->sliding.small.width, tile_side(kernel));
 }
 
 static bool suits_winograd(const WeightsSpec *spec) {
@@ -19,10 +20,6 @@ static bool suits_winograd(const WeightsSpec *spec) {
            at_most(spec->below.channels, spec->above.channels) >= LEAST_SPECTRAL_CHANNELS &&
            2 * POSITIONS * tiles_in(spec->above, spec->kernel) <=
                pixels_in(spec->above) * spec->kernel * spec->kernel;
-}
-
-static size_t spectrum_size(int samples, Shape shape, int kernel) {
-    return (size_t)POSITIONS * samples * tiles_in(shape, kernel) * shape.channels;
 }
 
 Weights *gpu_create_convolution(Backend *backend, const WeightsSpec *spec) {
@@ -36,8 +33,8 @@ Weights *gpu_create_convolution(Backend *backend, const WeightsSpec *spec) {
                                     ? allocate_floats(backend, floats)
                                     : self->matrices[ROUTE_DOWN_ADJOINT - route];
     if (self->winograd)
-        self->kept =
-            allocate_floats(backend, spectrum_size(backend->facts.capacity, spec->below, spec->kernel));
+        self->kept = allocate_floats(backend, (size_t)POSITIONS * backend->facts.capacity *
+                                                  tiles_in(spec->above, spec->kernel) * spec->below.channels);
     return &self->weights;
 }
 
@@ -58,10 +55,13 @@ static Use use_of(const Slice *slice, Weights *weights, Route route, const Tenso
     const bool input = spec->stride > 1
                            ? route_rises(route)
                            : self->winograd || spec->kernel == 1 || in->shape.channels <= out->shape.channels;
-    return (Use){
-        gpu_of(slice), slice->samples,
-        self,          route,
-        input,         {(input ? in : out)->shape, (input ? out : in)->shape, spec->kernel, spec->stride}};
+    return (Use){gpu_of(slice),
+                 slice->samples,
+                 self,
+                 route,
+                 input,
+                 {(input ? in : out)->shape, (input ? out : in)->shape, spec->kernel, spec->stride,
+                  padding_of(spec, input == route_rises(route))}};
 }
 
 static int taps_of(const Use *use) {
@@ -87,7 +87,7 @@ static size_t arranging_threads(const Use *use) {
            (use->self->winograd ? 1 : taps_of(use));
 }
 
-typedef enum { FILTERS, PATCHES, INPUT_SPECTRUM, ERROR_SPECTRUM } Form;
+typedef enum { FILTERS, PATCHES, INPUT_SPECTRUM, ERROR_SPECTRUM, OUTPUT_SPECTRUM } Form;
 
 static const float *filters_for(const Use *use) {
     const Convolution *self = use->self;
@@ -108,7 +108,7 @@ static Recipe recipe_for(const Use *use, const Tensor *tensor, Form form) {
     const Shape shape = tensor->shape;
     return (Recipe){tensor->values,
                     {form, use->samples, shape.channels, shape.height, shape.width, use->sliding.kernel,
-                     use->sliding.stride}};
+                     use->sliding.stride, use->sliding.padding}};
 }
 
 static int patch_count(const Use *use) {
@@ -138,6 +138,10 @@ static int tile_count(const Use *use) {
     return use->samples * tiles_in(use->sliding.small, use->sliding.kernel);
 }
 
+static size_t spectrum_size(const Use *use, const Tensor *tensor) {
+    return (size_t)POSITIONS * tile_count(use) * tensor->shape.channels;
+}
+
 static Tiling tiling(const Use *use, Ending ending, const float *in, Shape shape, Form form) {
     const int kernel = use->sliding.kernel;
     return (Tiling){gpu_uses(use->gpu, ending),
@@ -147,7 +151,8 @@ static Tiling tiling(const Use *use, Ending ending, const float *in, Shape shape
                     divide_up(shape.width, tile_side(kernel)),
                     divide_up(shape.height, tile_side(kernel)),
                     tile_count(use) * shape.channels,
-                    form == ERROR_SPECTRUM};
+                    form == ERROR_SPECTRUM,
+                    form == INPUT_SPECTRUM ? use->sliding.padding : 0};
 }
 
 static const float *spectrum_of(const Use *use, const Tensor *tensor, Form form) {
@@ -155,7 +160,7 @@ static const float *spectrum_of(const Use *use, const Tensor *tensor, Form form)
     const float *found = memo_find(use->gpu, &recipe);
     if (found)
         return found;
-    const size_t count = spectrum_size(use->samples, tensor->shape, use->sliding.kernel);
+    const size_t count = spectrum_size(use, tensor);
     float *spectrum =
         form == INPUT_SPECTRUM && use->route == ROUTE_UP ? use->self->kept : gpu_scratch(use->gpu, count);
     const Tiling job = tiling(use, plain_ending(spectrum, count), tensor->values, tensor->shape, form);
@@ -165,12 +170,12 @@ static const float *spectrum_of(const Use *use, const Tensor *tensor, Form form)
 
 static void convolve_spectra(const Use *use, const Tensor *in, const Tensor *out, Ending ending) {
     const float *filters = filters_for(use), *spectrum = spectrum_of(use, in, INPUT_SPECTRUM);
-    const size_t count = spectrum_size(use->samples, out->shape, use->sliding.kernel);
+    const size_t count = spectrum_size(use, out);
     float *result = gpu_scratch(use->gpu, count);
     gpu_multiply(use->gpu, (Product){plain_ending(result, count), spectrum, filters, tile_count(use),
                                      out->shape.channels, in->shape.channels, A_MK_B_KN, .batches = POSITIONS,
                                      .scale = 1});
-    const Tiling job = tiling(use, ending, result, out->shape, INPUT_SPECTRUM);
+    const Tiling job = tiling(use, ending, result, out->shape, OUTPUT_SPECTRUM);
     LAUNCH(use->gpu, from_spectrum_kernel, job.count, job);
 }
 

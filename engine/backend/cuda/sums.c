@@ -40,8 +40,9 @@ void gpu_channels_gradient(const Slice *slice, Weights *weights, Route route, co
 void gpu_depthwise_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
                             const Tensor *error, float scale) {
     const WeightsSpec *spec = &weights->spec;
-    const Summed summed = sum_under(slice, route_rises(route) ? error : in, route_rises(route) ? in : error,
-                                    (Sliding){spec->below, spec->above, spec->kernel, spec->stride});
+    const Summed summed =
+        sum_under(slice, route_rises(route) ? error : in, route_rises(route) ? in : error,
+                  (Sliding){spec->below, spec->above, spec->kernel, spec->stride, spec->padding});
     LAUNCH(gpu_of(slice), channel_gradient_kernel, summed.channels * WARP,
            (ChannelGradient){summed, growing(slice, weights, route), NULL, true, scale});
 }

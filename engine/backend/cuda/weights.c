@@ -90,7 +90,7 @@ static void depthwise_apply(const Slice *slice, Weights *weights, Route route, c
     const Convolving job = {gpu_result(slice, out, finish),
                             gpu_reads(gpu, in->values),
                             gpu_reads(gpu, weights->parts[0]),
-                            {spec->below, spec->above, spec->kernel, spec->stride}};
+                            {spec->below, spec->above, spec->kernel, spec->stride, spec->padding}};
     LAUNCH(gpu, route_rises(route) ? depthwise_kernel : fold_kernel,
            threads_for_quads(slice->samples, out->shape), job);
 }

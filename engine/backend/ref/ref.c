@@ -49,7 +49,8 @@ static void dense_add_gradient(const Slice *slice, Weights *weights, Route route
 /* Along one axis, the input under a tap for an output's position, or -1. Downwards, a stride spreads the
  * input out. */
 static int input_position(const Operands *o, int position, int tap, int size) {
-    const int stride = o->weights->spec.stride, offset = tap - o->weights->spec.kernel / 2;
+    const int stride = o->weights->spec.stride,
+              offset = tap - padding_of(&o->weights->spec, route_rises(o->route));
     int found = position * stride + offset;
     if (!route_rises(o->route))
         found = (position + offset) % stride == 0 ? (position + offset) / stride : -1;

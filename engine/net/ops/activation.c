@@ -6,9 +6,10 @@
 
 static bool read(Node *node, Error *error) {
     (void)error;
-    node->activation = 0;
-    while (strcasecmp(node->word, activation_name(node->activation)) != 0)
-        node->activation++;
+    node->activation = ACTIVATION_OF_SETTING;
+    for (Activation f = 0; f < ACTIVATION_COUNT; f++)
+        if (strcasecmp(node->word, activation_name(f)) == 0)
+            node->activation = f;
     return true;
 }
 
@@ -22,10 +23,10 @@ static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Fini
 }
 
 const Op activation_op = {
-    .names = HIDDEN_ACTIVATION_NAMES,
+    .names = "f" EACH_ACTIVATION(NAME_IF_HIDDEN),
     .usage = "an activation",
     .place = PLACE_ENDS,
-    .examples = {"linear tanh", "block(relu6 conv3 relu6 conv3 gelu conv2 sigmoid)",
+    .examples = {"linear tanh", "f pool2 linear f", "block(relu6 conv3 relu6 conv3 gelu conv2 sigmoid)",
                  "linear leaky gelu_exact hardtanh"},
     .apply_finishes = true,
     .adjoint_finishes = true,

@@ -2,33 +2,21 @@
 
 #include <math.h>
 
-enum { CHANNELS, KERNEL, STRIDE };
-
-static bool read(Node *node, Error *error) {
-    return product_check_kernel(node, (int)node->numbers[KERNEL], error);
-}
-
 static bool fit(Node *node, const Shape *in, Error *error) {
-    (void)error;
-    product_fit_kernel(node, (int)node->numbers[CHANNELS], in->channels, (int)node->numbers[KERNEL],
-                       (int)node->numbers[STRIDE]);
-    return true;
+    return product_fit_kernel(node, (int)node->numbers[KERNEL_CHANNELS], in->channels, error);
 }
 
 static void declare(Network *network, Node *node) {
-    product_declare(network, node, WEIGHTS_CONVOLUTION, (int)node->numbers[KERNEL],
-                    (int)node->numbers[STRIDE]);
+    product_declare(network, node, WEIGHTS_CONVOLUTION);
 }
 
 const Op convolution_op = {
     .names = "conv",
-    .usage = "conv16, conv16k5s2",
-    .numbers = {{"", "a number of channels", 1, MAX_CHANNELS, NAN},
-                {"k", "a kernel", 1, MAX_KERNEL, 3},
-                {"s", "a stride", 1, MAX_STRIDE, 1}},
-    .examples = {"conv9", "conv3k5 conv2k1", "conv5s2", "conv3k7s3 conv2k1s2"},
+    .usage = "conv16, conv16k4s2p1",
+    .numbers = {KERNEL_NUMBERS, {"", "a number of channels", 1, MAX_CHANNELS, NAN}},
+    .examples = {"conv9 conv3p0", "conv3k5 conv2k1", "conv5s2 conv2k4s2p2", "conv3k7s3 conv2k1s2"},
     .needs_maps = true,
-    .read = read,
+    .read = product_read_kernel,
     .fit = fit,
     .declare = declare,
     PRODUCT_VERBS,

@@ -10,7 +10,7 @@ static bool fit(Node *node, const Shape *in, Error *error) {
 }
 
 static void declare(Network *network, Node *node) {
-    product_declare(network, node, WEIGHTS_DENSE, 0, 1);
+    product_declare(network, node, WEIGHTS_DENSE);
 }
 
 const Op dense_op = {

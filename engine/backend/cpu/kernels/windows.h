@@ -30,12 +30,12 @@ typedef struct {
 } Reach;
 
 INLINE Reach reach_up(const Windows *w, int position, int size) {
-    const int start = position * w->stride - w->kernel / 2, input = at_least(start, 0);
+    const int start = position * w->stride - w->padding, input = at_least(start, 0);
     return (Reach){input - start, at_most(start + w->kernel, size) - input, 1, input};
 }
 
 INLINE Reach reach_down(const Windows *w, const int stride, int position, int size) {
-    const int centre = position + w->kernel / 2;
+    const int centre = position + w->padding;
     const int input = (at_least(centre - w->kernel + 1, 0) + stride - 1) / stride;
     return (Reach){centre - input * stride, at_most(centre / stride + 1, size) - input, -stride, input};
 }
@@ -84,7 +84,7 @@ INLINE void move_patch(const Windows *w, Cursor at, float *patch, const int pitc
 INLINE void move_patches(const Windows *given, float *patches, size_t step, const bool folding) {
     const Tensor below = *given->below;
     const Shape shape = given->above->shape;
-    const Windows w = {&below, NULL, given->kernel, given->stride, given->pixels};
+    const Windows w = {&below, NULL, given->kernel, given->stride, given->padding, given->pixels};
     Cursor at = cursor_at(w.pixels.first, shape.height, shape.width);
     for (int left = span_length(w.pixels); left > 0;
          left--, patches += step, advance(&at, shape.height, shape.width))

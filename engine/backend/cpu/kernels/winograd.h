@@ -31,9 +31,9 @@ INLINE void from_spectrum(const float *spectrum, size_t step, const int side, co
 
 INLINE void tiles_to_spectrum(const Tiles *job, const int side, const Role role) {
     const Tensor tensor = *job->tensor;
-    const int tile = tile_side(job->kernel), margin = (side - tile) / 2,
+    const int tile = tile_side(job->kernel), margin = role == INPUT ? job->padding : 0,
               channels = span_length(job->channels);
-    const int height = divide_up(tensor.shape.height, tile), width = divide_up(tensor.shape.width, tile);
+    const int height = divide_up(job->covered.height, tile), width = divide_up(job->covered.width, tile);
     const size_t pitch = tensor.pitch, step = job->position_step;
     float *spectrum = job->spectrum;
     Cursor at = cursor_at(job->tiles.first, height, width);

@@ -6,19 +6,19 @@ KERNEL(unfold_kernel, Convolving) {
     produce<SEVERAL>(job.ending, [&](int at) {
         const Place tap = place_in({s.large.channels, s.kernel, s.kernel}, at);
         const Place p = place_in({1, s.small.height, s.small.width}, tap.sample);
-        const int y = p.y * s.stride + tap.y - s.kernel / 2, x = p.x * s.stride + tap.x - s.kernel / 2;
+        const int y = p.y * s.stride + tap.y - s.padding, x = p.x * s.stride + tap.x - s.padding;
         return is_inside(s.large, y, x) ? job.in[index_in(s.large, {p.sample, y, x, tap.channel})] : 0;
     });
 }
 
-/* Adds up term(tap, rows from the centre, columns from it, stride). For the common kernels all four are
- * constants. */
+/* Adds up term(tap, its row and its column less the padding, stride). For the common kernels, the loops are
+ * unrolled. */
 template <typename Function> INLINE Quad sum_over_taps(const Sliding &s, Function term) {
     const auto sum = [&](int side, int stride) {
         Quad total = {};
         for (int row = 0; row < side; row++)
             for (int column = 0; column < side; column++)
-                total += term(row * side + column, row - side / 2, column - side / 2, stride);
+                total += term(row * side + column, row - s.padding, column - s.padding, stride);
         return total;
     };
     return s.kernel != 3 || s.stride > 2 ? sum(s.kernel, s.stride) : s.stride == 1 ? sum(3, 1) : sum(3, 2);

@@ -151,10 +151,10 @@ KERNEL(resample_kernel, Resizing);
 
 /* convolution.cu */
 
-/* A kernel lies on `large`, centred on every `stride`-th pixel: one for each pixel of `small`. */
+/* A kernel lies on the padded `large`, at every `stride`-th pixel: one for each pixel of `small`. */
 typedef struct {
     Shape large, small;
-    int kernel, stride;
+    int kernel, stride, padding, unused;
 } Sliding;
 
 typedef struct {
@@ -190,6 +190,7 @@ typedef struct {
     int across, down; /* tiles in a sample */
     int count;        /* of tiles times channels */
     int is_error;
+    int padding, unused;
 } Tiling;
 KERNEL(to_spectrum_kernel, Tiling);
 KERNEL(from_spectrum_kernel, Tiling);

@@ -7,8 +7,8 @@ INLINE float factor(const Summing &job, int row, int channel) {
     if (s.kernel == 0)
         return job.b ? job.b[row * s.small.channels + channel] : 0;
     const Place p = place_in({1, s.small.height, s.small.width}, row);
-    const int y = p.y * s.stride + int(blockIdx.z) / s.kernel - s.kernel / 2;
-    const int x = p.x * s.stride + int(blockIdx.z) % s.kernel - s.kernel / 2;
+    const int y = p.y * s.stride + int(blockIdx.z) / s.kernel - s.padding;
+    const int x = p.x * s.stride + int(blockIdx.z) % s.kernel - s.padding;
     return is_inside(s.large, y, x) ? job.b[index_in(s.large, {p.sample, y, x, channel})] : 0;
 }
 

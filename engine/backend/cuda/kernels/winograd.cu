@@ -24,8 +24,8 @@ template <int SIDE> INLINE void from_spectrum(float *v, Role role) {
 template <int SIDE> INLINE void find_pixels(const Tiling &job, int (&at)[SIDE * SIDE]) {
     const Shape shape = job.shape;
     const Place tile = place_in({shape.channels, job.down, job.across}, thread_number());
-    const int side = tile_side(job.kernel), top = tile.y * side - (SIDE - side) / 2,
-              left = tile.x * side - (SIDE - side) / 2;
+    const int side = tile_side(job.kernel), top = tile.y * side - job.padding,
+              left = tile.x * side - job.padding;
     const int corner = index_in(shape, {tile.sample, top, left, tile.channel});
     unrolled (int y = 0; y < SIDE; y++)
         unrolled (int x = 0; x < SIDE; x++)
