@@ -7,7 +7,8 @@
 
 static const Setting settings[] = {
     {"pretrain_share", SETTING_REAL, "0.1",
-     "the part of all batches that pre-train; epochs counts both phases", .high = 1, .examples = "0; 0.5"},
+     "the part of all batches that pre-train; epochs counts both phases", .high = 1, .examples = "0; 0.5",
+     .spans_run = "pretrain_share"},
     {"pretrain_batch", SETTING_INTEGER, "1", "images for each pre-training update", 1, .high = 1 << 20,
      BY_EPOCH, .needs = "pretrain_share", .examples = "5; 10"},
     {"iterations", SETTING_INTEGER, "10", "K: pre-training passes over those images", .high = 100000,

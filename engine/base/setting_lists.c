@@ -84,7 +84,35 @@ static json_t *convert_channels(const Setting *setting, const json_t *list, Erro
     return json_incref(equal ? json_array_get(numbers, 0) : numbers);
 }
 
+/* Whether a comma stands inside a number. Nobody starts a list's entry with 0 and a digit, as in {0,01}.
+ * Outside brackets, 0,5 is as likely a half as a list, while 1,0 and 1,0.5 and 1,2,3 are lists. */
+static bool has_comma_in_number(const char *text) {
+    static const char DIGITS[] = "0123456789";
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        const char *start = comma, *after = comma + 1;
+        while (start > text && strchr(DIGITS, start[-1]))
+            start--;
+        const size_t digits = strspn(after, DIGITS);
+        if (digits > 1 && after[0] == '0')
+            return true;
+        const bool starts_word = start == text || strchr(" +-", start[-1]);
+        const bool ends_word = strchr(" eE", after[digits]);
+        const bool follows_exponent = start - text > 1 && strchr("eE", start[-2]);
+        if (!strpbrk(text, "{[.") && digits > 0 && after[0] != '0' && starts_word && ends_word &&
+            !follows_exponent)
+            return true;
+    }
+    return false;
+}
+
 json_t *setting_convert_list(const Setting *setting, const json_t *value, Error *error) {
+    if (json_is_string(value) && has_comma_in_number(json_string_value(value))) {
+        bad_input(
+            error,
+            "%s = %.100s has a comma in a number; write numbers as 0.01 or 1000, and a list as '{1, 2}'",
+            setting->name, json_string_value(value));
+        return NULL;
+    }
     json_auto_t *typed = json_is_string(value) ? read_text(json_string_value(value)) : NULL;
     const json_t *list = typed ? typed : value;
     if (setting->varies == VARIES_BY_CHANNEL)

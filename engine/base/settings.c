@@ -136,6 +136,8 @@ json_t *setting_convert(const Setting *setting, const json_t *value, Error *erro
         return wrong_type(setting, value, "text", error);
     if (setting->type == SETTING_WORDS)
         return convert_words(setting, text, error);
+    if (setting->convert_other && strpbrk(text, "0123456789"))
+        return setting->convert_other(text, error);
     if (setting->type == SETTING_CHOICE && !check_choice(setting, text, error))
         return NULL;
     json_t *copy = json_string(text);

@@ -58,8 +58,15 @@ typedef struct {
     unsigned traits;
     bool (*names_path)(const char *value); /* if it may name a file or folder */
 
+    /* If a choice may be written out in numbers instead: checks such a text, and gives the value. */
+    json_t *(*convert_other)(const char *text, Error *error);
+
     /* What must hold for it to have any effect, such as "training optimizer=sgd". See run/ineffective.c. */
     const char *needs;
+
+    /* Likewise, when it makes the first epochs depend on how many follow, so that a run cannot be made
+     * longer. */
+    const char *spans_run;
 
     /* Values that suit a tiny run, separated by "; ". Tests draw from these, or else from the choices. */
     const char *examples;

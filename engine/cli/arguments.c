@@ -9,9 +9,10 @@
 #include <string.h>
 
 enum { MOST_OPTIONS = 32, FIRST_OPTION = 256, PLAIN_WORD = 1 };
+static const char NAME_LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 
 static bool add_word(const Command *command, const char *word, Arguments *arguments, Error *error) {
-    const size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+    const size_t length = strspn(word, NAME_LETTERS);
     if (length == 0 || word[length] != '=' || !command->takes_settings) {
         if ((int)json_array_size(arguments->words) == command->most_words)
             return bad_input(error, "unexpected '%s'; usage: dbpc %s %s", word, command->name,
@@ -35,8 +36,27 @@ static bool unknown_option(const Command *command, const char *typed, Error *err
                      command->takes_settings ? " Settings are written key=value." : "");
 }
 
+/* The shell makes key=1 key=2 of a list key={1,2}. Further apart, a later value replaces an earlier one,
+ * which lets a script put its caller's settings after its own. */
+static bool check_unsplit(int argc, char **argv, Error *error) {
+    for (int i = 2; i < argc; i++) {
+        const char *first = argv[i - 1], *second = argv[i];
+        const int length = (int)strspn(first, NAME_LETTERS);
+        const bool same_key = length > 0 && first[length] == '=' && strncmp(first, second, length + 1) == 0;
+        if (same_key && strcmp(first, second) != 0)
+            return bad_input(
+                error,
+                "%.*s is given two values, %s and %s. If you meant a list, put it in quotes, as in "
+                "'beta_r={1,0.2}', or the shell splits it",
+                length, first, first + length + 1, second + length + 1);
+    }
+    return true;
+}
+
 bool arguments_parse(const Command *command, int argc, char **argv, Arguments *arguments, Error *error) {
     *arguments = (Arguments){json_array(), json_object(), json_object(), json_object()};
+    if (!check_unsplit(argc, argv, error))
+        return false;
     struct option table[MOST_OPTIONS + 1] = {{0}};
     for (int i = 0; command->options && command->options[i].name; i++) {
         assert(i < MOST_OPTIONS);

@@ -1,6 +1,7 @@
 #include "learn/optimizer.h"
 
 #include "learn/rates.h"
+#include "learn/schedule.h"
 
 #include <math.h>
 
@@ -8,16 +9,24 @@
 typedef enum { SGD, ADAM, ADAM_SPLIT, ADAM_RELEASED } Method;
 
 #define SCHEDULE_NAMES "constant cosine steps"
-typedef enum { CONSTANT, COSINE, STEPS } Schedule;
+typedef enum { CONSTANT, COSINE, STEPS, BY_POINTS } ScheduleKind;
 
 struct Optimizer {
     Method method;
-    Schedule schedule;
+    ScheduleKind schedule;
+    Schedule points;
+    Span span;
     const double *lr_w, *warmup, *lr_final, *weight_decay, *l2, *clip, *sgd_momentum, *adam_beta2;
     const double *factors[DIRECTIONS];
 
     void (*instead)(void *context);
     void *context;
+
+    /* A rule that updates itself does so once in each iteration, and a schedule of points moves on each time.
+     */
+    const double *updates_per_batch;
+    double batch_of_last_update;
+    int earlier_updates; /* in that batch */
 
     /* Room for one step's work. */
     Weights **weights;
@@ -32,8 +41,12 @@ const Setting optimizer_settings[] = {
     {"lr_w", SETTING_REAL, "0.001", "the weights' learning rate", .high = 1e6, BY_LINK,
      .label = "Weight learning rate", .symbol = "η_w", .traits = BETWEEN_EPOCHS, .needs = "training",
      .examples = "0.01; 0.02"},
-    {"schedule", SETTING_CHOICE, "constant", "steps divides the rate by 10 at a half and at three quarters",
-     .choices = SCHEDULE_NAMES, .needs = "training"},
+    {"schedule", SETTING_CHOICE, "constant",
+     "how the rate changes: steps divides it by 10 at a half and at three quarters; or points SHARE:FACTOR, "
+     "as in "
+     "\"0:1 0.1:1.1 cosine 1:0.1\"",
+     .choices = SCHEDULE_NAMES, .convert_other = schedule_convert, .needs = "training",
+     .spans_run = "schedule!=constant", .examples = "constant; cosine; steps; 0:1 0.2:1.5 cosine 1:0.1"},
     {"warmup", SETTING_INTEGER, "0", "batches over which the rate rises from 0", .high = 1e9, BY_LINK,
      .label = "Warm-up batches", .needs = "training", .examples = "0; 3"},
     {"lr_final", SETTING_REAL, "0", "where the cosine ends, as a fraction of lr_w", .high = 1, BY_LINK,
@@ -64,9 +77,14 @@ void optimizer_plan(const json_t *settings, Wiring *wiring) {
 
 Optimizer *optimizer_create(Learner *learner) {
     Optimizer *self = owned(&learner->owner, 1, sizeof *self);
+    const char *schedule = setting_text(learner->settings, "schedule");
+    const bool is_named = words_have(SCHEDULE_NAMES, schedule);
+    const bool iterates = learner->updates_itself && json_object_get(learner->settings, "iterations");
     *self = (Optimizer){
         .method = setting_choice(learner->settings, "optimizer", OPTIMIZER_NAMES),
-        .schedule = setting_choice(learner->settings, "schedule", SCHEDULE_NAMES),
+        .schedule = is_named ? setting_choice(learner->settings, "schedule", SCHEDULE_NAMES) : BY_POINTS,
+        .updates_per_batch = iterates ? rate_named(learner, "iterations") : rate_constant(learner, 1),
+        .batch_of_last_update = -1,
         .lr_w = rate_named(learner, "lr_w"),
         .warmup = rate_named(learner, "warmup"),
         .lr_final = rate_named(learner, "lr_final"),
@@ -78,15 +96,31 @@ Optimizer *optimizer_create(Learner *learner) {
         .weights = owned(&learner->owner, learner->network.parameter_count, sizeof(Weights *)),
         .updates = owned(&learner->owner, learner->network.parameter_count, sizeof(Update)),
     };
+    if (!is_named)
+        schedule_read(schedule, &self->points, &(Error){0}); /* it was checked as a setting */
     for (int route = 0; route < DIRECTIONS; route++)
         self->factors[route] = learner->factors[route] ? rate_named(learner, learner->factors[route])
                                                        : rate_constant(learner, 1);
     return self;
 }
 
+void optimizer_set_span(Learner *learner, Span span) {
+    learner->optimizer->span = span;
+}
+
+static double share_of_span(const Optimizer *self, const Clock *clock) {
+    const Span span = self->span.epochs ? self->span : (Span){1, clock->epochs, clock->batches};
+    double batches = (double)(clock->epoch - span.first_epoch) * span.batches + clock->batch - 1;
+    if (self->schedule == BY_POINTS && self->earlier_updates > 0)
+        batches += fmin(1, self->earlier_updates / *self->updates_per_batch);
+    return batches / ((double)span.epochs * span.batches);
+}
+
 static double scheduled_rate(const Optimizer *self, const Clock *clock, int l) {
-    const double done = clock_batches_done(clock), progress = clock_progress(clock);
+    const double done = clock_batches_done(clock), progress = share_of_span(self, clock);
     double rate = self->lr_w[l];
+    if (self->schedule == BY_POINTS)
+        rate *= schedule_factor(&self->points, progress);
     if (self->schedule == COSINE)
         rate *= self->lr_final[l] + (1 - self->lr_final[l]) * (1 + cos(M_PI * progress)) / 2;
     if (self->schedule == STEPS)
@@ -137,11 +171,14 @@ void optimizer_divert(Learner *learner, void (*instead)(void *context), void *co
 }
 
 void optimizer_step(Learner *learner, int samples) {
-    const Optimizer *self = learner->optimizer;
+    Optimizer *self = learner->optimizer;
     if (self->instead) {
         self->instead(self->context);
         return;
     }
+    const double batch = clock_batches_done(&learner->clock);
+    self->earlier_updates = batch == self->batch_of_last_update ? self->earlier_updates + 1 : 0;
+    self->batch_of_last_update = batch;
     int count = 0;
     learner->clock.updates++;
     each_parameter (p, &learner->network)

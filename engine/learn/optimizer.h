@@ -10,6 +10,13 @@ void optimizer_plan(const json_t *settings, Wiring *wiring);
 
 Optimizer *optimizer_create(Learner *learner);
 
+/* The epochs that a schedule runs over. Unless it is set, that is the whole run. */
+typedef struct {
+    int first_epoch, epochs;
+    int batches; /* in each */
+} Span;
+void optimizer_set_span(Learner *learner, Span span);
+
 /* Applies the gradients summed over `samples` to every parameter. */
 void optimizer_step(Learner *learner, int samples);
 

@@ -20,8 +20,10 @@ static const Setting training_settings[] = {
                      "pc1=PC-1; pc2=PC-2; pcn=PCN"},
     {"epochs", SETTING_INTEGER, "10", "passes over the training images; 0 only measures", .high = 100000,
      .traits = SIZE_OF_RUN, .examples = "0; 1; 2; 3"},
-    {"batch", SETTING_INTEGER, "32", "images for each update; a short last batch is used", 1, .high = 1 << 20,
-     .label = "Batch size", .examples = "5; 16"},
+    {"batch", SETTING_INTEGER, "32", "images for each update", 1, .high = 1 << 20, .label = "Batch size",
+     .examples = "5; 16"},
+    {"drop_last", SETTING_FLAG, "false",
+     "leave out each epoch's short last batch; measuring still uses every image", .needs = "training"},
     {"seed", SETTING_INTEGER, "1", "decides the starting weights, the order and the augmentation",
      .high = 1e15, .examples = "1; 2"},
     {"shuffle", SETTING_FLAG, "true", .help = "a new order in each epoch", .needs = "training"},
@@ -54,6 +56,7 @@ static void inherit(Setting *row, const Setting *from) {
         return;
     row->traits |= from->traits;
     row->names_path = row->names_path ? row->names_path : from->names_path;
+    row->spans_run = row->spans_run ? row->spans_run : from->spans_run;
     row->examples = row->examples ? row->examples : from->examples;
     row->value_labels = row->value_labels ? row->value_labels : from->value_labels;
     if (!row->label) {

@@ -13,7 +13,7 @@ static const char *const RUN_FILES[] = {
     "filters.csv",         "rule.lua",
 };
 
-/* The schedule counts every epoch as long as the longest task's. */
+/* The clock counts every epoch as long as the longest task's. */
 static bool set_clock(Run *run, Error *error) {
     const Subset *train = &run->subsets[SPLIT_TRAIN];
     const int epochs = (int)setting_integer(run->settings, "epochs");
@@ -28,6 +28,7 @@ static bool set_clock(Run *run, Error *error) {
         longest = images > longest ? images : longest;
     }
     run->batch = train->count > 0 && train->count < asked ? train->count : asked;
+    longest = train_images_used(run, longest);
     run->learner.clock =
         (Clock){.epochs = epochs, .batches = (int)(((long long)longest + run->batch - 1) / run->batch)};
     return true;

@@ -142,6 +142,8 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
         !stopping_check(settings, plan, error))
         return false;
     const double epochs = (double)setting_integer(settings, "epochs");
+    if (epochs > 0 && setting_text(settings, "tasks")[0] && !setting_is(settings, "schedule", "constant"))
+        mends_note(&plan->mends, "a schedule for each task");
     const double passes = epochs * learner->passes * plan->train_images +
                           (epochs + 3) * ((double)plan->validation_images + plan->test_images);
     for (int l = 1; l < architecture->layers; l++)

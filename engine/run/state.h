@@ -120,8 +120,9 @@ void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *va
 
 /* train.c */
 void train_begin_epoch(Run *run);
-int train_batches(const Run *run); /* of this epoch */
-bool train_batch(Run *run);        /* false if it diverged */
+int train_images_used(const Run *run, int images); /* in an epoch that has this many */
+int train_batches(const Run *run);                 /* of this epoch */
+bool train_batch(Run *run);                        /* false if it diverged */
 
 /* measure.c. Reconstructs `preview` images, or all for 0. Returns the outcome that it implies, and
  * adds no rows if that is divergence. */

@@ -4,6 +4,22 @@
 #include "base/random.h"
 #include "learn/optimizer.h"
 
+/* A schedule starts again with each turn of a task, or the last task would get only its tail. */
+static Span turn_at(const Run *run, int epoch) {
+    const int task = tasks_in_epoch(&run->tasks, run->settings, epoch);
+    int first = epoch, last = epoch;
+    while (first > 1 && tasks_in_epoch(&run->tasks, run->settings, first - 1) == task)
+        first--;
+    while (last < run->learner.clock.epochs && tasks_in_epoch(&run->tasks, run->settings, last + 1) == task)
+        last++;
+    return (Span){first, last - first + 1, train_batches(run)};
+}
+
+int train_images_used(const Run *run, int images) {
+    return setting_flag(run->settings, "drop_last") && images > run->batch ? images - images % run->batch
+                                                                           : images;
+}
+
 void train_begin_epoch(Run *run) {
     const Subset *subset = &run->subsets[SPLIT_TRAIN];
     const int epoch = run->epochs_done + 1;
@@ -18,6 +34,9 @@ void train_begin_epoch(Run *run) {
     for (int i = 0; i < subset->count; i++)
         if (!task || run->tasks.classes[subset_class(subset, run->order[i])].task == task)
             run->order[run->epoch_images++] = run->order[i];
+    run->epoch_images = train_images_used(run, run->epoch_images);
+    if (task && !setting_is(run->settings, "schedule", "constant"))
+        optimizer_set_span(&run->learner, turn_at(run, epoch));
 }
 
 int train_batches(const Run *run) {

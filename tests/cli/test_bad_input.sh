@@ -61,3 +61,7 @@ refuses "matches no arm" run fine.lua --only nobody
 refuses "dbpc train" run tiny.lua
 refuses "cannot read absent.lua" run absent.lua
 is_absent results
+
+# The shell makes two words of an unquoted list.
+refuses "beta_r is given two values" train tiny.lua beta_r={1,0.2,0.1} --out split
+refuses "--out is given two values" train tiny.lua --out={one,other}

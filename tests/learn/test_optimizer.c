@@ -26,6 +26,32 @@ static void schedules_follow_the_clock(void **state) {
     assert_close(rate_at("schedule=steps", 4, 1), 0.02, 1e-7);
 }
 
+static void points_give_the_schedule_of_pcx(void **state) {
+    (void)state;
+    for (int step = 0; step < 40; step++) {
+        const double s = step / 40.0;
+        const double factor = s < 0.1 ? 1 + s : 0.1 + (1 + cos(M_PI * (s - 0.1) / 0.9)) / 2;
+        assert_close(rate_at("schedule=0:1 0.1:1.1 cosine 1:0.1", 1 + step / 10, 1 + step % 10),
+                     (float)(2 * factor), 1e-7);
+    }
+    assert_close(rate_at("schedule=0:1 0.5:1 0.5:0.25", 2, 10), 2, 0);
+    assert_close(rate_at("schedule=0:1 0.5:1 0.5:0.25", 3, 1), 0.5, 0);
+    assert_close(rate_at("schedule=0:1 0.5:1 0.5:0.25", 4, 10), 0.5, 0);
+}
+
+static void ipc_moves_along_the_points_at_each_update(void **state) {
+    (void)state;
+    Rig *rig = rig_create(
+        settings_from("rule=ipc; layers=fc2 fc2; optimizer=sgd; lr_w=1; iterations=4; schedule=0:0 1:8"),
+        (Shape){1, 1, 2});
+    for (int update = 0; update < 8; update++) {
+        rig->learner.clock = (Clock){1, 1 + update / 4, 1, 2, update};
+        optimizer_step(&rig->learner, 1);
+        assert_close(optimizer_update(&rig->learner, rig->learner.network.parameters, 1).rate[0], update, 0);
+    }
+    rig_destroy(rig);
+}
+
 static void rates_follow_the_link_and_the_epoch(void **state) {
     (void)state;
     Rig *rig = rig_create(
@@ -117,6 +143,8 @@ static void each_setting_follows_its_formula(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(schedules_follow_the_clock),
+                                       cmocka_unit_test(points_give_the_schedule_of_pcx),
+                                       cmocka_unit_test(ipc_moves_along_the_points_at_each_update),
                                        cmocka_unit_test(rates_follow_the_link_and_the_epoch),
                                        cmocka_unit_test(each_setting_follows_its_formula)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -50,6 +50,16 @@ static void bad_settings_name_the_cause(void **state) {
         {"batch=0", "batch = 0 is out of range"},
         {"epochs=1.5", "whole number"},
         {"lr_w=nan", "a number"},
+        {"lr_w=0,01", "comma in a number"},
+        {"lr_w={0,01}", "comma in a number"},
+        {"lr_y=0,5", "comma in a number"},
+        {"lr_w=1,5e-3", "comma in a number"},
+        {"warmup=1,000", "comma in a number"},
+        {"schedule=cosin", "did you mean 'cosine'"},
+        {"schedule=0:1 half:2", "no point at 'half:2'"},
+        {"schedule=0.5:1 1:0", "must start at 0"},
+        {"schedule=0:1 0.5:1 0.4:1", "'0.4:1'"},
+        {"schedule=0:1 1:-1", "0 or more"},
         {"shuffle=False", "true or false"},
         {"beta_r={1, 2}", "has 2 values, but layers has 4"},
         {"layers=fc9", "end it in fc10"},
@@ -71,6 +81,9 @@ static void identity_follows_what_shapes_the_result(void **state) {
     const Digest plain = plan_of("lr_w=0.3").id;
     assert_string_equal(plan_of("lr_w=0.30000000000000004; threads=5; batch=32.0; lambda_b=-0").id.hex,
                         plain.hex);
+    assert_string_equal(plan_of("schedule=0:1, 1.0:.50").id.hex, plan_of("schedule=0:1 1:0.5").id.hex);
+    assert_string_equal(plan_of("layers=fc9 fc10; beta_r=1,0").id.hex,
+                        plan_of("layers=fc9 fc10; beta_r={1,0}").id.hex);
     const char *others[] = {"lr_w=0.300001", "lr_w=0.3; seed=2", "lr_w=0.3; convolution=direct",
                             "lr_w=0.3; noise=0.1"};
     for (size_t i = 0; i < COUNT_OF(others); i++)

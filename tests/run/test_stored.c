@@ -143,6 +143,30 @@ static void early_stopping_keeps_the_best_epoch(void **state) {
     assert_bad_input(&error, "validation");
 }
 
+static double trained_loss(const char *words) {
+    Run *run = tiny_train(settings_from(SMALL "; shuffle=false; %s", words), NULL);
+    const double loss = metrics_last(run_metrics(run), SPLIT_TEST, "loss", 0);
+    run_close(run);
+    return loss;
+}
+
+/* Of the 24 images, batches of 23 leave out the last. */
+static void the_short_last_batch_can_be_dropped(void **state) {
+    (void)state;
+    const double dropped = trained_loss("schedule=cosine; batch=23; drop_last=true");
+    assert_close(dropped, trained_loss("schedule=cosine; batch=23; train_limit=23"), 0);
+    assert_true(dropped != trained_loss("schedule=cosine; batch=23"));
+}
+
+/* With one batch in an epoch, steps gives 1, 1, 0.1 and 0.01 in each turn of four epochs. */
+static void each_task_has_the_whole_schedule(void **state) {
+    (void)state;
+    assert_close(trained_loss("tasks=0-4 5-9; batch=24; epochs=8; schedule=steps"),
+                 trained_loss("tasks=0-4 5-9; batch=24; epochs=8; "
+                              "lr_w={{1e-2}, {1e-2}, {1e-3}, {1e-4}, {1e-2}, {1e-2}, {1e-3}, {1e-4}}"),
+                 1e-6);
+}
+
 /* An epoch has three batches. */
 static void measuring_between_batches_changes_nothing(void **state) {
     (void)state;
@@ -162,6 +186,8 @@ static void measuring_between_batches_changes_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cut_metrics_are_refused),
+        cmocka_unit_test(the_short_last_batch_can_be_dropped),
+        cmocka_unit_test(each_task_has_the_whole_schedule),
         cmocka_unit_test(the_confusion_matrix_gives_the_accuracy),
         cmocka_unit_test(a_resumed_run_keeps_its_kernels),
         cmocka_unit_test(early_stopping_keeps_the_best_epoch),
