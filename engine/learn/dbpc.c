@@ -6,7 +6,7 @@
 static const Setting settings[] = {
     {"lambda_f", SETTING_REAL, "1", "the weight of feedforward errors in representation learning",
      .high = 100, BY_LINK, .label = "Feedforward weight", .symbol = "λ_f", .traits = AT_TEST_TIME,
-     .needs = "training|generating|readout=settle training|generating|lambda_b iterations|generating",
+     .needs = "training|generating|readout=settle training|generating|lambda_b iterations|generating|probes",
      .examples = "0.5; 1"},
     {"lambda_b", SETTING_REAL, "0", "the weight of feedback errors in representation learning", .high = 100,
      BY_LINK, .label = "Feedback weight", .symbol = "λ_b", .traits = AT_TEST_TIME,
@@ -32,12 +32,19 @@ static const Setting settings[] = {
      .choices = "sgd adam adam_split adam_released"},
     {"sweep", SETTING_FLAG, "true", "use the closed form of the iterations where there is one",
      .needs = "training predictions=frozen !lambda_b"},
+    {"contrastive", SETTING_FLAG, "false",
+     "ours: subtract the classification gradient of a phase without the label", .label = "Contrastive",
+     .needs = "lambda_b training|generating|readout=settle"},
+    {"stabilise", SETTING_FLAG, "false",
+     "ours: lower lr_y as the weights grow, so that inference stays stable", .label = "Stable rate",
+     .traits = AT_TEST_TIME,
+     .needs = "predictions=live training|generating|readout=settle training|generating|lambda_b"},
     {0},
 };
 
 typedef struct {
     const double *iterations, *lr_y, *lambda_f, *lambda_b, *beta_r, *reconstruct_every;
-    bool may_sweep, settles;
+    bool may_sweep, settles, contrastive;
     Relaxation *relaxation;
 
     /* For the sweep. */
@@ -53,14 +60,41 @@ static bool may_sweep(const json_t *given) {
 }
 
 static bool plan(Learner *learner, Error *error) {
-    (void)error;
     const json_t *given = learner->settings;
+    if (setting_flag(given, "stabilise") && !setting_is(given, "feedback", "transpose"))
+        return bad_input(error,
+                         "stabilise needs feedback = transpose, since it measures one matrix for both ways");
     plan_as_dbpc(learner);
     const bool feeds_back = setting_real(given, "lambda_b") != 0;
+    const int phases = feeds_back && setting_flag(given, "contrastive") ? 2 : 1;
     const int per_iteration = (1 + setting_is(given, "predictions", "live")) * (1 + feeds_back);
-    learner->passes = may_sweep(given) && !feeds_back ? 3 + 2 / setting_real(given, "reconstruct_every")
-                                                      : 4 + setting_real(given, "iterations") * per_iteration;
+    learner->network.wiring.turns = phases;
+    learner->passes = may_sweep(given) && !feeds_back
+                          ? 3 + 2 / setting_real(given, "reconstruct_every")
+                          : phases * (4 + setting_real(given, "iterations") * per_iteration);
     return true;
+}
+
+static bool has_few_labels(const json_t *given) {
+    return json_integer_value(json_object_get(given, "labels_per_class")) > 0;
+}
+
+/* An image without a label still trains the way down. */
+static bool fit(Learner *learner, Error *error) {
+    (void)error;
+    learner->needs_labels = !has_few_labels(learner->settings);
+    return true;
+}
+
+static Relaxation *create_relaxation(Lane *lane) {
+    const json_t *given = lane->learner->settings;
+    const bool live = setting_is(given, "predictions", "live");
+    Relaxation *relaxation = relax_create(lane, live);
+    if (live && setting_flag(given, "stabilise"))
+        relax_stabilise(relaxation);
+    if (has_few_labels(given))
+        relax_accept_unlabelled(relaxation);
+    return relaxation;
 }
 
 static void *create(Lane *lane) {
@@ -71,7 +105,8 @@ static void *create(Lane *lane) {
                      .reconstruct_every = rate_named(learner, "reconstruct_every"),
                      .may_sweep = may_sweep(learner->settings),
                      .settles = setting_is(learner->settings, "readout", "settle"),
-                     .relaxation = relax_create(lane, setting_is(learner->settings, "predictions", "live")),
+                     .contrastive = setting_flag(learner->settings, "contrastive"),
+                     .relaxation = create_relaxation(lane),
                      .gain = lane_allocate(lane, lane->L + 1, sizeof(double)), .delta = lane->relay,
                      .r = lane_predictions_down(lane, true));
 }
@@ -103,7 +138,7 @@ static void sweep(Lane *lane, const State *self) {
     double *gain = self->gain;
     relax_gains(L, (int)*self->iterations, self->lr_y, self->lambda_f, gain);
 
-    y[L] = lane->label;
+    y[L] = relax_target(self->relaxation);
     MIX(lane, delta[L], slope_of(&p[L]), {1, y[L], p[L].value}); /* eq. 3 */
     for (int l = L - 1; l >= 1; l--) {
         const double reconstruction = reconstruction_gain(lane, self, l);
@@ -121,8 +156,20 @@ static void sweep(Lane *lane, const State *self) {
     }
 }
 
+/* Ours. Feedback errors move the activities even with no label, and the weights would learn that drift.
+ * Equilibrium propagation would subtract the feedback errors' gradient too, but that is sound only at
+ * equilibrium: after a few iterations it makes large weights grow without end. */
+static void unlearn_free_phase(Lane *lane, const State *self) {
+    forward(lane);
+    relax_free_phase(self->relaxation);
+    for (int l = 1; l < lane->L; l++)
+        relax_classify(self->relaxation, l, -1);
+}
+
 static void step(Lane *lane) {
     const State *self = lane->state;
+    if (self->contrastive && *self->lambda_b != 0)
+        unlearn_free_phase(lane, self);
     forward(lane); /* eq. 1 */
     (self->may_sweep && *self->lambda_b == 0 ? sweep : iterate)(lane, self);
 }
@@ -138,7 +185,12 @@ static void readout(Lane *lane) {
     forward(lane);
     if (!self->settles || *self->lambda_b == 0)
         return;
-    relax_settle(self->relaxation, false, NULL);
+    if (self->contrastive) {
+        relax_free_phase(self->relaxation);
+        relax_show_activities(self->relaxation);
+    } else {
+        relax_settle(self->relaxation, false, NULL);
+    }
     guess(lane, lane->y[lane->L]);
 }
 
@@ -147,6 +199,7 @@ const Rule dbpc_rule = {
     .summary = "Deep Bi-directional Predictive Coding",
     .settings = {settings, relax_settings},
     .plan = plan,
+    .fit = fit,
     .create = create,
     .step = step,
     .infer = infer,

@@ -1,6 +1,7 @@
 #include "learn/relax.h"
 
 #include "base/memory.h"
+#include "learn/stable_rates.h"
 
 const Setting relax_settings[] = {
     {"iterations", SETTING_INTEGER, "20", "steps of representation learning", .high = 100000, BY_EPOCH,
@@ -8,13 +9,16 @@ const Setting relax_settings[] = {
      .needs = "training|generating|readout=settle training|generating|lambda_b", .examples = "0; 1; 3"},
     {"lr_y", SETTING_REAL, "0.1", "the activities' learning rate", .high = 100, BY_LINK,
      .label = "Activity learning rate", .symbol = "η_y", .traits = AT_TEST_TIME | BETWEEN_EPOCHS,
-     .needs = "training|generating|readout=settle training|generating|lambda_b iterations|generating",
+     .needs = "training|generating|readout=settle training|generating|lambda_b iterations|generating|probes",
      .examples = "0.05; 0.1"},
     {"momentum_y", SETTING_REAL, "0", "momentum on the activities", .high = 1, BY_LINK,
      .label = "Activity momentum", .symbol = "μ_y",
      .needs = "training|generating|readout=settle training|generating|lambda_b", .examples = "0; 0.3"},
     {0},
 };
+
+/* What becomes of layer L. */
+typedef enum { OUTPUT_CLAMPED, OUTPUT_MOVES, OUTPUT_FOLLOWS } Output;
 
 typedef struct {
     bool apart; /* y is no longer the prediction itself, but the label or a tensor of its own */
@@ -26,6 +30,9 @@ struct Relaxation {
     bool live, goes_down;
     const double *iterations, *lr_y, *momentum_y, *lambda_f, *lambda_b;
 
+    StableRates *stable; /* or NULL */
+
+    Output output;
     int top; /* the highest layer that moves */
     int iteration;
     Progress *progress;
@@ -38,6 +45,7 @@ struct Relaxation {
     Tensor **moving;
     Tensor **velocity;
     Tensor **d, **c, **from_above, **from_below; /* scratch */
+    Tensor *has_label, *target;                  /* NULL if every image has a label */
 };
 
 Relaxation *relax_create(Lane *lane, bool live) {
@@ -54,6 +62,26 @@ Relaxation *relax_create(Lane *lane, bool live) {
         .velocity = has_momentum ? lane_tensors(lane, 2, lane->L) : NULL, .d = lane_scratch(lane, 1),
         .c = goes_down ? lane_scratch(lane, 1) : NULL, .from_above = lane_scratch(lane, 1),
         .from_below = goes_down ? lane_scratch(lane, 1) : NULL);
+}
+
+void relax_stabilise(Relaxation *self) {
+    self->stable = stable_rates_create(self->lane);
+}
+
+void relax_accept_unlabelled(Relaxation *self) {
+    const Lane *lane = self->lane;
+    self->has_label = tensor_create(lane->learner->network.backend, (Shape){1, 1, 1});
+    self->target = lane_tensor(lane, lane->L);
+}
+
+Tensor *relax_target(const Relaxation *self) {
+    Lane *lane = self->lane;
+    if (!self->target)
+        return lane->label;
+    tensor_sum_units(&lane->slice, lane->label, self->has_label);
+    tensor_spread(&lane->slice, self->has_label, self->target);
+    tensor_select(&lane->slice, self->target, lane->label, lane->p[lane->L].value, self->target);
+    return self->target;
 }
 
 /* The part of an activity that y leaves out. */
@@ -106,17 +134,24 @@ static void set_apart(const Relaxation *self, int l, Tensor *activity) {
     self->progress[l].apart = true;
 }
 
-void relax_begin(Relaxation *self, bool clamped, Watcher *watcher) {
+static void begin(Relaxation *self, Output output, Watcher *watcher) {
     Lane *lane = self->lane;
-    self->top = clamped ? lane->L - 1 : lane->L;
+    if (self->stable)
+        self->lr_y = stable_rates(self->stable);
+    self->output = output;
+    self->top = output == OUTPUT_MOVES ? lane->L : lane->L - 1;
     self->iteration = 0;
     self->watcher = watcher;
     memset(self->progress, 0, (lane->L + 1) * sizeof(Progress));
-    if (clamped)
-        set_apart(self, lane->L, lane->label);
+    if (output == OUTPUT_CLAMPED)
+        set_apart(self, lane->L, relax_target(self));
     for (int l = 1; l < lane->L && tracks_feedback(self); l++)
         predict_down(lane, l, lane->y[l + 1], &self->r[l]); /* eq. 2 */
     show(self);
+}
+
+void relax_begin(Relaxation *self, bool clamped, Watcher *watcher) {
+    begin(self, clamped ? OUTPUT_CLAMPED : OUTPUT_MOVES, watcher);
 }
 
 /* Equations 5 and 6, given the messages from the links above and below. */
@@ -161,6 +196,14 @@ void relax_move(Relaxation *self) {
     self->iteration++;
 }
 
+/* Brings layer L up to date with its prediction, for the images where it is neither clamped nor moving.
+ * Returns whether there may be any. */
+static bool follow_prediction(const Relaxation *self) {
+    if (self->output != OUTPUT_CLAMPED)
+        return self->output == OUTPUT_FOLLOWS;
+    return relax_target(self) != self->lane->label;
+}
+
 void relax_predict(Relaxation *self, bool weights_changed) {
     Lane *lane = self->lane;
     for (int l = 2; weights_changed && l <= self->top; l++)
@@ -169,7 +212,8 @@ void relax_predict(Relaxation *self, bool weights_changed) {
             set_apart(self, l, self->moving[l]);
         }
     for (int l = 1; self->live && l <= lane->L; l++) {
-        const bool stale = weights_changed || self->progress[l].moved;
+        const bool stale =
+            weights_changed || self->progress[l].moved || (l == lane->L && follow_prediction(self));
         if (stale && l < lane->L)
             predict_up(lane, l, lane->y[l], &lane->p[l + 1]); /* eq. 1 */
         if (stale && l > 1 && tracks_feedback(self))
@@ -189,14 +233,23 @@ void relax(Relaxation *self) {
     }
 }
 
-void relax_settle(Relaxation *self, bool clamped, Watcher *watcher) {
-    relax_begin(self, clamped, watcher);
+void relax_free_phase(Relaxation *self) {
+    begin(self, OUTPUT_FOLLOWS, NULL);
     relax(self);
+}
+
+void relax_show_activities(Relaxation *self) {
     for (int l = 2; !self->live && l <= self->top; l++)
         if (self->progress[l].moved) {
             MIX(self->lane, self->moving[l], UNGATED, {1, self->lane->y[l]}, {1, self->moving[l]});
             set_apart(self, l, self->moving[l]);
         }
+}
+
+void relax_settle(Relaxation *self, bool clamped, Watcher *watcher) {
+    relax_begin(self, clamped, watcher);
+    relax(self);
+    relax_show_activities(self);
 }
 
 void relax_classify(Relaxation *self, int l, double gain) {

@@ -11,6 +11,13 @@ typedef struct Relaxation Relaxation;
 /* A rule whose way down learns has the settings lambda_f and lambda_b; for the others they are 1 and 0. */
 Relaxation *relax_create(Lane *lane, bool live);
 
+/* Options, in a rule's `create`: lr_y follows the weights (stable_rates.h); some images have no label. */
+void relax_stabilise(Relaxation *relaxation);
+void relax_accept_unlabelled(Relaxation *relaxation);
+
+/* What layer L is clamped to: the label, or its own prediction for an image that has none. */
+Tensor *relax_target(const Relaxation *relaxation);
+
 /* After forward(). Layer L is clamped to lane->label, or else moves too. `watcher` may be NULL. */
 void relax_begin(Relaxation *relaxation, bool clamped, Watcher *watcher);
 
@@ -20,7 +27,13 @@ void relax_predict(Relaxation *relaxation, bool weights_changed);
 void relax(Relaxation *relaxation);
 int relax_iterations(const Relaxation *relaxation);
 
-/* Begins, iterates, and points lane->y at the settled activities. */
+/* Begins and iterates with no error at layer L, which is always its own prediction. */
+void relax_free_phase(Relaxation *relaxation);
+
+/* Points lane->y at the settled activities, which frozen predictions keep in two parts until then. */
+void relax_show_activities(Relaxation *relaxation);
+
+/* Begins, iterates, and shows the activities. */
 void relax_settle(Relaxation *relaxation, bool clamped, Watcher *watcher);
 
 /* Link l's gradients from the present errors (equations 7 and 8). */

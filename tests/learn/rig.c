@@ -8,6 +8,7 @@
 static const Setting run_keys[] = {
     {"rule", SETTING_TEXT, "dbpc"},
     {"seed", SETTING_INTEGER, "1", .high = 1000},
+    {"labels_per_class", SETTING_INTEGER, "0", .high = 1000},
     {0},
 };
 

@@ -108,6 +108,99 @@ static void live_dbpc(void **state) {
     }
 }
 
+/* The free phase's activities, beside the clamped ones in the oracle. */
+static Layer free_phase[SAMPLES][DEPTH];
+
+static double contrast(const Oracle *o, int n) {
+    Oracle unlabelled = *o;
+    memcpy(unlabelled.x, free_phase, sizeof free_phase);
+    return energy(o, n) - energy(&unlabelled, n);
+}
+
+static void follow_predictions(Oracle *o, int first_sample) {
+    for (int n = first_sample; n < SAMPLES; n++)
+        predict_above(o, o->L - 1, o->x[n][o->L - 1], o->x[n][o->L]);
+}
+
+/* The samples from `first_unlabelled` on have no error at the output. */
+static Oracle relaxed_without_labels(const Rig *rig, int first_unlabelled) {
+    Oracle o = after_forward(rig, true);
+    for (int t = 0; t < 4; t++) {
+        follow_predictions(&o, first_unlabelled);
+        relax_for(&o, 1, 2, o.L - 1, 0.8, 0.4, 0);
+    }
+    follow_predictions(&o, first_unlabelled);
+    return o;
+}
+
+#define LIVE_DBPC                                                              \
+    "rule=dbpc; " ORACLE_LAYERS "; activation=tanh; output=linear; bias=true;" \
+    "predictions=live; iterations=4; lambda_f=0.8; lambda_b=0.4; readout=settle"
+
+static void contrastive_dbpc(void **state) {
+    (void)state;
+    set_form(tanh, identity, false, false);
+    Rig *rig = rig_create(settings_from(LIVE_DBPC "; contrastive=true"), ORACLE_IMAGE);
+    const Oracle unlabelled = relaxed_without_labels(rig, 0);
+    Oracle clamped = relaxed_without_labels(rig, SAMPLES);
+    memcpy(free_phase, unlabelled.x, sizeof free_phase);
+    rig_step(rig);
+    clamped.up = 1;
+    clamped.down = 0;
+    assert_gradients(rig, ROUTE_UP, &clamped, contrast);
+    clamped.up = 0;
+    clamped.down = 1;
+    assert_gradients(rig, ROUTE_DOWN, &clamped, energy);
+
+    learner_readout(rig->lane);
+    for (int l = 2; l <= clamped.L; l++)
+        assert_layer(rig, rig->lane->y[l], &unlabelled, l);
+    rig_destroy(rig);
+}
+
+static void dbpc_with_an_unlabelled_image(void **state) {
+    (void)state;
+    set_form(tanh, identity, false, false);
+    Rig *rig = rig_create(settings_from(LIVE_DBPC "; labels_per_class=1"), ORACLE_IMAGE);
+    Oracle o = relaxed_without_labels(rig, SAMPLES - 1);
+    memset(rig->labels + (SAMPLES - 1) * o.sizes[o.L], 0, o.sizes[o.L] * sizeof(float));
+    tensor_write(&rig->lane->slice, rig->lane->label, rig->labels);
+    rig_step(rig);
+    assert_both_gradients(rig, &o, 1, 1);
+    rig_destroy(rig);
+}
+
+/* The energy at the end of the inference, as a share of that at its start. */
+static double energy_left(const char *more) {
+    Rig *rig = rig_create(
+        settings_from("rule=dbpc; layers=fc5 fc4 fc3; init=normal; activation=linear; output=linear;"
+                      "predictions=live; iterations=12; lambda_b=0.4; %s",
+                      more),
+        ORACLE_IMAGE);
+    Oracle o = after_forward(rig, true);
+    o.up = 1;
+    o.down = 0.4;
+    const double start = energy(&o, 0);
+    rig->learner.rule->infer(rig->lane, NULL);
+    for (int l = 2; l < o.L; l++) {
+        float settled[SAMPLES * UNITS];
+        tensor_read(&rig->lane->slice, rig->lane->y[l], settled);
+        for (int i = 0; i < o.sizes[l]; i++)
+            o.x[0][l][i] = settled[i];
+    }
+    rig_destroy(rig);
+    return energy(&o, 0) / start;
+}
+
+static void stable_rates_follow_the_weights(void **state) {
+    (void)state;
+    set_form(identity, identity, false, false);
+    assert_true(energy_left("init_std=3") > 100);
+    assert_true(energy_left("init_std=3; stabilise=true") < 0.1);
+    assert_true(energy_left("init_std=30; stabilise=true") < 0.1);
+    assert_true(energy_left("init_std=0.3; stabilise=true") == energy_left("init_std=0.3"));
+}
+
 static void pc(void **state) {
     (void)state;
     for (int softmax = 0; softmax < 2; softmax++) {
@@ -234,9 +327,16 @@ static void generative(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(live_dbpc),  cmocka_unit_test(pc),  cmocka_unit_test(ipc),
-        cmocka_unit_test(pc2),        cmocka_unit_test(bpc), cmocka_unit_test(backprop),
+        cmocka_unit_test(live_dbpc),
+        cmocka_unit_test(pc),
+        cmocka_unit_test(ipc),
+        cmocka_unit_test(pc2),
+        cmocka_unit_test(bpc),
+        cmocka_unit_test(backprop),
         cmocka_unit_test(generative),
+        cmocka_unit_test(contrastive_dbpc),
+        cmocka_unit_test(dbpc_with_an_unlabelled_image),
+        cmocka_unit_test(stable_rates_follow_the_weights),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
