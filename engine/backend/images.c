@@ -2,8 +2,18 @@
 
 Album album_share(Backend *backend, Album album) {
     reserve_scratch(backend, divide_up(shape_size(album.shape), sizeof(float))); /* for one warped image */
-    album.pixels = OPERATION(backend, share)(backend, album.pixels, album.count * shape_size(album.shape));
+    const size_t size = album.count * shape_size(album_stored_shape(album));
+    album.pixels = OPERATION(backend, share)(backend, album.pixels, size);
     return album;
+}
+
+void album_to_intensities(const Album *album, float *inputs, size_t images) {
+    const size_t area = (size_t)album->shape.height * album->shape.width;
+    for (size_t plane = 0; plane < images * album->shape.channels; plane++, inputs += area) {
+        const Standardising channel = album->channels[plane % album->shape.channels];
+        for (size_t i = 0; i < area; i++)
+            inputs[i] = intensity_of(channel, inputs[i]);
+    }
 }
 
 void tensor_feed(const Slice *slice, Tensor *tensor, const Album *album, const Pick *picks) {

@@ -5,24 +5,42 @@
 #include "backend/scores.h"
 #include "base/warp.h"
 
+enum { MOST_IMAGE_CHANNELS = 3 };
+
+/* Of intensities from 0 to 1. */
+typedef struct {
+    float mean, deviation;
+} Standardising;
+
 typedef struct {
     const uint8_t *pixels; /* [image, channel, y, x] */
     Shape shape;
     int count;
-    float mean, deviation; /* of intensities from 0 to 1, for standardising them */
+    Standardising channels[MOST_IMAGE_CHANNELS];
+    int trim; /* the stored images are wider by this on each side, so every pick needs a warp that moves */
 } Album;
 
+EVERYWHERE Shape album_stored_shape(Album album) {
+    Shape stored = album.shape;
+    stored.height += 2 * album.trim;
+    stored.width += 2 * album.trim;
+    return stored;
+}
+
 EVERYWHERE const uint8_t *album_image(Album album, int image) {
-    return album.pixels + image * shape_size(album.shape);
+    return album.pixels + image * shape_size(album_stored_shape(album));
 }
 
-EVERYWHERE float input_of(Album album, uint8_t pixel) {
-    return ((float)pixel / 255 - album.mean) / album.deviation;
+EVERYWHERE float input_of(Standardising channel, uint8_t pixel) {
+    return ((float)pixel / 255 - channel.mean) / channel.deviation;
 }
 
-EVERYWHERE float intensity_of(Album album, float input) {
-    return input * album.deviation + album.mean;
+EVERYWHERE float intensity_of(Standardising channel, float input) {
+    return input * channel.deviation + channel.mean;
 }
+
+/* In place, for images in the order [image, channel, y, x]. */
+void album_to_intensities(const Album *album, float *inputs, size_t images);
 
 /* The same album, with pixels that only the back end may read. The given ones must outlive it. */
 Album album_share(Backend *backend, Album album);

@@ -26,12 +26,13 @@ EVERYWHERE uint8_t warped(Warp warp, const uint8_t *channel, int width, int row,
     return x < warp.columns && y < warp.rows ? channel[warp.corner + y * width + x] : 0;
 }
 
-/* Returns the result: `room`, or `image` itself if nothing moves. */
-static inline const uint8_t *warp_image(Warp warp, Shape shape, const uint8_t *image, uint8_t *room) {
+/* Returns the result, of `shape`: `room`, or `image` itself if nothing moves. The image's own is `stored`. */
+static inline const uint8_t *warp_image(Warp warp, Shape shape, Shape stored, const uint8_t *image,
+                                        uint8_t *room) {
     uint8_t *out = room;
-    for (int c = 0; warp.moves && c < shape.channels; c++, image += (size_t)shape.height * shape.width)
+    for (int c = 0; warp.moves && c < shape.channels; c++, image += (size_t)stored.height * stored.width)
         for (int row = 0; row < shape.height; row++)
             for (int column = 0; column < shape.width; column++)
-                *out++ = warped(warp, image, shape.width, row, column);
+                *out++ = warped(warp, image, stored.width, row, column);
     return warp.moves ? room : image;
 }

@@ -42,15 +42,19 @@ static void print_description(const Dataset *data) {
            data->shape.channels == 1 ? "grey" : "colour");
     if (data->train.labels) {
         printf("train    %d images\ntest     %d images\n", data->train.count, data->test.count);
-        printf("classes  %d, so the last layer must be fc%d or wider\n", data->classes, data->classes);
+        if (data->unlabelled)
+            puts("classes  none");
+        else
+            printf("classes  %d, so the last layer must be fc%d or wider\n", data->classes, data->classes);
         printf("hash     %s\n", data->hash.hex);
     } else {
-        printf("images   %d, with no labels: dbpc eval can classify them\n",
-               data->train.count + data->test.count);
+        printf(
+            "images   %d, with no labels: dbpc eval can classify them, and data_label=none trains on them\n",
+            data->train.count + data->test.count);
     }
     if (data->notice[0])
         printf("notice   %s\n", data->notice);
-    if (data->train.labels)
+    if (data->train.labels && !data->unlabelled)
         print_classes(data);
 }
 
@@ -58,19 +62,20 @@ static void print_description(const Dataset *data) {
 static bool write_sheet(const Dataset *data, const char *path, Error *error) {
     const Images *images = &data->train;
     const uint8_t *cells[SHEET_ROWS * SHEET_COLUMNS] = {0};
+    const bool by_class = images->labels && !data->unlabelled;
     int rows = 0, *counts = images_by_class(images, data->classes);
-    for (int label = 0; label < data->classes && rows != SHEET_ROWS; rows += counts[label++] != 0)
+    for (int label = 0; by_class && label < data->classes && rows != SHEET_ROWS; rows += counts[label++] != 0)
         for (int i = 0, column = 0; column < counts[label] && column < SHEET_COLUMNS; i++)
             if (images->labels[i] == label)
                 cells[rows * SHEET_COLUMNS + column++] = images->pixels + i * shape_size(data->shape);
     free(counts);
-    for (int i = 0; !images->labels && i < images->count && i < (int)COUNT_OF(cells); i++) {
+    for (int i = 0; !by_class && i < images->count && i < (int)COUNT_OF(cells); i++) {
         cells[i] = images->pixels + i * shape_size(data->shape);
         rows = i / SHEET_COLUMNS + 1;
     }
     if (!picture_write_sheet(path, data->shape, cells, rows, SHEET_COLUMNS, error))
         return false;
-    printf("\nContact sheet%s: %s\n", images->labels ? ", a row for each class" : "", path);
+    printf("\nContact sheet%s: %s\n", by_class ? ", a row for each class" : "", path);
     return true;
 }
 
@@ -88,7 +93,9 @@ static bool show_data(const Arguments *arguments, Error *error) {
     if (!settings || !dataset_read(settings, NULL, &data, error))
         return false;
     /* Two splits are meant for training, so there it is a fault to have no labels. */
-    bool shown = (!data.train.labels && data.test.count == 0) || dataset_complete(settings, &data, error);
+    const bool for_training =
+        data.train.labels || data.test.count || setting_is(settings, "data_label", "none");
+    bool shown = !for_training || dataset_complete(settings, &data, error);
     if (shown)
         print_description(&data);
     if (shown && !argument_option(arguments, "no-sheet"))

@@ -22,33 +22,36 @@ static int fixed_point(double value) {
 }
 
 /* The mirror comes last. A pixel is black if the turn or the shift took it from outside the frame. */
-static Warp warp_of(Motion motion, int height, int width) {
-    const int left = at_least(motion.right, 0), top = at_least(motion.down, 0);
+static Warp warp_of(Motion motion, int height, int width, int trim) {
+    const int left = at_least(motion.right - trim, 0), top = at_least(motion.down - trim, 0);
+    const bool shifted = motion.right || motion.down || trim;
     const double cosine = cos(motion.radians), sine = sin(motion.radians);
     const int direction = motion.mirrored ? -1 : 1;
     const double u = -direction * (width - 1) / 2.0, v = -(height - 1) / 2.0;
     return (Warp){
-        .moves = motion.right || motion.down || motion.radians != 0 || motion.mirrored,
+        .moves = shifted || motion.radians != 0 || motion.mirrored,
         .x = fixed_point(u * cosine - v * sine + width / 2.0 - left),
         .y = fixed_point(u * sine + v * cosine + height / 2.0 - top),
         .x_across = direction * fixed_point(cosine),
         .y_across = direction * fixed_point(sine),
         .x_down = -fixed_point(sine),
         .y_down = fixed_point(cosine),
-        .columns = at_least(at_most(width + motion.right, width) - left, 0),
-        .rows = at_least(at_most(height + motion.down, height) - top, 0),
-        .corner = (top - motion.down) * width + left - motion.right,
+        .columns = at_least(at_most(width + trim + motion.right, width) - left, 0),
+        .rows = at_least(at_most(height + trim + motion.down, height) - top, 0),
+        .corner = (top + trim - motion.down) * (width + 2 * trim) + left + trim - motion.right,
     };
 }
 
 Warp augment_draw(const Augmentation *how, Random *random, Shape shape) {
-    /* Always four draws, so that switching one change off leaves the others as they were. */
+    /* Always six draws, so that switching one change off leaves the others as they were. */
     Motion motion;
     motion.right = (int)lrint(how->translate * shape.width * random_uniform(random, -1, 1));
     motion.down = (int)lrint(how->translate * shape.height * random_uniform(random, -1, 1));
     motion.radians = how->rotate * M_PI / 180 * random_uniform(random, -1, 1);
     motion.mirrored = random_below(random, 2) && how->flip;
-    return warp_of(motion, shape.height, shape.width);
+    motion.right += random_below(random, 2 * how->crop_shift + 1) - how->crop_shift;
+    motion.down += random_below(random, 2 * how->crop_shift + 1) - how->crop_shift;
+    return warp_of(motion, shape.height, shape.width, how->trim);
 }
 
 void corrupt_image(const Corruption *how, Random *random, Shape shape, const uint8_t *image, uint8_t *out) {

@@ -11,6 +11,8 @@ typedef struct {
     double translate; /* a fraction of the side */
     double rotate;    /* degrees */
     bool flip;        /* mirror left and right, half of the time */
+    int crop_shift;   /* pixels; every shift up to this is equally likely */
+    int trim;         /* the stored image is wider by this on each side, which a shift brings into view */
 } Augmentation;
 
 /* A shift by whole pixels, then a turn to the nearest neighbour; both fill with black. */

@@ -12,11 +12,11 @@ bool dataset_is_known(const char *name);
  * no files, so that stored results can be found where the data is absent. */
 bool dataset_describe(const json_t *settings, Dataset *dataset, Error *error);
 
-/* Ready to train on: both splits have images and labels. Fetches a known set if need be. */
+/* Ready to train on: both splits have images and labels, and are trimmed. Fetches a known set if need be. */
 bool dataset_load(const json_t *settings, Dataset *dataset, Error *error);
 
 /* The data as the files have it, with no hash: `test` may be empty, and either split may lack labels. Images
- * are converted to `wanted` unless it is NULL. */
+ * are converted and trimmed to `wanted` unless it is NULL. */
 bool dataset_read(const json_t *settings, const Shape *wanted, Dataset *dataset, Error *error);
 
 /* Makes what dataset_read gave into what dataset_load gives. */

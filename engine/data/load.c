@@ -86,6 +86,10 @@ static bool read_split(Reading *reading, Inventory *inventory, Supply supply, Im
                   error, "%s", pictures ? inventory->path : first->path);
 }
 
+static bool serves_as_test(const Reading *reading, const Images *part) {
+    return part->labels || (reading->unlabelled && part->count > 0);
+}
+
 /* The training split is the one so named, or else the first. The validation split stands in for a test split
  * that is missing or has no labels. */
 static bool read_splits(Reading *reading, Inventory *inventory, Dataset *dataset, Use uses[2], Error *error) {
@@ -105,8 +109,9 @@ static bool read_splits(Reading *reading, Inventory *inventory, Dataset *dataset
     if (uses[0] == USE_COUNT)
         return bad_input(error, "%s: its tables list no picture that data_select takes", inventory->path);
     bool read = read_split(reading, inventory, has[uses[0]], &dataset->train, error);
-    for (Use use = USE_TEST; read && use > uses[0] && use > USE_TRAIN && !dataset->test.labels; use--)
-        read = !has[use].count || read_split(reading, inventory, has[uses[1] = use], &dataset->test, error);
+    for (Use use = USE_TEST; read && use > uses[0] && use > USE_TRAIN; use--)
+        if (has[use].count && !serves_as_test(reading, &dataset->test))
+            read = read_split(reading, inventory, has[uses[1] = use], &dataset->test, error);
     if (uses[1] == USE_VALIDATION)
         notice_add(reading->notice, "The validation images serve as the test split.");
     return read;

@@ -36,6 +36,10 @@ json_t *description_make(const json_t *settings, char notice[DATASET_NOTICE_SIZE
         json_object_set_new(description, "train_labels", labels_text(&data.train));
         json_object_set_new(description, "test_labels", labels_text(&data.test));
     }
+    if (data.class_names)
+        json_object_set(description, "class_names", data.class_names);
+    if (data.unlabelled)
+        json_object_set_new(description, "unlabelled", json_true());
     memcpy(notice, data.notice, DATASET_NOTICE_SIZE);
     dataset_free(&data);
     return description;
@@ -65,6 +69,8 @@ bool description_read(const json_t *description, Dataset *data, Error *error) {
         read_labels(json_object_get(description, "train_labels"), data->classes, &data->train) &&
         read_labels(json_object_get(description, "test_labels"), data->classes, &data->test)) {
         snprintf(data->hash.hex, sizeof data->hash.hex, "%s", hash);
+        data->unlabelled = json_is_true(json_object_get(description, "unlabelled"));
+        data->class_names = json_incref(json_object_get(description, "class_names"));
         return true;
     }
     dataset_free(data);

@@ -1,15 +1,45 @@
 /* Images and labels on their way into the network, and images on their way out. */
 #include "run/state.h"
 
+#include "base/setting_lists.h"
 #include "data/augment.h"
 
 #include <string.h>
 
+static Album share_album(const Run *run, const uint8_t *pixels, int count, int trim) {
+    Album album = {pixels, run->data->shape, count, .trim = trim};
+    for (int c = 0; c < album.shape.channels; c++)
+        album.channels[c] = (Standardising){(float)setting_at(run->settings, "input_mean", 1, c + 1),
+                                            (float)setting_at(run->settings, "input_std", 1, c + 1)};
+    return album_share(run_backend(run), album);
+}
+
+bool feed_check(const json_t *settings, Shape image, Error *error) {
+    static const char *const keys[] = {"input_mean", "input_std"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const size_t values = json_array_size(json_object_get(settings, keys[i]));
+        if (values > 1 && values != (size_t)image.channels)
+            return bad_input(error, "%s has a value for each of %zu channels, and the images have %d",
+                             keys[i], values, image.channels);
+    }
+    const long long shift = setting_integer(settings, "crop_shift");
+    return (shift < image.height && shift < image.width) ||
+           bad_input(error, "crop_shift = %lld would move an image of %dx%d out of view", shift, image.height,
+                     image.width);
+}
+
+void feed_share_images(Run *run) {
+    const Dataset *data = run->data;
+    const Album train = share_album(run, data->train.pixels, data->train.count, 0);
+    const Album test = share_album(run, data->test.pixels, data->test.count, 0);
+    for (Subset *subset = run->subsets; subset < run->subsets + SPLIT_COUNT; subset++)
+        subset->album = subset->images == &data->test ? test : train;
+    run->untrimmed = data->trim ? share_album(run, data->untrimmed, data->train.count, data->trim) : train;
+}
+
 void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values) {
-    const Album album = run->subsets[SPLIT_TRAIN].album;
     tensor_read(&lane->slice, image, values);
-    for (size_t i = 0; i < lane->slice.samples * shape_size(album.shape); i++)
-        values[i] = intensity_of(album, values[i]);
+    album_to_intensities(&run->subsets[SPLIT_TRAIN].album, values, lane->slice.samples);
 }
 
 void feed_labels(const Run *run, Lane *lane, Split split, const int *positions) {
@@ -18,8 +48,12 @@ void feed_labels(const Run *run, Lane *lane, Split split, const int *positions) 
     const size_t units = shape_size(run_shape(run, run->plan.layers));
     float *labels = host_of(run, lane);
     memset(labels, 0, lane->slice.samples * units * sizeof(float));
-    for (int n = 0; n < lane->slice.samples; n++)
-        labels[n * units + run->subsets[split].labels[position_at(positions, lane->slice.first + n)]] = 1;
+    const Subset *subset = &run->subsets[split];
+    for (int n = 0; n < lane->slice.samples; n++) {
+        const int position = position_at(positions, lane->slice.first + n);
+        if (!subset->labelled || subset->labelled[position])
+            labels[n * units + subset->labels[position]] = 1;
+    }
     tensor_write(&lane->slice, lane->label, labels);
 }
 
@@ -35,7 +69,8 @@ void feed_training(const Run *run, Lane *lane, const int *positions, bool augmen
     const uint64_t seed = setting_integer(run->settings, "seed"), epoch = run->learner.clock.epoch;
     const Augmentation augmentation = {setting_real(run->settings, "translate"),
                                        setting_real(run->settings, "rotate"),
-                                       setting_flag(run->settings, "flip")};
+                                       setting_flag(run->settings, "flip"),
+                                       (int)setting_integer(run->settings, "crop_shift"), run->data->trim};
     Pick *picks = pick_images(run, slice, SPLIT_TRAIN, positions);
     for (int n = 0; n < slice->samples; n++) {
         Random random = random_stream(seed, RANDOM_AUGMENT, epoch, picks[n].image);
@@ -43,7 +78,7 @@ void feed_training(const Run *run, Lane *lane, const int *positions, bool augmen
             picks[n].warp = augment_draw(&augmentation, &random, run->data->shape);
         lane->pass.keys[n] = random_stream(seed, RANDOM_DROPOUT, epoch, picks[n].image).state;
     }
-    tensor_feed(slice, lane->image, &run->subsets[SPLIT_TRAIN].album, picks);
+    tensor_feed(slice, lane->image, augmented ? &run->untrimmed : &run->subsets[SPLIT_TRAIN].album, picks);
     feed_labels(run, lane, SPLIT_TRAIN, positions);
 }
 
@@ -117,6 +152,10 @@ void feed_measured(const Run *run, Lane *lane, Split split, const int *positions
     }
     const Slice *slice = &lane->slice;
     const Album album = run->subsets[split].album;
+    const uint64_t seed = setting_integer(run->settings, "seed"), no_epoch = UINT64_MAX - split;
+    for (int n = 0; n < slice->samples; n++) /* for a rule that draws noise */
+        lane->pass.keys[n] =
+            random_stream(seed, RANDOM_DROPOUT, no_epoch, position_at(positions, slice->first + n)).state;
     if (!changes_images(run->settings)) {
         tensor_feed(slice, lane->image, &album, pick_images(run, slice, split, positions));
         return;
@@ -129,8 +168,10 @@ void feed_measured(const Run *run, Lane *lane, Split split, const int *positions
         if (hides_pixels(run->settings))
             fill_holes(run, pixels, known);
     }
-    for (size_t i = 0; i < slice->samples * size; i++)
-        buffers->values[i] = input_of(album, buffers->pixels[i]);
+    const size_t area = size / album.shape.channels;
+    for (size_t plane = 0; plane < (size_t)slice->samples * album.shape.channels; plane++)
+        for (size_t i = plane * area; i < (plane + 1) * area; i++)
+            buffers->values[i] = input_of(album.channels[plane % album.shape.channels], buffers->pixels[i]);
     tensor_write(slice, lane->image, buffers->values);
     if (setting_is(run->settings, "fill", "settle") && hides_pixels(run->settings))
         infer_holes(run, lane);

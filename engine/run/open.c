@@ -53,18 +53,6 @@ static bool create_learner(Run *run, const json_t *record, Error *error) {
     return true;
 }
 
-static Album album_of(const Run *run, const Images *images) {
-    return album_share(run_backend(run), (Album){images->pixels, run->data->shape, images->count,
-                                                 (float)setting_real(run->settings, "input_mean"),
-                                                 (float)setting_real(run->settings, "input_std")});
-}
-
-static void share_images(Run *run) {
-    const Album train = album_of(run, &run->data->train), test = album_of(run, &run->data->test);
-    for (Subset *subset = run->subsets; subset < run->subsets + SPLIT_COUNT; subset++)
-        subset->album = subset->images == &run->data->test ? test : train;
-}
-
 static void create_buffers(Run *run) {
     const int images = run->plan.train_images;
     run->order = allocate(images, sizeof(int));
@@ -162,7 +150,7 @@ static bool create(Run *run, Error *error) {
         !subsets_create(run, error) || !set_clock(run, error) ||
         (stored && !find_record(run, &record, error)) || !create_learner(run, record, error))
         return false;
-    share_images(run);
+    feed_share_images(run);
     create_buffers(run);
     if (!stored)
         return true;

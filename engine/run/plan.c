@@ -61,7 +61,7 @@ static void add_mends(json_t *identity, const Mends *mends) {
     }
 }
 
-static bool identify(const Learner *learner, const Dataset *data, const Digest *start, Dealt dealt,
+static bool identify(const Learner *learner, const Dataset *data, const Digest *start, Stratified stratified,
                      RunPlan *plan, Error *error) {
     json_auto_t *identity = json_pack("{si ss}", "arithmetic", ARITHMETIC_VERSION, "data", data->hash.hex);
     const Rule *rule = learner->rule;
@@ -71,8 +71,8 @@ static bool identify(const Learner *learner, const Dataset *data, const Digest *
     const char *source = rule->essence ? rule->essence : rule->source;
     if (source)
         json_object_set_new(identity, "rule", json_string(digest_of(source, strlen(source)).hex));
-    if (dealt.train || dealt.test)
-        json_object_set_new(identity, "dealt", json_pack("[bb]", dealt.train, dealt.test));
+    if (stratified.train || stratified.test)
+        json_object_set_new(identity, "dealt", json_pack("[bb]", stratified.train, stratified.test));
     add_mends(identity, &learner->mends);
     add_mends(identity, &plan->mends);
     const char *path = setting_text(learner->settings, "init_from");
@@ -100,7 +100,7 @@ static bool check_outputs(const Learner *learner, const Dataset *data, Error *er
     const Architecture *architecture = &learner->network.architecture;
     const int outputs = architecture->shapes[architecture->layers].channels;
     Tasks tasks;
-    if (!tasks_parse(settings, &tasks, error) || !tasks_check(&tasks, settings, data->classes, error))
+    if (!tasks_parse(settings, &tasks, error) || !tasks_check(&tasks, settings, data, error))
         return false;
     const int needed = tasks.count ? tasks.outputs : data->classes;
     return !learner->classifies || outputs >= needed ||
@@ -132,14 +132,14 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
     if (!rule || !learner_plan(learner, rule, settings, error) || !learner_fit(learner, data->shape, error))
         return false;
     *plan = outline(learner, data->shape);
-    if (!check_outputs(learner, data, error))
+    if (!labels_plan(learner, data, plan, error) || !check_outputs(learner, data, error))
         return false;
     if (plan->parameters > MOST_PARAMETERS)
         return bad_input(error, "layers has %lld parameters on these images, and the limit is %lld",
                          plan->parameters, MOST_PARAMETERS);
-    Dealt dealt;
-    if (!subsets_plan(settings, data, plan, &dealt, error) || !measuring_plan(learner, data, plan, error) ||
-        !stopping_check(settings, plan, error))
+    Stratified stratified;
+    if (!subsets_plan(learner, data, plan, &stratified, error) ||
+        !measuring_plan(learner, data, plan, error) || !stopping_check(settings, plan, error))
         return false;
     const double epochs = (double)setting_integer(settings, "epochs");
     if (epochs > 0 && setting_text(settings, "tasks")[0] && !setting_is(settings, "schedule", "constant"))
@@ -148,7 +148,7 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
                           (epochs + 3) * ((double)plan->validation_images + plan->test_images);
     for (int l = 1; l < architecture->layers; l++)
         plan->operations += passes * architecture->links[l].multiply_adds;
-    return identify(learner, data, start, dealt, plan, error);
+    return identify(learner, data, start, stratified, plan, error);
 }
 
 bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, RunPlan *plan, Error *error) {

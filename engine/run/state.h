@@ -17,8 +17,9 @@ typedef struct {
     const Images *images;
     int count;
     int *indices;
-    int *labels;  /* the outputs that stand for their classes, after any label noise */
-    int *guesses; /* from the latest measuring, while `guessed` */
+    int *labels;    /* the outputs that stand for their classes, after any label noise */
+    bool *labelled; /* whether training is shown each one's label; NULL if it is shown all */
+    int *guesses;   /* from the latest measuring, while `guessed` */
     bool guessed;
     Album album; /* `images`, for the back end */
 } Subset;
@@ -57,6 +58,7 @@ struct Run {
     int batch; /* no larger than the training set */
     Tasks tasks;
     Subset subsets[SPLIT_COUNT];
+    Album untrimmed;          /* the training images, for augmentation */
     int *order, epoch_images; /* the positions in the training subset that this epoch goes through */
     int *fixed_order;         /* of that subset, the same for every seed: probes look at its start */
     int *guesses;             /* for a batch */
@@ -98,8 +100,9 @@ bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, R
 /* subsets.c */
 typedef struct {
     bool train, test;
-} Dealt; /* whether a limit cannot keep the first images, and so deals them out by class */
-bool subsets_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Dealt *dealt, Error *error);
+} Stratified; /* whether a limit cannot keep the first images, and so takes a share of each class */
+bool subsets_plan(const Learner *learner, const Dataset *data, RunPlan *plan, Stratified *stratified,
+                  Error *error);
 bool test_limit_lacks_a_digit(const json_t *settings); /* if it took the first images */
 bool subsets_create(Run *run, Error *error);
 void subsets_destroy(Run *run);
@@ -108,7 +111,13 @@ int *subset_fair_order(const Run *run, const Subset *subset, int wanted);
 uint8_t *subset_mean(const Run *run, const Subset *subset,
                      int label); /* of all for -1; to be freed; NULL if there are none */
 
+/* labels.c */
+bool labels_plan(const Learner *learner, const Dataset *data, RunPlan *plan, Error *error);
+void labels_give(Run *run, Split split);
+
 /* feed.c. `positions` are those of the whole job, and NULL stands for 0, 1, 2, ... */
+bool feed_check(const json_t *settings, Shape image, Error *error);
+void feed_share_images(Run *run);
 Pick *pick_images(const Run *run, const Slice *slice, Split split, const int *positions);
 void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented);
 void feed_measured(const Run *run, Lane *lane, Split split, const int *positions);

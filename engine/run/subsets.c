@@ -1,4 +1,4 @@
-/* Which images a run trains on and measures, and with which labels. */
+/* Which images a run trains on and measures. */
 #include "run/state.h"
 
 #include "base/memory.h"
@@ -32,14 +32,24 @@ static int *count_by_class(const Subset *subset, int first_images, int classes) 
     return counts;
 }
 
-/* Validation images are drawn, not cut from the end, which in a file sorted by class would be one class. */
-static Subset validation_of(const json_t *settings, const Dataset *data) {
+/* Validation images are drawn, not cut from the end, which in a file sorted by class would be one class.
+ * `spared` gets what images_spare_classes returns. A known set is planned without its labels, and has no rare
+ * class. */
+static Subset draw_validation(const json_t *settings, const Dataset *data, int *spared) {
     Subset subset = all_of(&data->train);
     Random random = random_stream(0, RANDOM_SPLIT, 1, 0);
     subset.count = (int)setting_integer(settings, "validation");
-    if (subset.count > 0)
-        random_order(&random, subset.indices, data->train.count);
+    *spared = 0;
+    if (subset.count == 0)
+        return subset;
+    random_order(&random, subset.indices, data->train.count);
+    if (data->train.labels && !dataset_is_known(setting_text(settings, "data")))
+        *spared = images_spare_classes(&data->train, data->classes, subset.indices, subset.count);
     return subset;
+}
+
+static Subset validation_of(const json_t *settings, const Dataset *data) {
+    return draw_validation(settings, data, &(int){0});
 }
 
 /* What a split has before `per_class` and the limits. */
@@ -81,7 +91,7 @@ bool test_limit_lacks_a_digit(const json_t *settings) {
 
 /* Known sets are shuffled, and their runs are identified without the files. So their first images stay, as in
  * other people's subsets, unless those are only a handful for each class. */
-static bool limit_deals(const json_t *settings, const Dataset *data, Split split) {
+static bool limit_stratifies(const json_t *settings, const Dataset *data, Split split) {
     enum { HANDFUL = 3 };
     const Images *images = split == SPLIT_TEST ? &data->test : &data->train;
     const long long limit = setting_integer(settings, split == SPLIT_TEST ? "test_limit" : "train_limit");
@@ -110,7 +120,7 @@ static int by_turn(const void *one, const void *other) {
 }
 
 /* One image of each class, and then the rest in proportion, as Sainte-Laguë gives out seats. */
-static bool *deal(const Subset *subset, int wanted, int classes) {
+static bool *stratify(const Subset *subset, int wanted, int classes) {
     int *all = count_by_class(subset, subset->count, classes), *seen = allocate(classes, sizeof(int));
     Claim *claims = allocate(subset->count, sizeof *claims);
     for (int i = 0; i < subset->count; i++) {
@@ -131,134 +141,148 @@ int *subset_fair_order(const Run *run, const Subset *subset, int wanted) {
     if (wanted == 0 || wanted >= subset->count || dataset_is_known(setting_text(run->settings, "data")) ||
         first_are_fair(subset, wanted, run->data->classes))
         return NULL;
-    bool *dealt = deal(subset, wanted, run->data->classes);
+    bool *sampled = stratify(subset, wanted, run->data->classes);
     int *order = allocate(subset->count, sizeof(int));
     for (int i = 0, first = 0, rest = wanted; i < subset->count; i++)
-        order[dealt[i] ? first++ : rest++] = i;
-    free(dealt);
+        order[sampled[i] ? first++ : rest++] = i;
+    free(sampled);
     return order;
 }
 
-static int images_per_class(const json_t *settings) {
-    return (int)setting_integer(settings, "per_class");
-}
-
-/* How many images `per_class` takes, or 0 if a class has too few. */
-static int count_few(const Subset *subset, int each, int classes, Error *error) {
-    int *counts = count_by_class(subset, subset->count, classes), total = 0;
-    for (int label = 0; label < classes; label++) {
-        if (counts[label] > 0 && counts[label] < each) {
-            total = bad_input(error, "per_class = %d, but class %d has only %d images to train on", each,
-                              label, counts[label]);
-            break;
-        }
-        total += counts[label] > 0 ? each : 0;
+/* How many images `key` takes, with that many of each class; or 0 if a class has too few. */
+static int count_few(const json_t *settings, const char *key, const Dataset *data, const Subset *subset,
+                     Error *error) {
+    const int each = (int)setting_integer(settings, key);
+    auto_free int *counts = count_by_class(subset, subset->count, data->classes);
+    auto_free int *in_data = images_by_class(&data->train, data->classes);
+    int total = 0;
+    for (int label = 0; label < data->classes; label++) {
+        if (in_data[label] > 0 && counts[label] < each)
+            return bad_input(error, "%s = %d, but class %d has only %d images to train on", key, each, label,
+                             counts[label]);
+        total += in_data[label] > 0 ? each : 0;
     }
-    free(counts);
     return total;
 }
 
-/* A seed's smaller draw is part of its larger ones. */
-static void draw_few(Subset *subset, int each, int classes, uint64_t seed) {
-    int *order = allocate(subset->count, sizeof(int)), *taken = allocate(classes, sizeof(int));
-    bool *kept = allocate(subset->count, sizeof(bool));
-    Random random = random_stream(seed, RANDOM_FEW_SHOT, 0, 0);
+/* By position, whether it is drawn; to be freed. A seed's smaller draw is part of its larger ones. */
+static bool *draw_few(const json_t *settings, const char *key, const Subset *subset, int classes) {
+    const long long each = setting_integer(settings, key);
+    auto_free int *order = allocate(subset->count, sizeof(int));
+    auto_free int *taken = allocate(classes, sizeof(int));
+    bool *drawn = allocate(subset->count, sizeof(bool));
+    Random random = random_stream(setting_integer(settings, "seed"), RANDOM_FEW_SHOT, 0, 0);
     random_order(&random, order, subset->count);
     for (int i = 0; i < subset->count; i++)
-        kept[order[i]] = taken[subset_class(subset, order[i])]++ < each;
-    keep(subset, kept);
-    free(order);
-    free(taken);
+        drawn[order[i]] = taken[subset_class(subset, order[i])]++ < each;
+    return drawn;
 }
 
-static int plan_few(const json_t *settings, const Dataset *data, int available, Error *error) {
-    const int each = images_per_class(settings);
+/* After `per_class` and `train_limit`. */
+static Subset training_of(const json_t *settings, const Dataset *data) {
+    Subset subset = candidates(settings, data, SPLIT_TRAIN);
+    const bool few = setting_integer(settings, "per_class") > 0;
+    if (few)
+        keep(&subset, draw_few(settings, "per_class", &subset, data->classes));
+    const long long limit = setting_integer(settings, "train_limit");
+    if (limit == 0 || limit >= subset.count)
+        return subset;
+    if (few || limit_stratifies(settings, data, SPLIT_TRAIN))
+        keep(&subset, stratify(&subset, (int)limit, data->classes));
+    subset.count = (int)limit;
+    return subset;
+}
+
+/* As count_few, for `per_class` or `labels_per_class`, from data that may be a description. */
+static int plan_few(const json_t *settings, const char *key, const Dataset *data, int available,
+                    Error *error) {
+    const long long each = setting_integer(settings, key);
     if (!data->train.labels)
-        return (long long)each * data->classes <= available
-                   ? each * data->classes
-                   : bad_input(error, "per_class = %d is more than %d training images in %d classes can give",
+        return each * data->classes <= available
+                   ? (int)each * data->classes
+                   : bad_input(error, "%s = %lld is more than %d training images in %d classes can give", key,
                                each, available, data->classes);
-    const Subset subset = candidates(settings, data, SPLIT_TRAIN);
-    const int count = count_few(&subset, each, data->classes, error);
+    const Subset subset =
+        strcmp(key, "per_class") == 0 ? candidates(settings, data, SPLIT_TRAIN) : training_of(settings, data);
+    const int count = count_few(settings, key, data, &subset, error);
     free(subset.indices);
     return count;
 }
 
-bool subsets_plan(const json_t *settings, const Dataset *data, RunPlan *plan, Dealt *dealt, Error *error) {
+static bool plan_validation(const json_t *settings, const Dataset *data, RunPlan *plan, Error *error) {
     const long long held_out = setting_integer(settings, "validation");
-    const long long train_limit = setting_integer(settings, "train_limit");
-    const long long test_limit = setting_integer(settings, "test_limit");
     const bool trains = setting_integer(settings, "epochs") > 0;
     if (held_out > 0 && held_out > data->train.count - trains)
         return bad_input(error,
                          "validation = %lld leaves nothing to train on: the data has %d training images",
                          held_out, data->train.count);
-    int available = data->train.count - (int)held_out;
+    int spared;
+    free(draw_validation(settings, data, &spared).indices);
+    if (spared < 0 && trains)
+        return bad_input(error, "validation = %lld of %d training images leaves some class none to train on",
+                         held_out, data->train.count);
+    if (spared > 0)
+        mends_note(&plan->mends, "validation spares rare classes");
+    plan->validation_images = (int)held_out;
+    return true;
+}
+
+bool subsets_plan(const Learner *learner, const Dataset *data, RunPlan *plan, Stratified *stratified,
+                  Error *error) {
+    const json_t *settings = learner->settings;
+    const long long train_limit = setting_integer(settings, "train_limit");
+    const long long test_limit = setting_integer(settings, "test_limit");
+    const bool trains = setting_integer(settings, "epochs") > 0,
+               few = setting_integer(settings, "per_class") > 0;
+    if (!feed_check(settings, data->shape, error) || !plan_validation(settings, data, plan, error))
+        return false;
+    int available = data->train.count - plan->validation_images;
     if (available == 0 && (trains || setting_is(settings, "fill", "mean")))
         return bad_input(error, "the data has no training images%s",
                          trains ? "" : ", which fill = mean needs");
-    if (images_per_class(settings) && !(available = plan_few(settings, data, available, error)))
+    if (few && !(available = plan_few(settings, "per_class", data, available, error)))
         return false;
-    plan->validation_images = (int)held_out;
     plan->train_limited = train_limit > 0 && train_limit < available;
     plan->test_limited = test_limit > 0 && test_limit < data->test.count;
     plan->train_images = plan->train_limited ? (int)train_limit : available;
     plan->test_images = plan->test_limited ? (int)test_limit : data->test.count;
-    *dealt = (Dealt){!images_per_class(settings) && limit_deals(settings, data, SPLIT_TRAIN),
-                     limit_deals(settings, data, SPLIT_TEST)};
-    return true;
+    *stratified = (Stratified){!few && limit_stratifies(settings, data, SPLIT_TRAIN),
+                               limit_stratifies(settings, data, SPLIT_TEST)};
+    if (setting_integer(settings, "labels_per_class") == 0)
+        return true;
+    const int labelled = plan_few(settings, "labels_per_class", data, plan->train_images, error);
+    plan->train_images = learner->needs_labels ? labelled : plan->train_images;
+    return labelled > 0;
 }
 
-/* A wrong label is any other class, within the task if there are tasks. */
-static int mislabel(const Run *run, Random *random, int label) {
-    const Tasks *tasks = &run->tasks;
-    int wrong = label;
-    if (!tasks->count)
-        return run->data->classes < 2
-                   ? label
-                   : (label + 1 + random_below(random, run->data->classes - 1)) % run->data->classes;
-    for (int other = 0, seen = 0; other < run->data->classes; other++)
-        if (other != label && tasks->classes[other].task == tasks->classes[label].task &&
-            random_below(random, ++seen) == 0)
-            wrong = other;
-    return wrong;
-}
-
-static void give_labels(const Run *run, Subset *subset, double noise) {
-    const uint64_t seed = setting_integer(run->settings, "seed");
-    subset->labels = allocate(subset->count, sizeof(int));
-    subset->guesses = allocate(subset->count, sizeof(int));
-    for (int i = 0; i < subset->count; i++) {
-        int label = subset_class(subset, i);
-        if (noise > 0) {
-            Random random = random_stream(seed, RANDOM_LABEL_NOISE, 0, subset->indices[i]);
-            label = random_uniform(&random, 0, 1) < noise ? mislabel(run, &random, label) : label;
-        }
-        subset->labels[i] = run->tasks.count ? run->tasks.classes[label].output : label;
-    }
+/* A rule that can learn nothing from an image without a label is not given one. */
+static void withhold_labels(Run *run) {
+    Subset *train = &run->subsets[SPLIT_TRAIN];
+    bool *labelled = draw_few(run->settings, "labels_per_class", train, run->data->classes);
+    if (run->learner.needs_labels)
+        keep(train, labelled);
+    else
+        train->labelled = labelled;
 }
 
 bool subsets_create(Run *run, Error *error) {
     const json_t *settings = run->settings;
     const Dataset *data = run->data;
-    Subset *train = &run->subsets[SPLIT_TRAIN], *test = &run->subsets[SPLIT_TEST];
-    *train = candidates(settings, data, SPLIT_TRAIN);
-    *test = candidates(settings, data, SPLIT_TEST);
+    Subset *test = &run->subsets[SPLIT_TEST];
+    run->subsets[SPLIT_TRAIN] = training_of(settings, data);
     run->subsets[SPLIT_VALIDATION] = validation_of(settings, data);
-    const int each = images_per_class(settings);
-    if (each)
-        draw_few(train, each, data->classes, setting_integer(settings, "seed"));
-    if (each || limit_deals(settings, data, SPLIT_TRAIN))
-        keep(train, deal(train, run->plan.train_images, data->classes));
-    if (limit_deals(settings, data, SPLIT_TEST))
-        keep(test, deal(test, run->plan.test_images, data->classes));
-    train->count = run->plan.train_images;
+    *test = all_of(&data->test);
+    if (limit_stratifies(settings, data, SPLIT_TEST))
+        keep(test, stratify(test, run->plan.test_images, data->classes));
     test->count = run->plan.test_images;
+    if (setting_integer(settings, "labels_per_class") > 0)
+        withhold_labels(run);
     if (!tasks_parse(settings, &run->tasks, error))
         return false;
-    for (Split split = 0; split < SPLIT_COUNT; split++)
-        give_labels(run, &run->subsets[split],
-                    split == SPLIT_TRAIN ? setting_real(settings, "label_noise") : 0);
+    for (Split split = 0; split < SPLIT_COUNT; split++) {
+        labels_give(run, split);
+        run->subsets[split].guesses = allocate(run->subsets[split].count, sizeof(int));
+    }
     return true;
 }
 
@@ -266,6 +290,7 @@ void subsets_destroy(Run *run) {
     for (Subset *subset = run->subsets; subset < run->subsets + SPLIT_COUNT; subset++) {
         free(subset->indices);
         free(subset->labels);
+        free(subset->labelled);
         free(subset->guesses);
     }
 }

@@ -55,16 +55,36 @@ bool tasks_parse(const json_t *settings, Tasks *tasks, Error *error) {
            bad_input(error, "tasks needs at least two, with a space between them, as in \"0-4 5-9\"");
 }
 
-bool tasks_check(const Tasks *tasks, const json_t *settings, int classes, Error *error) {
-    const int epochs = (int)setting_integer(settings, "epochs");
-    for (int label = 0; tasks->count && label < classes; label++)
-        if (label >= MOST_TASK_CLASSES || !tasks->classes[label].task)
+/* A number that no image has would take a shared output, and push its task's classes to others. */
+static bool check_shared_outputs(const Tasks *tasks, const bool *present, int classes, Error *error) {
+    for (int gap = 0; gap < classes; gap++)
+        for (int label = 0; !present[gap] && label < classes; label++) {
+            const bool same_task = present[label] && tasks->classes[label].task == tasks->classes[gap].task;
+            if (same_task && tasks->classes[label].output > tasks->classes[gap].output)
+                return bad_input(error,
+                                 "tasks has %d, which is no image's label; with task_outputs = shared, list "
+                                 "only the classes that exist",
+                                 gap);
+        }
+    return true;
+}
+
+bool tasks_check(const Tasks *tasks, const json_t *settings, const Dataset *data, Error *error) {
+    const int epochs = (int)setting_integer(settings, "epochs"), classes = data->classes;
+    if (!tasks->count)
+        return true;
+    auto_free bool *present = dataset_classes_present(data);
+    for (int label = 0; label < classes; label++)
+        if (present[label] && (label >= MOST_TASK_CLASSES || !tasks->classes[label].task))
             return bad_input(error, "tasks leaves out class %d; give every class to one task", label);
-    if (!tasks->count || epochs == 0)
+    if (epochs == 0)
         return true;
     for (int label = classes; label < MOST_TASK_CLASSES; label++)
         if (tasks->classes[label].task)
             return bad_input(error, "tasks has class %d, but the labels go up to %d", label, classes - 1);
+    if (setting_is(settings, "task_outputs", "shared") &&
+        !check_shared_outputs(tasks, present, classes, error))
+        return false;
     const long long turn = setting_integer(settings, "task_epochs");
     return (tasks->count - 1) * (turn ? turn : 1) < epochs ||
            bad_input(error, "epochs = %d ends before the last of the %d tasks has had its turn", epochs,

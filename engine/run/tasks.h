@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/settings.h"
+#include "data/core/images.h"
 
 enum { MOST_TASKS = 100, MOST_TASK_CLASSES = 1000 };
 
@@ -16,8 +17,8 @@ typedef struct {
 
 bool tasks_parse(const json_t *settings, Tasks *tasks, Error *error);
 
-/* Refuses tasks that do not fit data with this many classes, or the run's epochs. */
-bool tasks_check(const Tasks *tasks, const json_t *settings, int classes, Error *error);
+/* Refuses tasks that do not fit the data's classes, or the run's epochs. */
+bool tasks_check(const Tasks *tasks, const json_t *settings, const Dataset *data, Error *error);
 
 /* Both count from 1. */
 int tasks_in_epoch(const Tasks *tasks, const json_t *settings, int epoch);

@@ -238,13 +238,24 @@ static void images(Trial *trial) {
     uint8_t *pixels = allocate(IMAGES, shape_size(shape));
     for (size_t i = 0; i < IMAGES * shape_size(shape); i++)
         pixels[i] = (uint8_t)random_below(random, 200);
-    const Album album = album_share(trial->backend, (Album){pixels, shape, IMAGES, 0.3F, 0.4F});
+    const Album album = album_share(
+        trial->backend, (Album){pixels, shape, IMAGES, {{0.3F, 0.4F}, {0.5F, 0.2F}, {0.1F, 0.3F}}});
     Pick *picks = allocate(slice->samples, sizeof *picks);
     for (int n = 0; n < slice->samples; n++) {
         picks[n].image = random_below(random, IMAGES);
         picks[n].warp = random_warp(random, shape);
     }
+    Album wider = album; /* the same bytes, as fewer images with margins */
+    wider.trim = 1;
+    Pick *crops = allocate(slice->samples, sizeof *crops);
+    for (int n = 0; n < slice->samples; n++) {
+        crops[n] = (Pick){picks[n].image / 2, picks[n].warp};
+        crops[n].warp.moves = 1;
+    }
     Tensor *tensor = poisoned_tensor(trial, fed);
+    tensor_feed(slice, tensor, &wider, crops);
+    record_tensor(trial, tensor, fed);
+    free(crops);
     Scorer *scorer = scorer_create(trial->backend, shape, 2);
     tensor_feed(slice, tensor, &album, picks);
     record_tensor(trial, tensor, fed);

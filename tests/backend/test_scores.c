@@ -40,7 +40,7 @@ static void scores_follow_their_definitions(void **state) {
             ssim += window_ssim(image + i, copy + i) / (CHANNELS * (HEIGHT - 10) * (WIDTH - 10));
     const Shape shape = {CHANNELS, HEIGHT, WIDTH};
     const Slice slice = {open_backend("", (Workload){1, true, false}), .samples = 1};
-    const Album album = album_share(slice.backend, (Album){image, shape, 1, 0, 1});
+    const Album album = album_share(slice.backend, (Album){image, shape, 1, {{0, 1}, {0, 1}, {0, 1}}});
     Scorer *scorer = scorer_create(slice.backend, shape, 1);
     Tensor *tensor = tensor_create(slice.backend, shape);
     Score scores[2];

@@ -87,10 +87,12 @@ dbpc eval turned tops/reconstructions.png
 
 # What dbpc writes beside the data does not change it, and a user's file of the same name hides nothing.
 mkdir -p trees/elm trees/oak
-cp tops/layer2/[123].png trees/elm && cp tops/layer2/[456].png trees/oak
+cp tops/layer2/[123].png trees/elm
+cp tops/layer2/[456].png trees/oak
 echo '{ "format": "tall" }' | tee trees/oak/run.json trees/oak/study.json >trees/oak/metrics.csv
 dbpc data trees data_range=0,255 --sheet trees/dbpc-sheet.png
-grep -q '^classes  2' out && grep -q 'Left out: 3 of 9' out
+grep -q '^classes  2' out
+grep -q 'Left out: 3 of 9' out
 grep -v sheet out >alone
 cp -r run tops trees
 dbpc data trees data_range=0,255 --sheet trees/dbpc-sheet.png

@@ -10,7 +10,7 @@ static const Shape SHAPE = {2, HEIGHT, WIDTH};
 
 static void augment(const Augmentation *how, Random *random, Shape shape, const uint8_t *image,
                     uint8_t *out) {
-    memmove(out, warp_image(augment_draw(how, random, shape), shape, image, out), shape_size(shape));
+    memmove(out, warp_image(augment_draw(how, random, shape), shape, shape, image, out), shape_size(shape));
 }
 
 static bool inside(int row, int column) {
@@ -86,8 +86,48 @@ static void corruption_has_the_stated_strength(void **state) {
     assert_close(sqrt(variance), 0.1, 0.01);
 }
 
+/* As padding by `reach` less the trim, and cutting the window at a uniform offset. */
+static void check_crops(int reach, int trim) {
+    enum { DRAWS = 5000, SIDE = 6 };
+    const Shape shape = {2, SIDE, SIDE}, stored = {2, SIDE + 2 * trim, SIDE + 2 * trim};
+    uint8_t image[200], got[2 * SIDE * SIDE], want[2 * SIDE * SIDE];
+    for (int i = 0; i < 200; i++)
+        image[i] = (uint8_t)(i + 1);
+    const int offsets = 2 * reach + 1;
+    int counts[25] = {0}, matched = 0;
+    for (int seed = 0; seed < DRAWS; seed++) {
+        Random random = sample_stream(seed);
+        const Warp warp = augment_draw(&(Augmentation){.crop_shift = reach, .trim = trim}, &random, shape);
+        memmove(got, warp_image(warp, shape, stored, image, got), sizeof got);
+        for (int offset = 0; offset < offsets * offsets; offset++) {
+            for (int i = 0; i < 2 * SIDE * SIDE; i++) {
+                const int row = i / SIDE % SIDE + trim + offset / offsets - reach;
+                const int column = i % SIDE + trim + offset % offsets - reach;
+                const bool within = row >= 0 && row < stored.height && column >= 0 && column < stored.width;
+                want[i] =
+                    within ? image[(i / (SIDE * SIDE) * stored.height + row) * stored.width + column] : 0;
+            }
+            if (memcmp(got, want, sizeof got) == 0)
+                counts[offset]++, matched++;
+        }
+    }
+    assert_int_equal(matched, DRAWS);
+    const double expected = (double)DRAWS / (offsets * offsets);
+    for (int offset = 0; offset < offsets * offsets; offset++)
+        assert_true(fabs(counts[offset] - expected) < 4 * sqrt(expected));
+}
+
+static void every_crop_is_equally_likely(void **state) {
+    (void)state;
+    check_crops(2, 0);
+    check_crops(2, 2);
+    check_crops(2, 1);
+    check_crops(0, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_crop_is_equally_likely),
         cmocka_unit_test(one_pass_equals_a_shift_then_a_turn),
         cmocka_unit_test(shifts_are_spread_as_in_torchvision),
         cmocka_unit_test(corruption_has_the_stated_strength),

@@ -15,11 +15,15 @@
 static Dataset digits;
 static PublishedSet toy;
 static Digest digests[IDX_FILES], last_hash;
+static size_t named_classes;
+static char real_path[PATH_MAX / 2];
 static pid_t server;
 static char good_mirror[64], wrong_mirror[64], empty_mirror[64], moved_mirror[64], flaky_mirror[64];
+static char slow_mirror[64];
 
 /* Serves the scratch folder, and appends a byte to "requests" for each request. moved/ leads to good/, and
- * flaky/ is good/ after one refusal and one reply that breaks off. */
+ * flaky/ is good/ after one refusal and one reply that breaks off. slow/ alone serves ranges, and breaks off
+ * after a seventh of a file. */
 static void answer(int client) {
     static int flaky_requests;
     char request[2048] = "", folder[64] = "", name[256] = "";
@@ -27,17 +31,24 @@ static void answer(int client) {
         sscanf(request, "GET /%63[^/]/%255s", folder, name) != 2)
         return;
     const int flaw = strcmp(folder, "flaky") == 0 ? ++flaky_requests : 0;
+    const bool slow = strcmp(folder, "slow") == 0;
     size_t size = 0;
     Error error;
     char *body =
-        file_read(path_join(scratch_path(flaw ? "good" : folder), name).text, 1 << 20, &size, &error);
+        file_read(path_join(scratch_path(flaw || slow ? "good" : folder), name).text, 1 << 24, &size, &error);
     FILE *log = fopen(scratch_path("requests"), "a"), *reply = fdopen(dup(client), "w");
     fputc('.', log);
     fclose(log);
     const int status = strcmp(folder, "moved") == 0 ? 302 : flaw == 1 ? 503 : body ? 200 : 404;
-    fprintf(reply, "HTTP/1.0 %d Status\r\nLocation: /good/%s\r\nContent-Length: %zu\r\n\r\n", status, name,
-            size);
-    fwrite(body ? body : "", 1, flaw == 2 ? size / 2 : size, reply);
+    const char *range = slow ? strstr(request, "Range: bytes=") : NULL;
+    const size_t first = range ? strtoul(strchr(range, '=') + 1, NULL, 10) : 0, left = size - first;
+    const size_t most = slow ? size / 7 + 1 : flaw == 2 ? size / 2 : size;
+    fprintf(reply, "HTTP/1.0 %d Status\r\nLocation: /good/%s\r\nContent-Length: %zu\r\n",
+            range ? 206 : status, name, left);
+    if (range)
+        fprintf(reply, "Content-Range: bytes %zu-%zu/%zu\r\n", first, size - 1, size);
+    fputs("\r\n", reply);
+    fwrite(body ? body + first : "", 1, left < most ? left : most, reply);
     fclose(reply);
     free(body);
 }
@@ -53,6 +64,7 @@ static void start_server(void) {
     snprintf(empty_mirror, sizeof empty_mirror, "http://127.0.0.1:%d/empty", ntohs(address.sin_port));
     snprintf(moved_mirror, sizeof moved_mirror, "http://127.0.0.1:%d/moved", ntohs(address.sin_port));
     snprintf(flaky_mirror, sizeof flaky_mirror, "http://127.0.0.1:%d/flaky", ntohs(address.sin_port));
+    snprintf(slow_mirror, sizeof slow_mirror, "http://127.0.0.1:%d/slow", ntohs(address.sin_port));
     server = fork();
     if (server == 0)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -90,6 +102,7 @@ static int set_up(void **state) {
                                  "\"$PATH/toy-1.tgz\" \"$4\";;\n*) echo npm says no >&2; exit 1;;\nesac\n"),
           0755);
     assert_int_equal(system(path_join("ln -s \"$(command -v curl)\" ", scratch_path("bin/curl")).text), 0);
+    snprintf(real_path, sizeof real_path, "%s", getenv("PATH"));
     setenv("PATH", scratch_path("bin"), 1);
     setenv("no_proxy", "*", 1);
     unsetenv("DBPC_OFFLINE");
@@ -115,10 +128,13 @@ static bool get(const PublishedSet *set, const char *cache, Error *error) {
     json_auto_t *settings = sample_settings("toy", "");
     Reading reading;
     Dataset dataset = {0};
-    const bool got =
-        reading_start(&reading, settings, &dataset, error) && published_read(&reading, set, &dataset, error);
+    const bool got = reading_start(&reading, settings, &dataset, error) &&
+                     published_read(&reading, set, &dataset, error) &&
+                     labels_settle(&reading, &dataset, error);
+    named_classes = json_array_size(dataset.class_names);
     reading_end(&reading);
-    last_hash = dataset.hash;
+    dataset.shape = dataset.train.shape;
+    last_hash = got ? dataset_hash(&dataset) : (Digest){{0}};
     dataset_free(&dataset);
     return got;
 }
@@ -170,7 +186,67 @@ static void redirects_are_followed_and_passing_faults_retried(void **state) {
     assert_int_equal(requests_since_last_asked(), 2 * IDX_FILES);
     set.mirrors[0] = flaky_mirror;
     assert_true(get(&set, "by-retry", &error));
-    assert_int_equal(requests_since_last_asked(), 2 + IDX_FILES);
+    assert_int_equal(requests_since_last_asked(), 3 + IDX_FILES); /* the third asks for a range, in vain */
+}
+
+static void said_by_getting(const PublishedSet *set, const char *cache, bool succeeds, char said[4096]) {
+    Error error = {0};
+    const int terminal = dup(STDERR_FILENO);
+    FILE *log = fopen(scratch_path("said"), "w+");
+    dup2(fileno(log), STDERR_FILENO);
+    const bool got = get(set, cache, &error);
+    fputs(got ? "" : error.message, stderr);
+    dup2(terminal, STDERR_FILENO);
+    close(terminal);
+    assert_int_equal(got, succeeds);
+    rewind(log);
+    said[fread(said, 1, 4095, log)] = '\0';
+    fclose(log);
+}
+
+/* A file takes seven requests, and a command gives up after five. */
+static void a_download_shows_progress_and_goes_on_where_it_ended(void **state) {
+    (void)state;
+    PublishedSet set = toy;
+    set.mirrors[0] = slow_mirror;
+    for (int i = 1; i < IDX_FILES; i++)
+        assert_int_equal(link(sample_path("plain/%s", published_file(&set, i)),
+                              sample_path("resumed/toy/%s", published_file(&set, i))),
+                         0);
+    char said[4096];
+    said_by_getting(&set, "resumed", false, said);
+    assert_int_equal(requests_since_last_asked(), 5);
+    said_by_getting(&set, "resumed", true, said);
+    assert_int_equal(requests_since_last_asked(), 2);
+    assert_non_null(strstr(said, "resuming"));
+    assert_non_null(strstr(said, "100.0%"));
+}
+
+/* Packs what published_layouts.py writes, with no regard to order, and compares the two forms. */
+static void an_archive_is_the_same_data_as_its_folder(void **state) {
+    PublishedSet set = *published_find(*state);
+    const char *folder = sample_path("unpacked-%s", set.name), *archive = sample_path("good/%s", set.archive);
+    char command[4 * PATH_MAX];
+    snprintf(command, sizeof command,
+             "PATH='%s'; python3 '%s/tests/data/published_layouts.py' %s '%s' 230 12 && cd '%s' && "
+             "python3 -m %s -c '%s' *",
+             real_path, DBPC_SOURCE_DIR, set.name, folder, folder,
+             strstr(archive, ".zip") ? "zipfile" : "tarfile", archive);
+    assert_int_equal(system(command), 0);
+    size_t size = 0;
+    Error error;
+    auto_free char *bytes = file_read(archive, 1 << 24, &size, &error);
+    const Digest digest = digest_of(bytes, size);
+    set.digests[0] = digest.hex;
+    memset(set.mirrors, 0, sizeof set.mirrors);
+    set.mirrors[0] = good_mirror;
+    assert_true(get(&set, "archives", &error));
+    assert_int_equal(requests_since_last_asked(), 1);
+    Dataset unpacked = sample_load(folder, "");
+    assert_true(unpacked.train.count == 230 && unpacked.test.count == 12);
+    assert_int_equal(named_classes, unpacked.classes);
+    assert_string_equal(last_hash.hex, unpacked.hash.hex);
+    dataset_free(&unpacked);
 }
 
 static void without_npm_the_mirrors_serve(void **state) {
@@ -240,17 +316,8 @@ static void failure_says_what_was_tried_and_what_to_do(void **state) {
     set.mirrors[0] = wrong_mirror;
     set.mirrors[1] = empty_mirror;
     Error error;
-    const int terminal = dup(STDERR_FILENO);
-    FILE *log = fopen(scratch_path("said"), "w+");
-    dup2(fileno(log), STDERR_FILENO);
-    const bool got = get(&set, "nowhere", &error);
-    fputs(error.message, stderr);
-    dup2(terminal, STDERR_FILENO);
-    assert_false(got);
-    char said[4096] = "";
-    rewind(log);
-    assert_true(fread(said, 1, sizeof said - 1, log) > 0);
-    fclose(log);
+    char said[4096];
+    said_by_getting(&set, "nowhere", false, said);
     const char *expected[] = {"npm says no", "absent@1: npm failed", "wrong: its SHA-256",
                               "error: 404",  "nowhere/toy",          "DBPC_DATA"};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
@@ -288,6 +355,9 @@ int main(void) {
         cmocka_unit_test(a_package_comes_before_the_mirrors),
         cmocka_unit_test(a_wrong_mirror_is_passed_over_and_files_are_kept),
         cmocka_unit_test(redirects_are_followed_and_passing_faults_retried),
+        cmocka_unit_test(a_download_shows_progress_and_goes_on_where_it_ended),
+        cmocka_unit_test_prestate(an_archive_is_the_same_data_as_its_folder, "cifar100"),
+        cmocka_unit_test_prestate(an_archive_is_the_same_data_as_its_folder, "tiny_imagenet"),
         cmocka_unit_test(without_npm_the_mirrors_serve),
         cmocka_unit_test(cifar10_is_fetched_checked_and_read_in_order),
         cmocka_unit_test(failure_says_what_was_tried_and_what_to_do),

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static char root[16];
 
@@ -97,6 +98,81 @@ static void other_layouts_are_refused(void **state) {
     assert_read("data_label=last", "elm:4,0 oak:4,0 ?0 -0");
     assert_read("data_label=first", "colour:4,0 grey:4,0 ?0 -0");
     assert_read("data_select=grey", "elm:2,0 oak:2,0 ?0 -4");
+}
+
+static void classes_may_lie_in_groups(void **state) {
+    (void)state;
+    lay_out("north/elm north/oak south/elm");
+    assert_refused(scratch_path(root), "", "", "data_label=both");
+    assert_read("data_label=both", "north/elm:2,0 north/oak:2,0 south/elm:2,0 ?0 -0");
+    lay_out("a/x/elm a/x/oak b/y/elm");
+    assert_refused(scratch_path(root), "", "", "data_label=both");
+    lay_out("all/Greek/character01 all/Greek/character02 all/Latin/character01"); /* Omniglot */
+    assert_read("", "Greek/character01:2,0 Greek/character02:2,0 Latin/character01:2,0 ?0 -0");
+    assert_read("data_label=first", "Greek:4,0 Latin:2,0 ?0 -0");
+}
+
+static void an_archive_unpacked_twice_is_refused(void **state) {
+    (void)state;
+    lay_out("elm oak trees/elm");
+    assert_refused(scratch_path(root), "", "trees/elm", "unpacked twice");
+    const char *const copies[] = {"elm (1)", "elm/elm", "trees 2/again"};
+    for (size_t i = 0; i < COUNT_OF(copies); i++) {
+        lay_out("elm oak");
+        for (int serial = 0; serial < 2; serial++)
+            assert_int_equal(link(sample_path("%s/elm/%d.png", root, serial),
+                                  sample_path("%s/%s/%d.png", root, copies[i], serial)),
+                             0);
+        assert_refused(scratch_path(root), "", copies[i], "unpacked twice");
+        assert_refused(scratch_path(root), "data_label=none", copies[i], "unpacked twice");
+    }
+}
+
+static void a_split_column_is_judged_by_every_row(void **state) {
+    (void)state;
+    const char *const folders[] = {"images images", "elm oak"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        lay_out(folders[i]);
+        add("a.csv", "file,label,set\n0.png,elm,dev\n1.png,elm,train\n2.png,oak,train\n3.png,oak,test\n");
+        assert_read("", "elm:1,0 oak:1,1 ?0 -1");
+        add("a.csv", "file,label,set\n0.png,elm,\n1.png,elm,train\n2.png,oak,train\n3.png,oak,test\n");
+        assert_read("", "elm:1,0 oak:1,1 ?0 -1");
+        add("a.csv", "file,label,set\n0.png,elm,spare\n1.png,elm,train\n2.png,oak,train\n3.png,oak,test\n");
+        assert_refused(scratch_path(root), "", "a.csv: line 3", "the split 'spare'");
+        add("a.csv", "file,label,split\n0.png,elm,0\n1.png,elm,0\n2.png,oak,0\n3.png,oak,1\n");
+        assert_refused(scratch_path(root), "", "a.csv: line 2", "the split '0'");
+        add("a.csv", "file,label,set\n0.png,elm,A\n1.png,elm,B\n2.png,oak,A\n3.png,oak,B\n");
+        assert_read("", i ? "elm:2,0 oak:2,0 ?0 -1" : "elm:2,0 oak:2,0 ?0 -0");
+    }
+    add("a.csv", "file,label,split\n0.png,elm,test\n1.png,,train\n2.png,,train\n3.png,,train\n");
+    assert_read("data_label=none", "?1 -0");
+}
+
+static void a_list_may_have_boxes_after_its_labels(void **state) {
+    (void)state;
+    lay_out("images");
+    add("boxes.txt", "0.png\telm\t0\t3\t9\t9\n1.png\toak\t1\t0\t8\t9\n");
+    assert_read("", "elm:1,0 oak:1,0 ?0 -0");
+    add("boxes.txt", "0.png\t1\t0\t3\t9\t9\n1.png\t1\t1\t0\t8\t9\n");
+    assert_refused(scratch_path(root), "", "boxes.txt", "data_label=NUMBER");
+    assert_read("data_label=2", ":0,0 :2,0 ?0 -0");
+}
+
+static void formats_that_are_not_read_are_named(void **state) {
+    (void)state;
+    const char *const cases[][3] = {
+        {"train_32x32.mat", "MATLAB 5.0 MAT-file", "scipy.io.loadmat"},
+        {"training.pt", "PK\3\4\1", "a PyTorch file"},
+        {"set.7z", "7z\xbc\xaf", "7-Zip"},
+        {"train.json", "[{\"label\": 1}]", "a JSON file"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        lay_out("");
+        const bool binary = cases[i][1][0] != '[';
+        sample_write(sample_path("%s/%s", root, cases[i][0]), cases[i][1], strlen(cases[i][1]) + binary);
+        assert_refused(scratch_path(root), "", cases[i][0], cases[i][2]);
+        assert_refused(sample_path("%s/%s", root, cases[i][0]), "", cases[i][0], cases[i][2]);
+    }
 }
 
 static void a_table_gives_the_labels(void **state) {
@@ -210,6 +286,11 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folders_give_classes_and_splits),
         cmocka_unit_test(other_layouts_are_refused),
+        cmocka_unit_test(classes_may_lie_in_groups),
+        cmocka_unit_test(an_archive_unpacked_twice_is_refused),
+        cmocka_unit_test(a_split_column_is_judged_by_every_row),
+        cmocka_unit_test(a_list_may_have_boxes_after_its_labels),
+        cmocka_unit_test(formats_that_are_not_read_are_named),
         cmocka_unit_test(a_table_gives_the_labels),
         cmocka_unit_test(tables_and_folders_work_together),
         cmocka_unit_test(lists_give_the_splits_of_class_folders),

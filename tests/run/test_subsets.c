@@ -209,6 +209,67 @@ static void noise_changes_only_training_labels(void **state) {
     assert_int_equal(wrong_labels("label_noise=1", SPLIT_TEST, &across), 0);
 }
 
+/* The training images' classes after noise, by rank, where the classes have these numbers. */
+static void noisy_ranks(const int numbers[CLASSES], const char *words, int ranks[IMAGES]) {
+    for (int i = 0; i < IMAGES; i++)
+        labels[i] = numbers[i % CLASSES];
+    data.classes = numbers[CLASSES - 1] + 1;
+    Run *run = open_run(words);
+    assert_int_equal(keeps_its_id(run), data.classes == CLASSES);
+    run_classes(run, SPLIT_TRAIN, IMAGES, ranks, NULL);
+    for (int i = 0; i < IMAGES; i++) {
+        int rank = 0;
+        while (rank < CLASSES && numbers[rank] != ranks[i])
+            rank++;
+        ranks[i] = rank;
+    }
+    run_close(run);
+    data.classes = CLASSES;
+}
+
+static void noise_and_tasks_ignore_how_classes_are_numbered(void **state) {
+    (void)state;
+    const int dense[] = {0, 1, 2, 3}, sparse[] = {1, 3, 4, 7};
+    const char *const cases[][2] = {
+        {"label_noise=0.6", "label_noise=0.6; layers=fc8"},
+        {"label_noise=0.6; tasks=0-2 3", "label_noise=0.6; layers=fc8; tasks=0-5 6-7"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int want[IMAGES], got[IMAGES];
+        noisy_ranks(dense, cases[i][0], want);
+        noisy_ranks(sparse, cases[i][1], got);
+        assert_memory_equal(got, want, sizeof want);
+    }
+    data.classes = 8;
+    run_close(open_run("tasks=1,3 4,7; task_outputs=shared; layers=fc2"));
+    Error error;
+    assert_null(try_open("tasks=0-3 4-7; task_outputs=shared", &error));
+    assert_bad_input(&error, "tasks has 0, which is no image's label");
+    data.classes = CLASSES;
+}
+
+static void validation_leaves_every_class_an_image(void **state) {
+    (void)state;
+    int mended = 0;
+    for (int rare = 0; rare < 20; rare++) {
+        for (int i = 0; i < IMAGES; i++)
+            labels[i] = i == rare ? 3 : i % 3;
+        Run *run = open_run("validation=200; data=files");
+        int trained[CLASSES], held_out[CLASSES];
+        count_classes(run, SPLIT_TRAIN, trained);
+        count_classes(run, SPLIT_VALIDATION, held_out);
+        assert_true(trained[3] == 1 && held_out[3] == 0 && run_images(run, SPLIT_VALIDATION) == 200);
+        mended += !keeps_its_id(run);
+        run_close(run);
+    }
+    assert_true(mended > 0 && mended < 20); /* only where the draw had taken it */
+    Error error;
+    assert_null(try_open("validation=397; data=files", &error));
+    assert_bad_input(&error, "leaves some class none");
+    assert_null(try_open("validation=200; per_class=2; data=files", &error));
+    assert_bad_input(&error, "class 3 has only 1");
+}
+
 /* Each class lights a pixel of its own, so a class is learnt exactly when it has been trained on. */
 static void tasks_take_their_turns(void **state) {
     (void)state;
@@ -262,6 +323,8 @@ int main(void) {
         cmocka_unit_test(a_description_plans_as_the_data_does),
         cmocka_unit_test(few_images_are_drawn_by_the_seed),
         cmocka_unit_test(noise_changes_only_training_labels),
+        cmocka_unit_test(noise_and_tasks_ignore_how_classes_are_numbered),
+        cmocka_unit_test(validation_leaves_every_class_an_image),
         cmocka_unit_test(tasks_take_their_turns),
         cmocka_unit_test(tasks_that_do_not_fit_are_refused),
     };

@@ -128,17 +128,21 @@ static void feed_samples(const void *context, Span samples, float *scratch) {
     const Feeding *job = context;
     const Tensor to = *job->tensor;
     const Album album = *job->album;
+    const size_t area = (size_t)album.shape.height * album.shape.width;
     for (int n = samples.first; n < samples.end; n++) {
-        const uint8_t *restrict pixels = warp_image(
-            job->picks[n].warp, album.shape, album_image(album, job->picks[n].image), (uint8_t *)scratch);
+        const uint8_t *restrict pixels =
+            warp_image(job->picks[n].warp, album.shape, album_stored_shape(album),
+                       album_image(album, job->picks[n].image), (uint8_t *)scratch);
         float *restrict sample = memset(pixel_of(&to, n, 0, 0), 0, to.stride * sizeof(float));
-        if (pixel_count(&to) == 1)
-            for (int c = 0; c < to.shape.channels; c++)
-                sample[c] = input_of(album, pixels[c]);
-        else
-            for (int c = 0; c < to.shape.channels; c++)
-                for (size_t at = c; at < to.stride; at += to.pitch)
-                    sample[at] = input_of(album, *pixels++);
+        for (int c = 0; c < album.shape.channels; c++, pixels += area) {
+            const Standardising channel = album.channels[c];
+            if (pixel_count(&to) == 1)
+                for (size_t i = 0; i < area; i++)
+                    sample[c * area + i] = input_of(channel, pixels[i]);
+            else
+                for (size_t i = 0; i < area; i++)
+                    sample[i * to.pitch + c] = input_of(channel, pixels[i]);
+        }
     }
 }
 

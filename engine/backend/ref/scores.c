@@ -156,8 +156,7 @@ static Score compare(Planes *planes, const float *intensities) {
 void ref_score(const Slice *slice, const Scorer *scorer, const Album *album, const Pick *picks,
                Score *scores) {
     const size_t size = shape_size(scorer->shape), count = (size_t)scorer->added * slice->samples;
-    for (size_t i = 0; i < count * size; i++)
-        scorer->reconstructions[i] = intensity_of(*album, scorer->reconstructions[i]);
+    album_to_intensities(album, scorer->reconstructions, count);
     for (int n = 0; n < slice->samples; n++) {
         scores[n] = set_image(scorer->work, album_image(*album, picks[n].image));
         for (size_t i = n; i < count; i += slice->samples)

@@ -11,7 +11,8 @@ Digest dataset_hash(const Dataset *dataset) {
     sha256_update(&context, sizeof sizes, (const uint8_t *)sizes);
     for (size_t i = 0; i < COUNT_OF(splits); i++) {
         sha256_update(&context, splits[i]->count * shape_size(shape), splits[i]->pixels);
-        sha256_update(&context, splits[i]->count * sizeof(int), (const uint8_t *)splits[i]->labels);
+        if (!dataset->unlabelled)
+            sha256_update(&context, splits[i]->count * sizeof(int), (const uint8_t *)splits[i]->labels);
     }
     return digest_finish(&context);
 }
@@ -21,6 +22,33 @@ int *images_by_class(const Images *images, int classes) {
     for (int i = 0; images->labels && i < images->count; i++)
         counts[images->labels[i]]++;
     return counts;
+}
+
+bool *dataset_classes_present(const Dataset *dataset) {
+    auto_free int *train = images_by_class(&dataset->train, dataset->classes);
+    auto_free int *test = images_by_class(&dataset->test, dataset->classes);
+    const bool unknown = !dataset->train.labels && !dataset->test.labels;
+    bool *present = allocate(dataset->classes, sizeof(bool));
+    for (int label = 0; label < dataset->classes; label++)
+        present[label] = unknown || train[label] + test[label] > 0;
+    return present;
+}
+
+int images_spare_classes(const Images *images, int classes, int *order, int wanted) {
+    auto_free int *left = images_by_class(images, classes);
+    auto_free int *spared = allocate(classes, sizeof(int));
+    int present = 0, moved = 0;
+    for (int label = 0; label < classes; label++)
+        present += left[label] > 0;
+    if (wanted > images->count - present)
+        return -1;
+    for (int i = 0, taken = 0; taken < wanted; i++)
+        if (left[images->labels[order[i]]]-- > 1)
+            order[taken++] = order[i];
+        else
+            spared[moved++] = order[i];
+    memcpy(order + wanted, spared, moved * sizeof(int));
+    return moved;
 }
 
 void images_free(Images *images) {

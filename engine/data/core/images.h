@@ -35,12 +35,23 @@ typedef struct {
     char notice[DATASET_NOTICE_SIZE]; /* what the user should be told, such as that the test split is ours */
     json_t *class_names;              /* an array by label, where the files name their classes; or NULL */
     json_t *files, *left_out;         /* arrays of the files read, pictures aside, and not read; or NULL */
+    bool unlabelled;                  /* data_label=none: there is one class, and every label is 0 */
+    int trim;                         /* the pixels that were cut from each side of the images */
+    uint8_t *untrimmed;               /* the training images before that, for augmentation; or NULL */
 } Dataset;
 
 Digest dataset_hash(const Dataset *dataset);
 
 /* How many images have each label, to be freed. */
 int *images_by_class(const Images *images, int classes);
+
+/* Whether an image of either split has this label. A description with no labels has every class. */
+bool *dataset_classes_present(const Dataset *dataset); /* by label; to be freed */
+
+/* `order` is a draw of all the images, whose first `wanted` are to be held out. Moves back each image that is
+ * the last of its class, so that every class is still trained on. Returns how many it moved; or -1, with the
+ * order unchanged, if the other images are too few. */
+int images_spare_classes(const Images *images, int classes, int *order, int wanted);
 
 /* Leaves the count. */
 void images_free(Images *images);

@@ -56,6 +56,18 @@ const char *name_last_part(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+double name_serial(const char *path) {
+    double serial = 0;
+    bool in_number = false;
+    for (const char *letter = name_last_part(path); *letter; letter++) {
+        const bool is_digit = isdigit((unsigned char)*letter);
+        if (is_digit)
+            serial = (in_number ? 10 * serial : 0) + (*letter - '0');
+        in_number = is_digit;
+    }
+    return serial;
+}
+
 bool name_has_extension(const char *name, const char *extensions) {
     name = name_last_part(name);
     size_t length = strlen(name);

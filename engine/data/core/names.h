@@ -8,6 +8,9 @@ typedef enum { USE_UNSTATED, USE_TRAIN, USE_VALIDATION, USE_TEST, USE_COUNT } Us
 
 const char *name_last_part(const char *path);
 
+/* The last number in a file's own name, or 0. */
+double name_serial(const char *path);
+
 /* `extensions` are separated by spaces. Case and a final .gz are ignored. */
 bool name_has_extension(const char *name, const char *extensions);
 

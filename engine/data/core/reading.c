@@ -17,16 +17,22 @@ static bool names_files(const char *value) {
 
 const Setting data_settings[] = {
     {"data", SETTING_TEXT, "mnist", KNOWN_SETS ", or a file or folder", CONTENT, .names_path = names_files,
-     .label = "Data set", .value_labels = "mnist=MNIST; fashion=Fashion-MNIST; cifar10=CIFAR-10"},
+     .label = "Data set",
+     .value_labels = "mnist=MNIST; fashion=Fashion-MNIST; cifar10=CIFAR-10; cifar100=CIFAR-100; "
+                     "tiny_imagenet=Tiny ImageNet"},
     {"data_seed", SETTING_INTEGER, "1", "seed of the shapes and of a held-out split", 0, UINT32_MAX, CONTENT,
      .examples = "1; 2"},
     {"data_holdout", SETTING_REAL, "0.2", "share held out if there is no test split", 0.001, 0.999, CONTENT,
      .examples = "0.2; 0.4"},
     {"data_select", SETTING_TEXT, "", "among several sets, a word in the paths to read", CONTENT},
-    {"data_label", SETTING_TEXT, "", "the label's column or folder: a name, first, last or none", CONTENT,
+    {"data_label", SETTING_TEXT, "",
+     "the label's column or folder: a name, first, last or both; none trains without labels", CONTENT,
      .traits = READS_FILES},
     {"data_size", SETTING_TEXT, "", "HEIGHTxWIDTH: how flat rows fold, or the size to scale to", CONTENT,
      .traits = READS_FILES},
+    {"data_trim", SETTING_INTEGER, "0",
+     "cut N pixels from each side, for a central crop; crop_shift brings them back into view in training", 0,
+     LONGEST_SIDE, CONTENT, .traits = READS_ANY_IMAGES, .examples = "0; 1"},
     {"data_colour", SETTING_CHOICE, "auto", "convert images to grey or colour", .choices = COLOURS, CONTENT},
     {"data_layout", SETTING_CHOICE, "auto", "where arrays have their colours", .choices = LAYOUTS, CONTENT,
      .traits = READS_FILES},
@@ -56,10 +62,12 @@ static bool is_side(double side) {
 
 bool reading_start(Reading *reading, const json_t *settings, Dataset *dataset, Error *error) {
     const char *size = setting_text(settings, "data_size"), *range = setting_text(settings, "data_range");
+    const bool unlabelled = setting_is(settings, "data_label", "none");
     const int channels[] = {0, 1, 3};
     *reading = (Reading){
         .select = setting_text(settings, "data_select"),
-        .label = setting_text(settings, "data_label"),
+        .label = unlabelled ? "" : setting_text(settings, "data_label"),
+        .unlabelled = unlabelled,
         .wanted.channels = channels[setting_choice(settings, "data_colour", COLOURS)],
         .layout = (Layout)setting_choice(settings, "data_layout", LAYOUTS),
         .transpose = (Transpose)setting_choice(settings, "data_transpose", TRANSPOSES),

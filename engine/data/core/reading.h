@@ -5,7 +5,7 @@
 #include "data/core/images.h"
 #include "data/core/limits.h"
 
-#define KNOWN_SETS "mnist, fashion, cifar10, shapes1, shapes2, shapes_c"
+#define KNOWN_SETS "mnist, fashion, cifar10, cifar100, tiny_imagenet, shapes1, shapes2, shapes_c"
 
 typedef enum { LAYOUT_AUTO, LAYOUT_CHANNELS_FIRST, LAYOUT_CHANNELS_LAST } Layout;
 typedef enum { TRANSPOSE_AUTO, TRANSPOSE_YES, TRANSPOSE_NO } Transpose;
@@ -16,6 +16,7 @@ typedef struct {
     int row_height, row_width;  /* how flat rows fold; 0 for squares */
     Layout layout;
     Transpose transpose;
+    bool unlabelled; /* data_label=none, for which `label` is empty */
     bool invert, black_background, has_range;
     double black, white;
 

@@ -5,6 +5,7 @@
 #include "data/formats/pixels.h"
 
 static const char DIGITS[] = "0123456789";
+static const char SPLIT_NAMES[] = "split subset set usage partition";
 static const char LABEL_NAMES[] = "label labels class classes target targets category digit character y";
 
 void columns_name(Columns *columns, const Row *header) {
@@ -23,6 +24,7 @@ void columns_free(Columns *columns) {
     json_decref(columns->header);
     free(columns->pixels.at);
     free(columns->labels.at);
+    free(columns->splits);
 }
 
 /* What follows the first word in label_cat or y3; NULL if that word is not one for labels. */
@@ -43,7 +45,8 @@ static bool is_pixel(const Columns *columns, size_t column) {
 
 /* "Unnamed: 0" is what pandas calls an index that was saved and read again. */
 static bool is_index(const char *name) {
-    return !name[0] || name_has_any(name, "id index unnamed file filename path split subset");
+    return !name[0] || name_has_any(name, "id index unnamed file filename path") ||
+           name_has_any(name, SPLIT_NAMES);
 }
 
 /* The column that holds the only 1 among zeros, or -1. */
@@ -77,25 +80,76 @@ bool columns_label(const Columns *columns, const Row *row, Cell *label, Error *e
     return (label->text[0] && !absent) || bad_input(error, "the label is missing");
 }
 
+static Use split_named(const char *text) {
+    const Use use = name_use(text);
+    return !use && name_has_any(text, "dev development eval evaluation") ? USE_VALIDATION : use;
+}
+
+bool columns_split(Columns *columns, const Row *row, Use *use, Error *error) {
+    *use = USE_UNSTATED;
+    for (SplitColumn *column = columns->splits; column < columns->splits + columns->split_count; column++) {
+        const char *text = row_cell(row, column->at)->text, *name = column_name(columns, column->at);
+        const Use named = split_named(text);
+        if (!named && !column->stray[0])
+            snprintf(column->stray, sizeof column->stray, "%s", text);
+        column->gives_split |= named != USE_UNSTATED;
+        if (column->gives_split && column->stray[0])
+            return bad_input(error, "in the column '%.50s', the split '%s' is not train, val or test", name,
+                             column->stray);
+        if (named && *use && named != *use)
+            return bad_input(error, "'%.50s' and another column give different splits", name);
+        *use = named ? named : *use;
+    }
+    return true;
+}
+
+static void find_splits(const Reading *reading, Columns *columns) {
+    columns->splits = allocate(json_array_size(columns->header) + 1, sizeof(SplitColumn));
+    for (size_t column = 0; column < json_array_size(columns->header); column++) {
+        const char *name = column_name(columns, column);
+        const bool surely = strcasecmp(name, "split") == 0 || strcasecmp(name, "partition") == 0;
+        if (name_has_any(name, SPLIT_NAMES) && strcasecmp(name, reading->label) != 0)
+            columns->splits[columns->split_count++] = (SplitColumn){column, surely};
+    }
+}
+
 /* Lists the columns that data_label or their names make labels. */
 static bool find_named_labels(const Reading *reading, const Row *first, Columns *columns, Error *error) {
     const size_t named = json_array_size(columns->header);
     columns->count = named > first->count ? named : first->count;
     ColumnList *labels = &columns->labels;
     labels->at = allocate(columns->count, sizeof(size_t));
-    columns->split = SIZE_MAX;
+    find_splits(reading, columns);
     for (size_t column = 0; column < named; column++) {
         const char *name = column_name(columns, column);
-        if (name_has_any(name, "split subset set usage partition") && name_use(row_cell(first, column)->text))
-            columns->split = column;
         if (reading->label[0]
                 ? strcasecmp(name, reading->label) == 0
                 : !is_pixel(columns, column) && (name_has_any(name, LABEL_NAMES) || after_label_word(name)))
             labels->at[labels->count++] = column;
     }
-    return labels->count < 2 || hot_column(first, *labels) >= 0 ||
+    return labels->count < 2 || hot_column(first, *labels) >= 0 || reading->unlabelled ||
            bad_input(error, "'%.50s' and '%.50s' could both be the label; say data_label=NAME",
                      column_name(columns, labels->at[0]), column_name(columns, labels->at[1]));
+}
+
+/* With no header, data_label counts the columns from 1. */
+static void take_numbered(const char *number, size_t file_column, Columns *columns) {
+    char *end;
+    const size_t column = strtoul(number, &end, 10) - 1;
+    if (!*end && column < columns->count && column != file_column)
+        columns->labels.at[columns->labels.count++] = column;
+}
+
+/* One name among numbers is the class, as where a box's corners follow it. */
+static void prefer_only_name(const Row *first, ColumnList *labels) {
+    size_t names = 0, column = 0;
+    for (size_t i = 0; i < labels->count; i++) {
+        const Cell *cell = row_cell(first, labels->at[i]);
+        if (cell->text[0] && !cell->is_number)
+            names++, column = labels->at[i];
+    }
+    if (names == 1)
+        labels->count = 1, labels->at[0] = column;
 }
 
 bool columns_of_list(const Reading *reading, const Row *first, size_t file_column, Columns *columns,
@@ -103,14 +157,21 @@ bool columns_of_list(const Reading *reading, const Row *first, size_t file_colum
     if (!find_named_labels(reading, first, columns, error))
         return false;
     ColumnList *labels = &columns->labels;
-    if (labels->count > 0 || reading->label[0])
+    if (reading->unlabelled)
+        labels->count = 0;
+    if (reading->label[0] && !columns->header)
+        take_numbered(reading->label, file_column, columns);
+    if (labels->count > 0 || reading->label[0] || reading->unlabelled)
         return true;
     for (size_t column = 0; column < columns->count; column++)
         if (column != file_column && !(columns->header && is_index(column_name(columns, column))))
             labels->at[labels->count++] = column;
+    if (!columns->header)
+        prefer_only_name(first, labels);
     columns->label_assumed = labels->count == 1 || !columns->header;
     return labels->count < 2 || hot_column(first, *labels) >= 0 ||
-           bad_input(error, "no column is called label; choose one with data_label=NAME");
+           bad_input(error, "no column is called label; choose one with data_label=%s",
+                     columns->header ? "NAME" : "NUMBER, counting from 1");
 }
 
 /* Makes labels of the first or the last `count` pixels. */
@@ -184,7 +245,7 @@ bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Err
         margin++;
     if (!labelled && (last || strcmp(wanted, "first") == 0))
         columns->labels.at[columns->labels.count++] = last ? columns->count - 1 : margin;
-    else if (!labelled && wanted[0] && strcmp(wanted, "none") != 0)
+    else if (!labelled && wanted[0])
         return bad_input(error, "no column is named '%.50s' (data_label: a name, first, last or none)",
                          wanted);
     auto_free size_t *room = allocate(columns->count, sizeof(size_t));
@@ -196,13 +257,14 @@ bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Err
                one_hot = open && others.count > 1 && hot_column(first, others) >= 0;
     if (one_hot)
         memcpy(columns->labels.at, others.at, (columns->labels.count = others.count) * sizeof(size_t));
-    if (open && other && !one_hot)
+    if (open && other && !one_hot && !reading->unlabelled)
         return bad_input(error, "no column is called label; say data_label='%.50s', or data_label=none",
                          other);
     if (other && !one_hot)
         notice_add(reading->notice, "Columns such as '%.50s' are neither label nor pixel, and are left out.",
                    other);
-    if (open && !other)
+    const bool all_pixels = reading->unlabelled && folding_fit(reading, columns->pixels.count) != FIT_NONE;
+    if (open && !other && !all_pixels)
         find_labels_by_count(reading, first, columns);
     order_by_number(columns);
     return true;

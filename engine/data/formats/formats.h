@@ -14,6 +14,7 @@ typedef enum {
     FORM_ZIP,
     FORM_CIFAR,
     FORM_TEXT,
+    FORM_JSON, /* text that is no table */
     FORM_PICTURE,
     FORM_OTHER_PICTURE,
 } Form;
@@ -23,6 +24,7 @@ Form form_of(const char *path, const char *member, Error *why);
 
 /* PNG and JPEG, upright. Has one channel if every pixel is grey, and otherwise three. To be freed. */
 uint8_t *picture_read(Reading *reading, const char *path, Shape *shape, Error *error);
+uint8_t *picture_decode(Reading *reading, void *bytes, size_t size, Shape *shape, Error *error);
 
 /* CIFAR's binary batches: records of a label (CIFAR-100: a coarse and a fine one) and three 32x32 planes.
  * They join those that are in `part`. */

@@ -197,18 +197,29 @@ static uint8_t *upright(const Decoded *decoded, Shape *shape) {
     return pixels;
 }
 
-uint8_t *picture_read(Reading *reading, const char *path, Shape *shape, Error *error) {
+/* Closes the file, which may be NULL. */
+static uint8_t *read_stream(Reading *reading, FILE *file, Shape *shape, Error *error) {
     Decoded decoded = {.reading = reading, .error = error};
-    FILE *file = fopen(path, "rbe");
     const int first = file ? ungetc(getc(file), file) : EOF;
-    const bool read =
-        first == 0x89 ? decode_png(file, &decoded) : first == 0xff && decode_jpeg(file, &decoded);
+    const bool read = first == 0x89   ? decode_png(file, &decoded)
+                      : first == 0xff ? decode_jpeg(file, &decoded)
+                                      : bad_input(error, "not a PNG or JPEG picture");
     auto_free uint8_t *bytes = decoded.bytes;
     if (file)
         fclose(file);
+    if (!read || !bytes)
+        return NULL;
+    return apply_range(&decoded) && lay_on_background(&decoded) ? upright(&decoded, shape) : NULL;
+}
+
+uint8_t *picture_read(Reading *reading, const char *path, Shape *shape, Error *error) {
+    uint8_t *pixels = read_stream(reading, fopen(path, "rbe"), shape, error);
     Error what;
-    if (!read && (form_of(path, NULL, &what) != FORM_PICTURE || (first != 0x89 && first != 0xff)))
+    if (!pixels && form_of(path, NULL, &what) != FORM_PICTURE)
         *error = what;
-    return read && bytes && apply_range(&decoded) && lay_on_background(&decoded) ? upright(&decoded, shape)
-                                                                                 : NULL;
+    return pixels;
+}
+
+uint8_t *picture_decode(Reading *reading, void *bytes, size_t size, Shape *shape, Error *error) {
+    return read_stream(reading, fmemopen(bytes, size, "rb"), shape, error);
 }

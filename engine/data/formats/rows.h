@@ -1,6 +1,7 @@
 /* Text tables as spreadsheets save them: their rows, one at a time, and what their columns are for. */
 #pragma once
 
+#include "data/core/names.h"
 #include "data/core/reading.h"
 #include "data/formats/source.h"
 
@@ -30,13 +31,21 @@ typedef struct {
     size_t *at, count;
 } ColumnList;
 
+/* A column whose name suggests that it gives the split. It does if any of its rows names one. */
+typedef struct {
+    size_t at;
+    bool gives_split;
+    char stray[51]; /* the first of its values that names no split */
+} SplitColumn;
+
 /* Start from {0}. */
 typedef struct {
     json_t *header;    /* the columns' names, or NULL */
     size_t count;      /* of all columns */
     ColumnList pixels; /* in the image's order */
     ColumnList labels; /* none, one, or several that are one-hot */
-    size_t split;      /* the column that says train or test; or SIZE_MAX */
+    SplitColumn *splits;
+    size_t split_count;
     bool has_pixels;
     bool label_assumed; /* only because nothing says otherwise */
 } Columns;
@@ -49,6 +58,9 @@ void columns_free(Columns *columns);
 bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Error *error);
 bool columns_of_list(const Reading *reading, const Row *first, size_t file_column, Columns *columns,
                      Error *error);
+
+/* The row's split, if any column states it. Call it for every row. */
+bool columns_split(Columns *columns, const Row *row, Use *use, Error *error);
 
 /* The row's label, from one column or from one-hot ones. */
 bool columns_label(const Columns *columns, const Row *row, Cell *label, Error *error);

@@ -97,11 +97,14 @@ static bool take_label(Table *table, const Row *row, Error *error) {
 }
 
 static bool take_image(Table *table, const Row *row, Error *error) {
-    const Columns *columns = &table->columns;
+    Columns *columns = &table->columns;
     const size_t count = columns->pixels.count;
     if (table->count == MOST_IMAGES)
         return bad_input(error, "there are more than the limit of %d images", MOST_IMAGES);
-    table->in_split[name_use(row_cell(row, columns->split)->text)] = true;
+    Use use;
+    if (!columns_split(columns, row, &use, error))
+        return false;
+    table->in_split[use] = true;
     if (table->in_split[USE_TRAIN] && (table->in_split[USE_VALIDATION] || table->in_split[USE_TEST]))
         return bad_input(error, "its rows are of several splits; save each as a file, such as train.csv");
     for (size_t i = 0; i < count; i++) {
@@ -119,7 +122,9 @@ static bool take_image(Table *table, const Row *row, Error *error) {
         !pixels_add(table->reading, &table->pixels, table->values, count, error) ||
         !reading_reserve(table->reading, sizeof(int), error))
         return false;
-    return (columns->labels.count == 0 || take_label(table, row, error)) && ++table->count;
+    /* Labels that are not wanted are still read where only they can show which end is theirs. */
+    const bool wants_label = !table->reading->unlabelled || columns->label_assumed;
+    return (columns->labels.count == 0 || !wants_label || take_label(table, row, error)) && ++table->count;
 }
 
 /* A remark, a footer, a row of totals, or the header again where two files were joined. */
@@ -161,7 +166,9 @@ static bool finish_table(Table *table, Images *part, Error *error) {
     const bool varies = memchr(table->in_last, true, LEVELS) != memrchr(table->in_last, true, LEVELS);
     if (table->columns.label_assumed && table->columns.labels.count == 1 &&
         (classes_in(table->in_first) ? in_last > 0 && in_last <= FEW_CLASSES : varies))
-        return bad_input(error, "either end column could be the label; say data_label=last or first");
+        return bad_input(error, "either end column could be the label; %s",
+                         table->reading->unlabelled ? "remove it, or add a header that names it"
+                                                    : "say data_label=last or first");
     return pixels_finish(table->reading, &table->pixels, table->folding, part, error);
 }
 

@@ -6,13 +6,18 @@
 
 enum { IDX_FILES = 4 };
 
-/* Four IDX files, or one archive of CIFAR's batches. */
+/* Labels that are names stay provisional. On failure the caller still frees the data set. */
+typedef bool ArchiveReader(Reading *reading, const char *path, Dataset *dataset, Error *error);
+ArchiveReader cifar10_read, cifar100_read, tiny_imagenet_read;
+
+/* Four IDX files, or one archive. */
 typedef struct {
     const char *name;
+    bool yields_to_folder;          /* of that name, which people gave as `data` before the set was known */
     Digest hash;                    /* Dataset.hash, where it is known */
     const char *archive;            /* its name; or NULL */
     const char *digests[IDX_FILES]; /* of each IDX file once it is decoded, or of the archive as it is */
-    const char *class_names[10];
+    ArchiveReader *read_archive;
     const char *debian_folder, *advice;
     const char *npm_package, *npm_tarball; /* with the files in package/data */
     const char *mirrors[3];                /* of NAME.gz, or of the archive; ends with NULL */

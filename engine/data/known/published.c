@@ -31,9 +31,24 @@ static const PublishedSet sets[] = {
         .name = "cifar10",
         .archive = "cifar-10-binary.tar.gz",
         .digests = {"c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd"},
-        .class_names = {"airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship",
-                        "truck"},
+        .read_archive = cifar10_read,
         .mirrors = {"https://www.cs.toronto.edu/~kriz"},
+    },
+    {
+        .name = "cifar100",
+        .yields_to_folder = true,
+        .archive = "cifar-100-binary.tar.gz",
+        .digests = {"58a81ae192c23a4be8b1804d68e518ed807d710a4eb253b1f2a199162a40d8ec"},
+        .read_archive = cifar100_read,
+        .mirrors = {"https://www.cs.toronto.edu/~kriz"},
+    },
+    {
+        .name = "tiny_imagenet",
+        .yields_to_folder = true,
+        .archive = "tiny-imagenet-200.zip",
+        .digests = {"6198c8ae015e2b3e007c7841da39ec069199b9aa3bfa943a462022fe5e43c821"},
+        .read_archive = tiny_imagenet_read,
+        .mirrors = {"https://cs231n.stanford.edu"},
     },
 };
 
@@ -56,26 +71,6 @@ static bool read_idx(Reading *reading, const char *path, int index, Dataset *dat
            array_read(reading, &source, index % 2, index < 2 ? &dataset->train : &dataset->test, error);
 }
 
-/* The archive has its batches in no order, and is slow to unpack: a pass takes each that comes in turn. */
-static bool read_batches(Reading *reading, const char *path, Dataset *dataset, Error *error) {
-    static const char *const order[] = {"/data_batch_1.bin", "/data_batch_2.bin", "/data_batch_3.bin",
-                                        "/data_batch_4.bin", "/data_batch_5.bin", NULL};
-    for (int next = 0, before = -1; (order[next] || !dataset->test.count) && next > before;) {
-        SOURCE(source);
-        const char *name = "";
-        before = next;
-        bool read = source_open_archive(&source, path, false, error);
-        while (read && (read = source_next_member(&source, &name, error)) && name)
-            if (order[next] && strstr(name, order[next]) && ++next)
-                read = cifar_read(reading, &source, name, &dataset->train, error);
-            else if (!dataset->test.count && strstr(name, "/test_batch.bin"))
-                read = cifar_read(reading, &source, name, &dataset->test, error);
-        if (!read)
-            return false;
-    }
-    return true;
-}
-
 static bool check_files(const PublishedSet *set, const Path *paths, Error *error) {
     Error cause;
     for (int i = 0; published_file(set, i); i++)
@@ -87,25 +82,30 @@ static bool check_files(const PublishedSet *set, const Path *paths, Error *error
     return true;
 }
 
-/* Where the data's hash is known, it covers every byte that the files' own digests do, and those are needed
- * only to place a fault. */
-bool published_read(Reading *reading, const PublishedSet *set, Dataset *dataset, Error *error) {
-    Path paths[IDX_FILES];
-    if (!fetch_published(set, paths, error) || (set->archive && !check_files(set, paths, error)))
-        return false;
-    bool read = !set->archive || read_batches(reading, paths[0].text, dataset, error);
-    dataset->files = json_array();
-    for (int i = 0; published_file(set, i); i++) {
-        read = read && (set->archive || read_idx(reading, paths[i].text, i, dataset, error));
-        json_array_append_new(dataset->files, json_string_nocheck(paths[i].text));
-    }
-    dataset->class_names = set->class_names[0] ? json_array() : NULL;
-    for (size_t i = 0; i < COUNT_OF(set->class_names) && set->class_names[i]; i++)
-        json_array_append_new(dataset->class_names, json_string(set->class_names[i]));
+/* The data's hash covers every byte that the files' own digests do, so those are needed only to place a
+ * fault. */
+static bool read_idx_files(Reading *reading, const PublishedSet *set, const Path *paths, Dataset *dataset,
+                           Error *error) {
+    bool read = true;
+    for (int i = 0; read && i < IDX_FILES; i++)
+        read = read_idx(reading, paths[i].text, i, dataset, error);
     dataset->shape = dataset->train.shape;
     if (read && shape_equal(dataset->shape, dataset->test.shape))
         dataset->hash = dataset_hash(dataset);
-    read = read && (set->archive || strcmp(dataset->hash.hex, set->hash.hex) == 0 ||
-                    bad_input(error, "its files changed while they were read"));
+    if (read && strcmp(dataset->hash.hex, set->hash.hex) != 0)
+        read = bad_input(error, "its files changed while they were read");
     return read || (check_files(set, paths, error) && placed(false, error, "%s", set->name));
+}
+
+bool published_read(Reading *reading, const PublishedSet *set, Dataset *dataset, Error *error) {
+    Path paths[IDX_FILES];
+    if (!fetch_published(set, paths, error))
+        return false;
+    dataset->files = json_array();
+    for (int i = 0; published_file(set, i); i++)
+        json_array_append_new(dataset->files, json_string_nocheck(paths[i].text));
+    if (!set->archive)
+        return read_idx_files(reading, set, paths, dataset, error);
+    return check_files(set, paths, error) &&
+           placed(set->read_archive(reading, paths[0].text, dataset, error), error, "%s", set->name);
 }

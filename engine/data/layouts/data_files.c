@@ -46,6 +46,7 @@ int layout_of_files(const Reading *reading, Inventory *inventory) {
                                                    table_holds_images(item->file)));
             item->holds_labels = item->used && item->form != FORM_TEXT && item->form != FORM_CIFAR &&
                                  (name_says_labels(item->name) || is_one_column(item));
+            item->used &= !(item->holds_labels && reading->unlabelled);
             has_images[item->use] |= plainly && item->used && !item->holds_labels;
             count += item->used;
         }

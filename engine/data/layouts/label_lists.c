@@ -88,7 +88,7 @@ static bool start_list(List *list, const Row *row, const Item *first, Error *err
     if (!list->needed && columns->label_assumed && !name_says_labels(list->table->name))
         columns->labels.count = 0;
     list->needed &= columns->labels.count > 0;
-    list->started = columns->labels.count > 0 || has_class(first);
+    list->started = columns->labels.count > 0 || has_class(first) || list->reading->unlabelled;
     return list->started || bad_input(error, "it holds no labels");
 }
 
@@ -126,8 +126,7 @@ static bool take_row(void *context, const Row *row, Error *error) {
     }
     if (item && !start_list(list, row, item, error))
         return false;
-    const char *file = row_cell(row, list->file_column)->text,
-               *split = row_cell(row, list->columns.split)->text;
+    const char *file = row_cell(row, list->file_column)->text;
     const int count = find_picture(list, file, &item);
     if (count == 0 && (row->count == 1 || strcasecmp(row->cells[0].text, "total") == 0))
         return true; /* a remark */
@@ -135,9 +134,10 @@ static bool take_row(void *context, const Row *row, Error *error) {
         return !list->needed ||
                bad_input(error, "%s picture '%.200s'",
                          count ? "only a folder can tell which is the" : "there is no", file);
-    if (split[0] && !name_use(split))
-        return bad_input(error, "the split '%.50s' is not train, val or test", split);
-    const Use use = split[0] ? name_use(split) : list->table->use;
+    Use use;
+    if (!columns_split(&list->columns, row, &use, error))
+        return list->needed = true, false;
+    use = use ? use : list->table->use;
     if (use && item->split_is_listed && use != item->use)
         return list->needed = true, bad_input(error, "%s is listed twice, in different splits", item->path);
     if (use && !(has_class(item) && item->use))

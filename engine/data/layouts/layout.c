@@ -1,15 +1,5 @@
 #include "data/layouts/layouts.h"
 
-#include <ctype.h>
-
-static double serial_of(const char *name) {
-    double serial = 0;
-    for (const char *start = name = name_last_part(name); *name; name++)
-        if (isdigit((unsigned char)*name))
-            serial = (name > start && isdigit((unsigned char)name[-1]) ? 10 * serial : 0) + (*name - '0');
-    return serial;
-}
-
 /* By number before class: files named by their place in a set get that order back, and others alternate
  * between the classes. Stored hashes depend on this order. */
 static int by_serial(const void *left, const void *right) {
@@ -20,7 +10,7 @@ static int by_serial(const void *left, const void *right) {
 static bool find_pictures(Reading *reading, Inventory *inventory, Error *error) {
     each_item (inventory) {
         item->used = item->used && item_is_picture(item);
-        item->serial = serial_of(item->name);
+        item->serial = name_serial(item->name);
     }
     if (!layout_of_folders(reading, inventory, error) ||
         ((!reading->label[0] || label_is_column(reading)) && !layout_of_lists(reading, inventory, error)))

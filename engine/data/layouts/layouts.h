@@ -55,8 +55,8 @@ static inline bool item_is_picture(const Item *item) {
     return item->form == FORM_PICTURE || item->form == FORM_OTHER_PICTURE;
 }
 
-/* Whether data_label names a column, as opposed to a place. */
+/* Whether data_label names a column, as opposed to a folder. */
 static inline bool label_is_column(const Reading *reading) {
-    return reading->label[0] &&
-           (strlen(reading->label) > 5 || !name_has_any(reading->label, "first last none"));
+    const char *label = reading->label;
+    return label[0] && (strlen(label) > 5 || !name_has_any(label, "first last both"));
 }

@@ -85,3 +85,30 @@ bool convert_as_asked(Reading *reading, Images *part, bool stored_transposed, Er
         part->pixels[i] = 255 - part->pixels[i];
     return true;
 }
+
+static uint8_t *centres_of(const Images *images, Shape whole, Shape centre, int trim) {
+    const Steps steps = {(ptrdiff_t)whole.height * whole.width, whole.width, 1};
+    const size_t corner = (size_t)trim * whole.width + trim;
+    uint8_t *centres = allocate(images->count, shape_size(centre));
+    for (size_t i = 0; i < (size_t)images->count; i++)
+        image_gather(centre, images->pixels + i * shape_size(whole) + corner, steps,
+                     centres + i * shape_size(centre));
+    return centres;
+}
+
+bool trim_images(Dataset *dataset, int trim, Error *error) {
+    const Shape whole = dataset->shape;
+    const Shape centre = {whole.channels, whole.height - 2 * trim, whole.width - 2 * trim};
+    if (trim == 0)
+        return true;
+    if (centre.height < 1 || centre.width < 1)
+        return bad_input(error, "data_trim = %d leaves nothing of an image of %dx%d", trim, whole.height,
+                         whole.width);
+    auto_free uint8_t *whole_test = dataset->test.pixels;
+    dataset->untrimmed = dataset->train.pixels;
+    dataset->train.pixels = centres_of(&dataset->train, whole, centre, trim);
+    dataset->test.pixels = whole_test ? centres_of(&dataset->test, whole, centre, trim) : NULL;
+    dataset->shape = dataset->train.shape = dataset->test.shape = centre;
+    dataset->trim = trim;
+    return true;
+}

@@ -11,6 +11,12 @@ void hold_out(Dataset *dataset, double share, uint64_t seed) {
     auto_free int *draws = allocate(count, sizeof *draws);
     Random random = random_stream(seed, RANDOM_SPLIT, 0, 0);
     random_order(&random, draws, count);
+    auto_free int *order = allocate(count, sizeof *order);
+    for (int i = 0; i < count; i++)
+        order[draws[i]] = i;
+    images_spare_classes(train, dataset->classes, order, held);
+    for (int i = 0; i < count; i++)
+        draws[order[i]] = i;
     images_free(test);
     *test = (Images){.pixels = allocate(held, size), .labels = allocate(held, sizeof(int))};
     train->count = 0;

@@ -14,7 +14,11 @@ bool convert_part(Reading *reading, Images *part, Shape to, Error *error);
 /* Applies data_size, data_colour, data_transpose and data_invert. */
 bool convert_as_asked(Reading *reading, Images *part, bool stored_transposed, Error *error);
 
-/* Makes a test split of a share of the training images. Both keep their order. */
+/* Cuts `trim` pixels from each side of every image, and keeps the whole training images beside. */
+bool trim_images(Dataset *dataset, int trim, Error *error);
+
+/* Makes a test split of a share of the training images. Both keep their order, and training keeps every class
+ * that it can. */
 void hold_out(Dataset *dataset, double share, uint64_t seed);
 
 /* Refuses a split whose images are mostly blank or nearly black, before data_invert. */

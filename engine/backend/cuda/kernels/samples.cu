@@ -45,9 +45,12 @@ KERNEL(feed_kernel, Feeding) {
             p = {flat.sample, flat.x, flat.channel, flat.y};
         }
         const Pick pick = job.picks[p.sample];
-        const uint8_t *channel = album_image(job.album, pick.image) + p.channel * shape.height * shape.width;
-        return input_of(job.album, pick.warp.moves ? warped(pick.warp, channel, shape.width, p.y, p.x)
-                                                   : channel[p.y * shape.width + p.x]);
+        const Shape stored = album_stored_shape(job.album);
+        const uint8_t *channel =
+            album_image(job.album, pick.image) + p.channel * stored.height * stored.width;
+        const uint8_t pixel = pick.warp.moves ? warped(pick.warp, channel, stored.width, p.y, p.x)
+                                              : channel[p.y * stored.width + p.x];
+        return input_of(job.album.channels[p.channel], pixel);
     });
 }
 
@@ -60,7 +63,9 @@ struct Compared {
         return rescaled(scale, float(pixels[at]) / 255);
     }
     __device__ float copy(Scale scale, int at) const {
-        return reconstruction ? rescaled(scale, intensity_of(job.album, reconstruction[at])) : 0;
+        const Standardising channel =
+            job.album.channels[at / (job.album.shape.height * job.album.shape.width)];
+        return reconstruction ? rescaled(scale, intensity_of(channel, reconstruction[at])) : 0;
     }
 };
 
