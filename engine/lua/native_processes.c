@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "base/machine.h"
 #include "lua/stop.h"
+#include "run/config.h"
+#include "run/description.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -172,6 +174,29 @@ static int cores(lua_State *lua) {
     return 1;
 }
 
+/* memory() -> the bytes that this process may use */
+static int memory(lua_State *lua) {
+    lua_pushnumber(lua, (double)machine_memory());
+    return 1;
+}
+
+/* memory_for(given, description) -> the bytes that a worker needs for such a run and its data */
+static int memory_for(lua_State *lua) {
+    const json_t *settings = check_settings(lua, 1, NULL);
+    Error error = {0};
+    Dataset data;
+    RunPlan plan;
+    if (!description_read(check_json(lua, 2), &data, &error))
+        return raise_error(lua, &error);
+    const bool planned = config_plan(settings, &data, &plan, &error);
+    const double pixels = ((double)data.train.count + data.test.count) * (double)shape_size(data.shape);
+    dataset_free(&data);
+    if (!planned)
+        return raise_error(lua, &error);
+    lua_pushnumber(lua, plan.bytes + pixels);
+    return 1;
+}
+
 /* clock() -> seconds since some moment */
 static int read_clock(lua_State *lua) {
     lua_pushnumber(lua, clock_seconds());
@@ -186,6 +211,8 @@ int open_processes(lua_State *lua) {
                                          {"wait", wait_for_worker},
                                          {"listen", listen_for_stop},
                                          {"cores", cores},
+                                         {"memory", memory},
+                                         {"memory_for", memory_for},
                                          {"clock", read_clock},
                                          {NULL, NULL}};
     signal(SIGCHLD, SIG_DFL); /* had our parent left it ignored, exit statuses would be lost */

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../cli/common.sh"
 
 write_study sweep 'seeds = 2, quick = { epochs = 10 }, arms = grid { iterations = { 2, 5, 7 } }, report = {}'
-dbpc run sweep.lua --results calm
+dbpc run sweep.lua --results calm --jobs 1
 grep -qE '^\[1/6\].* epoch 2/10 .* left, [0-9:]+ in all$' err || fail "the study's time is not shown"
 ! grep -q '^\[6/6\].* in all' err || fail "the last run has others after it"
 

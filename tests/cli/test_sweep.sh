@@ -23,7 +23,7 @@ lacks err epoch
 dbpc run sweep.lua --results calm --dry-run
 has out "8 stored, 0 to train"
 
-interrupt KILL "[2/8]" run sweep.lua --results killed
+interrupt KILL "[2/8]" run sweep.lua --results killed --jobs 1
 dbpc report sweep.lua --results killed
 interrupt KILL "[2/" run sweep.lua --results killed --jobs 2
 dbpc run sweep.lua --results killed

@@ -1,4 +1,4 @@
--- `dbpc run` and `dbpc report`.
+-- `dbpc run` and `dbpc report`, and finding a study's run for `dbpc eval`.
 local check = require "check"
 local dry_run = require "study.dry_run"
 local opening = require "study.opening"
@@ -6,6 +6,7 @@ local rehearsal = require "study.rehearsal"
 local report = require "plots.report"
 local reports = require "store.reports"
 local slurm = require "study.slurm"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 local tuning = require "study.tuning"
@@ -29,9 +30,9 @@ local function share_of(tasks, shard)
   return tables.filter(tasks, function(task) return shard_of[task] == shard.index end)
 end
 
--- The arms to report on. A rung cannot be judged before it is whole, so after its own share a shard
+-- A rung cannot be judged before it is whole, so after its own share a shard
 -- helps with the rest, or waits for it.
-local function settle_arms(study, training)
+local function arms_to_report(study, training)
   if not study.contest then return study.arms end
   tuning.play(study, study.contest, training and function(entrants, last_epoch)
     local tasks = workers.tasks(opening.chosen(entrants, training.only))
@@ -80,7 +81,7 @@ function commands.run(request)
   end
   reports.announce(study, true)
   if submission and slurm.submit(study, request, submission, tasks) then return end
-  local arms = settle_arms(study, { shard = shard, only = options.only })
+  local arms = arms_to_report(study, { shard = shard, only = options.only })
   workers.train(study, share_of(workers.tasks(opening.chosen(arms, options.only)), shard))
   if shard and workers.unfinished(study, workers.tasks(arms))[1] then
     return text.say("Shard %d/%d is done. The last one to end writes the report.", shard.index, shard.count)
@@ -96,7 +97,36 @@ function commands.report(request)
       text.say("The last run had %s=%s, and this report has not, as it was given its own key=value.", key, value)
     end
   end
-  write_report(study, settle_arms(study), true)
+  write_report(study, arms_to_report(study), true)
+end
+
+local function only_arm(study, arms, wanted)
+  local named = tables.filter(arms, function(arm) return arm.name == wanted end)
+  local chosen = named[1] and named or opening.chosen(arms, wanted)
+  if #chosen == 1 then return chosen[1] end
+  if not arms[1] then check.bad_input("%s has no winner yet, or trains none; `dbpc run` it first", study.path) end
+  local names = tables.map(chosen[1] and chosen or arms, function(arm) return ("'%s'"):format(arm.name) end)
+  local fault = chosen[1] and "choose one arm with --arm" or ("there is no arm '%s'"):format(wanted)
+  check.bad_input("%s: %s; it has %s", study.path, fault, text.some(names, 12))
+end
+
+---The stored run of one arm and seed, as the last `dbpc run` of the study planned it.
+---@param request Request with the options `arm` and `seed`
+---@return { folder: string, test: Settings? } # and the arm's test-time condition
+function commands.run_of_arm(request)
+  local study, seed = opening.open(request, "report"), request.options.seed
+  local arm = only_arm(study, arms_to_report(study), request.options.arm)
+  local run = tables.find(arm.runs, function(each) return not seed or each.seed == tonumber(seed) end)
+  if not run then
+    local seeds = tables.map(arm.runs, function(each) return tostring(each.seed) end)
+    check.bad_input("the arm '%s' has no seed %s; it has %s", arm.name, seed, text.some(seeds, 12))
+  end
+  local outcome = store.record(study, run).outcome
+  if outcome == "missing" or outcome == "running" then
+    check.bad_input("the arm '%s', seed %d, is not trained yet at scale=%s; `dbpc run` the study first", arm.name,
+      run.seed, study.scale)
+  end
+  return { folder = store.folder(study, run), test = arm.test }
 end
 
 return commands

@@ -42,6 +42,13 @@ local function digest_weights(given)
   return { hash = native.digest_weights(given.init_from) }
 end
 
+---@param study Study
+---@param given Settings
+---@return table # what planning needs to know of the data
+function inputs.description(study, given)
+  return recalled(study, key_of(study, given, DATA_KEYS), describe, given)
+end
+
 ---Notes the weights that a run starts from, so that `dbpc runs` keeps and exports them.
 ---@param study { opened: table<string, true>? }
 ---@param given Settings
@@ -56,7 +63,7 @@ end
 ---@param given Settings
 ---@return Inputs
 function inputs.of(study, given)
-  local description = recalled(study, key_of(study, given, DATA_KEYS), describe, given)
+  local description = inputs.description(study, given)
   held[description] = held[description] or native.hold(description)
   local starts = inputs.note_start(study, given)
   return {

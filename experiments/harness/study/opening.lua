@@ -30,7 +30,7 @@ local opening = {}
 ---@field typed table<string, string> each key=value that shapes the results
 ---@field seeds integer? from the command line
 ---@field last_typed table<string, string>? for `report`: `typed` of the last run
----@field jobs integer
+---@field jobs integer? from the command line
 ---@field declaration Declaration
 ---@field arms Arm[] for `tune`, the candidates as they would run if they won
 ---@field lacks_arms boolean? the quick scale leaves some out
@@ -80,7 +80,7 @@ function opening.open(request, purpose)
     path = path, text = sandbox.read(path), name = name, results = results, store = results,
     beside = sandbox.beside(path, ""), file = paths.between(results, path), home = home, folder = home,
     data = {}, remembered_data = {}, fetched = {}, opened = {},
-    jobs = opening.whole_number("--jobs", request.options.jobs, MOST_JOBS) or 1,
+    jobs = opening.whole_number("--jobs", request.options.jobs, MOST_JOBS),
   }
   if name == store.FOLDER or name:find "^%.*$" then check.bad_input("a study cannot be named '%s'", name) end
   if purpose == "report" then study.last_typed, study.remembered_data = reports.recall(study) end

@@ -103,7 +103,8 @@ local function queued_work(study)
 end
 
 local function submit_array(study, request, submission, tasks, fresh)
-  local count = math.min(submission.tasks or sbatch.most_tasks(), (#tasks + study.jobs - 1) // study.jobs)
+  local at_once = study.jobs or 1
+  local count = math.min(submission.tasks or sbatch.most_tasks(), (#tasks + at_once - 1) // at_once)
   local shard_of, needed, rows = workers.shards(tasks, count), {}, {}
   for _, task in ipairs(fresh) do
     needed[shard_of[task]] = true

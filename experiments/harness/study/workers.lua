@@ -3,6 +3,7 @@ local check = require "check"
 local files = require "native.files"
 local Forecast = require "study.forecast"
 local formats = require "native.formats"
+local jobs = require "study.jobs"
 local native = require "native.settings"
 local own_metrics = require "study.own_metrics"
 local planned = require "store.planned"
@@ -158,12 +159,14 @@ function workers.gpus_for(tasks)
   return count
 end
 
-local function count_jobs(study, queue)
-  if study.jobs > 1 and tables.find(queue, function(task) return task[1].speed end) then
-    text.say("%s compares speeds, so its runs take turns", study.name)
+-- Runs that compare speeds must not disturb each other, and runs on one GPU would only take turns.
+local function count_jobs(study, queue, forecast)
+  if tables.find(queue, function(task) return task[1].speed end) then
+    if (study.jobs or 1) > 1 then text.say("%s compares speeds, so its runs take turns", study.name) end
     return 1
   end
-  return math.min(study.jobs, #queue)
+  if study.jobs then return math.min(study.jobs, #queue) end
+  return workers.gpus_for(queue) > 0 and 1 or jobs.choose(study, queue, forecast.work)
 end
 
 ---@class Seat a worker, and what it is busy with
@@ -174,7 +177,7 @@ end
 ---@field catches_up boolean?
 
 ---@return Seat[] # closing it stops every worker at a checkpoint
-local function seat_workers(jobs)
+local function seat_workers(count)
   local seats = setmetatable({}, { __close = function(seats)
     for _, seat in ipairs(seats) do
       if seat.task then seat.worker:stop() end
@@ -184,8 +187,8 @@ local function seat_workers(jobs)
     end
     processes.listen(false)
   end })
-  for place = 1, jobs do
-    seats[place] = { threads = jobs > 1 and math.max(1, (processes.cores() + jobs - place) // jobs) or nil }
+  for place = 1, count do
+    seats[place] = { threads = count > 1 and jobs.share_of(processes.cores(), count, place) or nil }
   end
   return seats
 end
@@ -208,9 +211,9 @@ function workers.train(study, tasks, last_epoch)
   queue.at, queue.count = 1, #queue
   text.say("%s: %s to train, %s stored", study.name, text.count(#queue, "run"), text.grouped(#tasks - #queue))
   workers.fetch_data(study, queue)
-  local jobs, started, caught_up = count_jobs(study, queue), 0, {}
   local forecast = Forecast.new(study, queue, last_epoch)
-  local seats <close> = seat_workers(jobs)
+  local count, started, caught_up = count_jobs(study, queue, forecast), 0, {}
+  local seats <close> = seat_workers(count)
   while not processes.listen(true) do
     for _, seat in ipairs(seats) do
       local task, lacking
@@ -221,7 +224,8 @@ function workers.train(study, tasks, last_epoch)
         seat.task = task
         seat.label = ("[%d/%d] %s, seed %d"):format(started, queue.count, lacking[1].arm.name, lacking[1].seed)
         seat.catches_up = send(seat.worker, study, lacking, {
-          label = seat.label, jobs = jobs, threads = seat.threads, last_epoch = last_epoch, pace = forecast:start(task),
+          label = seat.label, jobs = count, threads = seat.threads, last_epoch = last_epoch,
+          pace = forecast:start(task),
         })
       end
     end
