@@ -31,18 +31,25 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+enable_testing()
 
 if(DBPC_CUDA STREQUAL "simulated")
   enable_language(CXX)
+  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_FLAGS_RELEASE ${CMAKE_C_FLAGS_RELEASE})
   add_subdirectory(tests/cuda/simulated)
 elseif(DBPC_CUDA)
+  find_package(CUDAToolkit 11.8 REQUIRED) # the first with kernels for compute capability 9.0
+  # CMake leaves the CUDA compiler's own folders out of a RUNPATH, but the loader does not know them.
+  get_filename_component(cublas_folder "${CUDA_cublas_LIBRARY}" DIRECTORY)
+  list(APPEND CMAKE_BUILD_RPATH ${cublas_folder})
+  list(APPEND CMAKE_INSTALL_RPATH ${cublas_folder})
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90) # later cards compile the last as they start
   endif()
   enable_language(CUDA)
+  set(CMAKE_CUDA_STANDARD 17)
 endif()
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CUDA_STANDARD 17)
 
 add_subdirectory(engine/base)
 foreach(part backend data net learn run lua cli)
@@ -54,6 +61,5 @@ endforeach()
 include(engine/cli/install.cmake)
 
 if(BUILD_TESTING)
-  enable_testing()
   add_subdirectory(tests)
 endif()

@@ -65,6 +65,30 @@ static const Case cases[] = {
      "layers=conv32 conv32 pool2 conv64 conv64 pool2 conv128 conv128 pool2 fc10;batch=64;train_limit=2560",
      "torch_any.py backprop", "jax_any.py backprop"},
 
+    {"mlp-tanh-256", NULL,
+     BACKPROP "layers=fc784 fc784 fc784 fc10;batch=256;activation=tanh;bias=true;train_limit=25600",
+     "torch_any.py backprop", "jax_any.py backprop"},
+    {"colour-pc", NULL,
+     COLOUR RELAXED "layers=fc300 fc300 "
+                    "fc10;rule=pc;batch=50;iterations=10;activation=leaky;input_mean=0.5;train_limit=10000",
+     "torch_any.py pc", "jax_any.py pc"},
+    {"k9-stem", NULL,
+     COLOUR BACKPROP
+     "layers=conv16k9 pool2 conv32k5 pool2 fc120 fc10;batch=100;activation=tanh;bias=true;train_limit=4000",
+     "torch_any.py backprop", "jax_any.py backprop"},
+    {"pointwise", NULL,
+     COLOUR BACKPROP
+     "layers=conv64 conv64k1 conv64k1 pool2 conv128k1 pool2 fc10;batch=32;bias=true;train_limit=2560",
+     "torch_any.py backprop", "jax_any.py backprop"},
+    {"tiny-conv", NULL,
+     RELAXED "layers=conv6k5 pool2 conv16k5 pool2 fc120 fc84 "
+             "fc10;rule=pc;batch=64;iterations=8;activation=tanh;train_limit=6400",
+     "torch_any.py pc", "jax_any.py pc"},
+    {"conv-ipc", NULL,
+     COLOUR RELAXED
+     "layers=conv32 pool2 conv64 pool2 fc10;rule=ipc;batch=64;iterations=6;activation=gelu;train_limit=1280",
+     "torch_any.py ipc", "jax_any.py ipc"},
+
     {"mobilenet", "mobilenet/cnn-mnist", SHORT "train_limit=512", "torch_nodes.py"},
     {"googlenet", "googlenet/cnn-mnist", SHORT "train_limit=512", "torch_nodes.py"},
 };

@@ -11,8 +11,7 @@ typedef struct {
 enum { LEAST_SPECTRAL_CHANNELS = 8 };
 
 static int tiles_in(Shape shape, int kernel) {
-    return divide_up(use->sliding.small.height, tile_side(kernel)) *
-           divide_up(use->sliding.small.width, tile_side(kernel));
+    return divide_up(shape.height, tile_side(kernel)) * divide_up(shape.width, tile_side(kernel));
 }
 
 static bool suits_winograd(const WeightsSpec *spec) {
@@ -148,8 +147,8 @@ static Tiling tiling(const Use *use, Ending ending, const float *in, Shape shape
                     gpu_reads(use->gpu, in),
                     shape,
                     kernel,
-                    divide_up(shape.width, tile_side(kernel)),
-                    divide_up(shape.height, tile_side(kernel)),
+                    divide_up(use->sliding.small.width, tile_side(kernel)),
+                    divide_up(use->sliding.small.height, tile_side(kernel)),
                     tile_count(use) * shape.channels,
                     form == ERROR_SPECTRUM,
                     form == INPUT_SPECTRUM ? use->sliding.padding : 0};

@@ -1,10 +1,12 @@
-/* A simulated GPU. It is as unhelpful as a real one may be: new memory is full of NaN, and a graph runs each
- * node as late as its edges allow, so that a missing edge changes the result. */
+/* A simulated GPU. It is as unhelpful as a real one may be. New memory is full of NaN, and so is a copy's
+ * target until it is waited for. A graph runs each node as late as its edges allow, so that a missing edge
+ * changes the result. */
 #include "cublas_v2.h"
 #include "threads.h"
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -161,14 +163,40 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
     return cudaSuccess;
 }
 
+/* The copy to the host that has not been waited for. */
+static struct {
+    void *to, *bytes;
+    size_t count;
+} arriving;
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    if (arriving.to)
+        memcpy(arriving.to, arriving.bytes, arriving.count);
+    free(arriving.bytes);
+    arriving.to = arriving.bytes = NULL;
+    return cudaSuccess;
+}
+
+/* The stream keeps its order, so only the host could see a copy arrive late. */
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+    if (kind == cudaMemcpyHostToDevice) {
+        memcpy(to, from, bytes);
+        return cudaSuccess;
+    }
+    assert(!arriving.to);
+    arriving.bytes = memcpy(allocate(bytes, 1), from, bytes);
+    arriving.to = memset(to, 0xff, bytes);
+    arriving.count = bytes;
+    return cudaSuccess;
+}
+
 /* clang-format off */
 cudaError_t cudaGetDeviceCount(int *count) { *count = 1; return cudaSuccess; }
 cudaError_t cudaFree(void *block) { free(block); return cudaSuccess; }
 cudaError_t cudaFreeHost(void *block) { return cudaFree(block); }
 cudaError_t cudaMemsetAsync(void *block, int value, size_t bytes, cudaStream_t stream) {
     memset(block, value, bytes); return cudaSuccess; }
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream) {
-    memcpy(to, from, bytes); return cudaSuccess; }
 
 /* Nothing here waits, fails or has a state. */
 const char *cudaGetErrorString(cudaError_t status) { return "a simulated fault"; }
@@ -178,7 +206,6 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) { return cudaSuccess; }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return cudaSuccess; }
 cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaSuccess; }
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return cudaSuccess; }
 cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, int which, const cudaKernelNodeAttrValue *value) {
     return cudaSuccess; }
 cublasStatus_t cublasCreate(cublasHandle_t *handle) { return CUBLAS_STATUS_SUCCESS; }

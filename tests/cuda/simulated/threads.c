@@ -1,6 +1,8 @@
 #undef _FORTIFY_SOURCE /* it forbids jumps between stacks */
 #include "threads.h"
 
+#include "base/random.h"
+
 #include <assert.h>
 #include <setjmp.h>
 #include <stdbool.h>
@@ -47,15 +49,26 @@ static void resume(void) {
     setcontext(&start);
 }
 
+/* A race that one order of threads or of blocks hides, the other shows. */
+static bool goes_backwards(void) {
+    static Random coin;
+    return random_bits(&coin) & 1;
+}
+
 static void run_block(unsigned count) {
+    const bool backwards = goes_backwards();
     for (unsigned i = 0; i < count; i++)
         threads[i].busy = true;
-    for (bool any = true; any;)
-        for (any = false, threadIdx.x = 0; threadIdx.x < count; threadIdx.x++)
+    for (bool any = true; any;) {
+        any = false;
+        for (unsigned i = 0; i < count; i++) {
+            threadIdx.x = backwards ? count - 1 - i : i;
             if (threads[threadIdx.x].busy) {
                 resume();
                 any = true;
             }
+        }
+    }
 }
 
 void run_kernel(void (*kernel)(const void *job), const void *job, dim3 blocks, unsigned count) {
@@ -64,8 +77,11 @@ void run_kernel(void (*kernel)(const void *job), const void *job, dim3 blocks, u
     running = kernel;
     running_job = job;
     gridDim = blocks;
-    for (blockIdx.z = 0; blockIdx.z < blocks.z; blockIdx.z++)
-        for (blockIdx.y = 0; blockIdx.y < blocks.y; blockIdx.y++)
-            for (blockIdx.x = 0; blockIdx.x < blocks.x; blockIdx.x++)
-                run_block(count);
+    const bool backwards = goes_backwards();
+    const size_t total = (size_t)blocks.x * blocks.y * blocks.z;
+    for (size_t i = 0; i < total; i++) {
+        const size_t block = backwards ? total - 1 - i : i;
+        blockIdx = (dim3){block % blocks.x, block / blocks.x % blocks.y, block / blocks.x / blocks.y};
+        run_block(count);
+    }
 }
