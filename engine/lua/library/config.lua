@@ -249,8 +249,8 @@ end
 ---@return Settings
 function config.load(request)
   local name = request.words[1]
-  local source = { path = name, text = presets.source(name), overrides = request.settings }
-  source.is_preset = source.text ~= nil
+  local source = { path = name, text = "", overrides = request.settings }
+  source.is_preset = presets.find(name) ~= nil
   if source.is_preset then return config.settle(source, presets.shared(name)) end
   if not files.exists(name) and not name:find "%.lua$" then
     check.bad_input("'%s' is neither a preset nor a file%s", name, check.suggest(name, presets.names()))

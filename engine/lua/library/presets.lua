@@ -14,27 +14,44 @@ presets.REMOVED = setmetatable({}, { __name = "removed" })
 
 local loaded = {}
 
+---@param file string a path under experiments/presets, without its ending
+---@return table? # what that file returns, if there is one
+local function load_file(file)
+  local source = embedded["experiments/presets/" .. file .. ".lua"]
+  if source and not loaded[file] then
+    loaded[file] = sandbox.run(source, file, tables.merge(rates, { preset = presets.get }))
+  end
+  return loaded[file]
+end
+
+---A preset FAMILY/NAME is a file of that name, or else an entry of the table that FAMILY.lua returns.
 ---@return string[]
 function presets.names()
-  return tables.map(tables.keys(embedded), function(path) return path:match "^experiments/presets/(.*)%.lua$" end)
+  local names = {}
+  for _, path in ipairs(tables.keys(embedded)) do
+    local file = path:match "^experiments/presets/(.*)%.lua$"
+    if file and file:find "/" then
+      names[#names + 1] = file
+    elseif file then
+      for _, member in ipairs(tables.keys(load_file(file))) do names[#names + 1] = file .. "/" .. member end
+    end
+  end
+  return names
 end
 
----@param name string
----@return string? # the preset's text
-function presets.source(name)
-  return embedded["experiments/presets/" .. name .. ".lua"]
+---@param name any
+---@return Settings? # the preset itself, which the caller must not change
+function presets.find(name)
+  local family, member = tostring(name):match "^([^/]+)/(.+)$"
+  if not family then return nil end
+  return load_file(name) or (load_file(family) or {})[member]
 end
 
----The preset itself, which the caller must not change.
+---The same, for a name that must be a preset's.
 ---@param name string
 ---@return Settings
 function presets.shared(name)
-  if loaded[name] then return loaded[name] end
-  if type(name) ~= "string" or not presets.source(name) then
-    check.reject("there is no preset '%s'%s", name, check.suggest(name, presets.names()))
-  end
-  loaded[name] = sandbox.run(presets.source(name), name, tables.merge(rates, { preset = presets.get }))
-  return loaded[name]
+  return presets.find(name) or check.reject("there is no preset '%s'%s", name, check.suggest(name, presets.names()))
 end
 
 local function copy_of(settings, name, stated)
