@@ -101,7 +101,7 @@ bool learner_create(Learner *learner, int batch, Error *error) {
 }
 
 void learner_destroy(Learner *learner) {
-    recording_free(learner->recording);
+    recording_release(learner->recording);
     network_destroy(&learner->network);
     owner_release(&learner->owner);
 }
@@ -126,6 +126,13 @@ static void step_in(Mode mode, Lane *lane, void (*step)(Lane *)) {
 
 void learner_step(Lane *lane) {
     step_in(MODE_TRAIN, lane, lane->learner->rule->step);
+}
+
+void learner_end_batch(Learner *learner, int samples) {
+    if (!learner->updates_itself)
+        optimizer_step(learner, samples);
+    if (learner->recording)
+        program_keep_states(learner, samples);
 }
 
 void learner_trial(Lane *lane, void (*step)(Lane *)) {

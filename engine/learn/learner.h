@@ -80,6 +80,9 @@ Lane *learner_lane(const Learner *learner, const Slice *slice);
 /* The rule's step, on lane->image and lane->label. Dropout needs lane->pass.keys too. */
 void learner_step(Lane *lane);
 
+/* After every slice's step: the optimizer's update, unless the step has run it, and the rule's states. */
+void learner_end_batch(Learner *learner, int samples);
+
 /* Any step as in training, except that running statistics stay as they are. Its gradients are the caller's.
  */
 void learner_trial(Lane *lane, void (*step)(Lane *));

@@ -182,7 +182,7 @@ void optimizer_step(Learner *learner, int samples) {
     int count = 0;
     learner->clock.updates++;
     each_parameter (p, &learner->network)
-        if (p->spec.learns[ROUTE_UP] || p->spec.learns[ROUTE_DOWN]) {
+        if (!p->frozen && (p->spec.learns[ROUTE_UP] || p->spec.learns[ROUTE_DOWN])) {
             self->weights[count] = p->weights;
             self->updates[count++] = optimizer_update(learner, p, samples);
         }

@@ -8,12 +8,15 @@ void plan_feedback(Learner *learner, bool untied) {
     learner->reconstructs = 2;
 }
 
-void plan_as_dbpc(Learner *learner) {
+void plan_factors(Learner *learner) {
     const json_t *given = learner->settings;
     learner->factors[ROUTE_UP] = json_object_get(given, "beta_c") ? "beta_c" : NULL;
     learner->factors[ROUTE_DOWN] = json_object_get(given, "beta_r") ? "beta_r" : NULL;
-    if (!json_object_get(given, "feedback"))
-        return;
+}
+
+void plan_as_dbpc(Learner *learner) {
+    const json_t *given = learner->settings;
+    plan_factors(learner);
     plan_feedback(learner, setting_is(given, "feedback", "untied"));
     learner->network.wiring.reshaped = setting_is(given, "feedback", "reshape");
 }

@@ -6,7 +6,10 @@
 /* The way down learns too, with w itself or with a second matrix, and reconstructs. */
 void plan_feedback(Learner *learner, bool untied);
 
-/* Gives DBPC's meaning to those of `feedback`, `beta_c` and `beta_r` that the rule has. */
+/* Gives DBPC's meaning to those of `beta_c` and `beta_r` that the rule has. */
+void plan_factors(Learner *learner);
+
+/* The same, and to `feedback`. */
 void plan_as_dbpc(Learner *learner);
 
 /* Reads `feedback`, which says what carries errors down. A second matrix is drawn apart and `learned` from

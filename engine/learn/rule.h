@@ -25,8 +25,8 @@ struct Rule {
     /* Optional, once the shapes are known: declares parameters beyond the network's own. */
     bool (*fit)(Learner *learner, Error *error);
 
-    /* For a rule that is replayed (program.h): fills in all but the settings. */
-    bool (*record)(const Learner *learner, Recording *recording, Error *error);
+    /* For a rule that is replayed (program.h): its recording under one epoch's settings, or NULL. */
+    Recording *(*record)(const Learner *learner, json_t *settings, Error *error);
 
     /* Optional: makes lane->state, with the rule's tensors and rates. */
     void *(*create)(Lane *lane);

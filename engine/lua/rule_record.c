@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "learn/program.h"
 #include "lua/script.h"
+#include "run/config.h"
 
 #include <assert.h>
 
@@ -36,18 +37,33 @@ static json_t *outline_of(const Learner *learner) {
         json_array_append_new(
             links, json_pack("{sb sb}", "skips", skips, "remembers", link->above > link->below + 1));
     }
-    return json_pack("{so so so so so ss sb}", "shapes", shapes, "sizes", sizes, "activations", activations,
-                     "links", links, "slopes", slopes_by_name(), "hidden", activation_name(learner->hidden),
-                     "goes_down", learner->network.wiring.goes_down);
+    json_t *arrays = json_object();
+    each_parameter (p, &learner->network)
+        if (strcmp(p->sort, "own") != 0)
+            json_object_set_new(arrays, p->name, json_true());
+    const Wiring *wiring = &learner->network.wiring;
+    return json_pack("{so so so so so so ss sb sb sb}", "shapes", shapes, "sizes", sizes, "activations",
+                     activations, "links", links, "slopes", slopes_by_name(), "arrays", arrays, "hidden",
+                     activation_name(learner->hidden), "goes_up", !wiring->down_only, "goes_down",
+                     wiring->goes_down, "latent",
+                     setting_flag(((const LuaRule *)learner->rule)->description, "latent"));
 }
+
+#define X(verb, name) " " #name
+static const char *const VERB_NAMES = &(VERBS(X))[1];
+#undef X
+
+/* In the order of Map. */
+#define MAP_NAMES "abs sign above power exp log clip offset sqrt reciprocal softplus at_least"
 
 static Instruction instruction_of(json_t *given) {
     Instruction step = {
         .verb = setting_choice(given, "verb", VERB_NAMES), .every = 1, .activation = ACTIVATION_LINEAR};
     json_t *terms = NULL;
-    int failed = json_unpack(given, "{s?i s?i s?i s?i s?i s?i s?F s?o}", "link", &step.link, "every",
-                             &step.every, "out", &step.out, "slope", &step.slope, "first", &step.first,
-                             "second", &step.second, "number", &step.number, "terms", &terms);
+    int failed = json_unpack(given, "{s?i s?i s?i s?i s?i s?i s?i s?i s?F s?o}", "link", &step.link, "array",
+                             &step.array, "every", &step.every, "out", &step.out, "slope", &step.slope,
+                             "first", &step.first, "second", &step.second, "third", &step.third, "number",
+                             &step.number, "terms", &terms);
     if (json_object_get(given, "activation"))
         step.activation = setting_choice(given, "activation", ACTIVATION_NAMES);
     if (json_object_get(given, "map"))
@@ -68,21 +84,51 @@ static Program program_of(const json_t *list) {
     return program;
 }
 
-bool lua_rule_record(const Learner *learner, Recording *recording, Error *error) {
-    const json_t *description = ((const LuaRule *)learner->rule)->description;
-    json_auto_t *request = json_pack("{sO sO sO so}", "path", json_object_get(description, "path"), "source",
-                                     json_object_get(description, "source"), "settings", recording->settings,
-                                     "outline", outline_of(learner));
-    json_auto_t *answer = script_call("rule", "record", request, error);
-    if (!answer)
-        return false;
-    recording->step = program_of(json_object_get(answer, "step"));
-    recording->infer = program_of(json_object_get(answer, "infer"));
-    recording->readout = program_of(json_object_get(answer, "readout"));
-    const json_t *layers = json_object_get(answer, "layers");
-    recording->tensors = (int)json_array_size(layers);
-    recording->layers = allocate(recording->tensors + 1, sizeof(int));
+static Recording *recording_of(const json_t *answer, json_t *settings) {
+    const json_t *shapes = json_object_get(answer, "shapes");
+    Recording *recording = allocate(1, sizeof *recording);
+    *recording = (Recording){
+        .users = 1,
+        .settings = json_incref(settings),
+        .step = program_of(json_object_get(answer, "step")),
+        .infer = program_of(json_object_get(answer, "infer")),
+        .readout = program_of(json_object_get(answer, "readout")),
+        .generate = program_of(json_object_get(answer, "generate")),
+        .tensors = (int)json_array_size(shapes),
+        .shapes = allocate(json_array_size(shapes) + 1, sizeof(int)),
+        .arrays = json_incref(json_object_get(answer, "arrays")),
+        .gradients = json_incref(json_object_get(answer, "gradients")),
+        .needs_labels = setting_flag(answer, "needs_labels"),
+        .infers = setting_flag(answer, "infers"),
+    };
     for (int number = 1; number <= recording->tensors; number++)
-        recording->layers[number] = (int)json_integer_value(json_array_get(layers, number - 1));
-    return true;
+        recording->shapes[number] = (int)json_integer_value(json_array_get(shapes, number - 1));
+    return recording;
+}
+
+static json_t *common_among(const Setting *settings) {
+    json_t *common = json_object();
+    for (const Setting *setting = settings; setting->name; setting++)
+        if (setting_find(common_settings, setting->name))
+            json_object_set_new(common, setting->name, json_true());
+    return common;
+}
+
+Recording *lua_rule_record(const Learner *learner, json_t *settings, Error *error) {
+    LuaRule *self = (LuaRule *)learner->rule;
+    json_auto_t *request =
+        json_pack("{sO sO sO so so}", "path", json_object_get(self->description, "path"), "source",
+                  json_object_get(self->description, "source"), "settings", settings, "common",
+                  common_among(self->settings), "outline", outline_of(learner));
+    if (!json_equal(request, self->latest_request)) {
+        json_auto_t *answer = script_call("rule", "record", request, error);
+        if (!answer)
+            return NULL;
+        recording_release(self->latest);
+        json_decref(self->latest_request);
+        self->latest = recording_of(answer, settings);
+        self->latest_request = json_incref(request);
+    }
+    self->latest->users++;
+    return self->latest;
 }

@@ -23,9 +23,10 @@ static double number_in(const json_t *object, const char *key, double otherwise)
     return json_object_get(object, key) ? setting_real(object, key) : otherwise;
 }
 
-static Setting own_setting(const json_t *declared) {
+static Setting own_setting(const json_t *declared, bool reads_out) {
     const bool whole = json_is_true(json_object_get(declared, "whole")),
                numeric = setting_is(declared, "kind", "number");
+    const json_t *at_test_time = json_object_get(declared, "at_test_time");
     return (Setting){
         .name = setting_text(declared, "name"),
         .type = numeric                                   ? (whole ? SETTING_INTEGER : SETTING_REAL)
@@ -34,6 +35,7 @@ static Setting own_setting(const json_t *declared) {
                                                           : SETTING_TEXT,
         .help = "",
         .role = ROLE_ALWAYS,
+        .traits = (at_test_time ? json_is_true(at_test_time) : reads_out) ? AT_TEST_TIME : 0,
         .low = number_in(declared, "low", -1e15),
         .high = number_in(declared, "high", 1e15),
         .choices = text_in(declared, "choices", NULL),
@@ -43,16 +45,39 @@ static Setting own_setting(const json_t *declared) {
     };
 }
 
+/* With a default, only these of DBPC's names keep their meaning, so that a new one changes no rule. */
+#define SHARED_NAMES                                                                                   \
+    "iterations lr_y momentum_y probes lambda_f lambda_b beta_c beta_r reconstruct_every predictions " \
+    "feedback readout optimizer sweep"
+
+/* Whether `feedback` says what carries errors down, and not what predicts the layer below. */
+static bool names_transport(const char *default_text, const char *choices) {
+    static const char *const words[] = {"learned", "copied", "random"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (words_have(default_text, words[i]) || words_have(choices, words[i]))
+            return true;
+    return false;
+}
+
 /* A name that DBPC or every rule has keeps its meaning, and may get another default. */
-static bool declare_setting(const json_t *declared, Setting *setting, Error *error) {
-    const char *name = setting_text(declared, "name");
-    const Setting *known = setting_find(rules[0]->settings, name);
+static bool declare_setting(const json_t *declared, bool reads_out, Setting *setting, Error *error) {
+    const char *name = setting_text(declared, "name"), *default_text = text_in(declared, "default", NULL);
     const Setting *common = setting_find(common_settings, name);
+    const bool may_be_dbpcs = !default_text || words_have(SHARED_NAMES, name);
+    const Setting *known = may_be_dbpcs ? setting_find(rules[0]->settings, name) : NULL;
     known = known ? known : common;
-    *setting = known ? *known : own_setting(declared);
+    *setting = known ? *known : own_setting(declared, reads_out);
     setting->needs = common ? common->needs : NULL; /* when DBPC ignores a setting, another rule need not */
-    setting->default_text = text_in(declared, "standard", setting->default_text);
+    setting->default_text = default_text ? default_text : setting->default_text;
     setting->help = text_in(declared, "help", setting->help);
+    setting->label = text_in(declared, "label", setting->label);
+    setting->symbol = text_in(declared, "symbol", setting->symbol);
+    setting->examples = text_in(declared, "examples", setting->examples);
+    if (strcmp(name, "feedback") == 0 &&
+        names_transport(setting->default_text, text_in(declared, "choices", ""))) {
+        setting->choices = TRANSPORT_NAMES;
+        setting->help = text_in(declared, "help", "the weights that carry errors down");
+    }
     json_auto_t *text = json_string(setting->default_text),
                 *standard = text ? setting_convert(setting, text, error) : NULL;
     if (!text)
@@ -69,20 +94,46 @@ static bool declare_settings(LuaRule *self, Error *error) {
     self->settings = allocate(count + 2, sizeof(Setting));
     self->rule.settings[0] = self->settings;
     for (size_t i = 0; i < count; i++)
-        if (!declare_setting(json_array_get(declared, i), &self->settings[i], error))
+        if (!declare_setting(json_array_get(declared, i), self->rule.readout || self->rule.generate,
+                             &self->settings[i], error))
             return false;
-    for (size_t i = 0; self->rule.readout && i < count; i++)
-        if (self->settings[i].role == ROLE_ALWAYS)
-            self->settings[i].traits |= AT_TEST_TIME;
     self->settings[count] = *setting_find(common_settings, "probes"); /* the recorder checks net.watch */
     return true;
 }
 
+static bool plan_image(Learner *learner, const json_t *named, Error *error) {
+    const Setting row = {"image", SETTING_CHOICE, .choices = HIDDEN_ACTIVATION_NAMES};
+    json_auto_t *name = setting_convert(&row, named, error);
+    json_auto_t *chosen = name ? json_pack("{sO}", "image", name) : NULL;
+    if (chosen)
+        learner->image = setting_choice(chosen, "image", ACTIVATION_NAMES);
+    else
+        error_place(error, "%s", learner->rule->name);
+    return chosen != NULL;
+}
+
 static bool plan(Learner *learner, Error *error) {
-    (void)error;
-    plan_as_dbpc(learner);
-    learner->own_forward = setting_flag(((const LuaRule *)learner->rule)->description, "own_forward");
-    return true;
+    const json_t *description = ((const LuaRule *)learner->rule)->description;
+    const Setting *feedback = setting_find(learner->rule->settings, "feedback");
+    const bool down_only = setting_flag(description, "down_only");
+    if (feedback && down_only)
+        return bad_input(error, "%s goes down only, so its links have one matrix and no `feedback`",
+                         learner->rule->name);
+    plan_factors(learner);
+    if (feedback && strcmp(feedback->choices, TRANSPORT_NAMES) == 0)
+        plan_transport(learner);
+    else if (feedback)
+        plan_as_dbpc(learner);
+    else if (down_only)
+        plan_feedback(learner, false);
+    learner->network.wiring.down_only = down_only;
+    learner->own_forward = down_only || setting_flag(description, "own_forward");
+    learner->classifies = !setting_flag(description, "latent");
+    learner->unbiased_down = !setting_flag(description, "feedback_bias");
+    if (learner->reconstructs && setting_flag(description, "from_top"))
+        learner->reconstructs = learner->network.architecture.layers;
+    const json_t *image = json_object_get(description, "image");
+    return !image || plan_image(learner, image, error);
 }
 
 /* The name of a file in baselines/, without its ending, or "". */
@@ -110,11 +161,12 @@ static const Rule *load(const char *name, Error *error) {
     json_object_set(description, "path", json_object_get(request, "path"));
     json_object_set_new(description, "name", json_string(name));
     LuaRule *self = allocate(1, sizeof *self);
+    const bool carried = json_object_get(request, "source") != NULL;
     self->description = description;
     self->rule = (Rule){
         .name = setting_text(description, "name"),
         .summary = setting_text(description, "summary"),
-        .source = json_object_get(request, "source") ? NULL : setting_text(description, "source"),
+        .source = carried ? NULL : setting_text(description, "source"),
         .plan = plan,
         .fit = program_fit,
         .record = lua_rule_record,
@@ -122,6 +174,7 @@ static const Rule *load(const char *name, Error *error) {
         .step = program_step,
         .infer = program_infer,
         .readout = setting_flag(description, "reads_out") ? program_readout : NULL,
+        .generate = setting_flag(description, "generates") ? program_generate : NULL,
     };
     if (!declare_settings(self, error)) {
         free(self->settings);

@@ -69,8 +69,7 @@ bool train_batch(Run *run) {
         learner->lanes[i].pass.multiply_adds = 0;
 
     backend_for_slices(run_backend(run), samples, facts->capacity, train_slice, run);
-    if (!learner->updates_itself)
-        optimizer_step(learner, samples);
+    learner_end_batch(learner, samples);
     backend_collect(run_backend(run));
 
     for (int i = 0; i < facts->lanes; i++)

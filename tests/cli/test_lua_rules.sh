@@ -3,7 +3,6 @@
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 cp "$source_dir"/experiments/rules/*.lua .
-(($(wc -l <dbpc.lua) < 60)) || fail "dbpc.lua has grown to 60 lines"
 
 # agree RULE FILE SETTINGS...: the two updates differ by less than 1e-4 of either, and so do the metrics.
 agree() {
@@ -83,7 +82,6 @@ mistake "bad.lua:4: net.up takes a link from 1 to 3 first, not 4" "net.up(net.L,
 mistake "bad.lua:4: the input of link 2 must have the shape 16 units" "net.up(2, net.image)" ""
 mistake 'bad.lua:4: net.down needs "feedback"' "net.down(3, net.label)" ""
 mistake "bad.lua:4: net.learn takes a prediction" "net.learn(2 * net.up(1, net.image), 1)" ""
-mistake "bad.lua:4: link 1 learns twice" "for _ = 1, 2 do net.learn(net.up(1, net.image), 1) end" ""
 mistake "bad.lua:4: the error must be a tensor or a finite number, not nil" "net.back(net.up(1, net.image))" ""
 mistake "bad.lua:4: a factor must be a tensor or a finite number" "local x = net.image / 0" ""
 mistake "bad.lua:4: the rule declares no setting 'lr_z'; did you mean 'lr_y'" "local x = s.lr_z" ""

@@ -1,142 +1,203 @@
 -- A learning rule in a Lua file. It runs here, over symbolic tensors, and the engine replays what it did.
 local check = require "check"
 local compile = require "rule.compile"
+local declaration = require "rule.declaration"
+local functions = require "rule.functions"
 local new_net = require "rule.net"
-local sandbox = require "sandbox"
+local nodes = require "rule.nodes"
 local tables = require "tables"
 local tensors = require "rule.tensors"
+local variables = require "rule.variables"
 
-local rule = {}
+local rule = { describe = declaration.describe }
 
----@class RuleFile
+---@class Request
 ---@field path string
 ---@field source string
+---@field settings Settings the rule's, in one epoch
+---@field common table<string, true> those of them that the engine acts on
+---@field outline Outline
 
-local FIELDS = {
-  summary = "string?", settings = "table?", step = "function", forward = "function?", readout = "function?",
-}
-local SETTING_FIELDS = {
-  help = "string?", low = "number?", high = "number?", choices = "list?", whole = "boolean?", by_layer = "boolean?",
-}
+---@class Session what the recordings of a rule's functions share
+---@field declared Declaration
+---@field request Request
+---@field s table
+---@field arrays OwnArray[]
+---@field shapes integer[] by tensor
+---@field tests table<string, { used: boolean }> the lines that call `above`
 
-local function outside()
-  check.reject "a rule cannot use other files or the clock, because its own text is what identifies its runs"
+local function activity(recorder, activities, l, what)
+  if type(activities) ~= "table" or tensors.is(activities) then
+    check.reject("%s must return a list of each layer's activity", what)
+  end
+  return tensors.at(activities[l], recorder.shapes[l], ("layer %d of %s's result"):format(l, what))
 end
 
----@param file RuleFile
----@return table declaration
-local function load_rule(file)
-  local declared
-  local closed = setmetatable({}, { __index = outside })
-  local vocabulary = tables.merge(tensors.functions, { include = outside, io = closed, os = closed })
-  function vocabulary.rule(fields)
-    declared = check.fields("rule", fields, FIELDS)
-    return declared
-  end
-  local returned = sandbox.run(file.source, file.path, vocabulary)
-  if not declared or returned ~= declared then
-    check.bad_input("%s must end with `return rule { step = function(net, s) ... end }`", file.path)
-  end
-  check.script = file.path
-  return declared
+---The engine classifies by the last of these activities.
+local function guess(recorder, activities, what)
+  nodes.append { verb = "guess", inputs = { activity(recorder, activities, #recorder.shapes, what) } }
 end
 
-local function describe_setting(file, key, given)
-  local name = type(key) == "string" and key or given
-  if type(name) ~= "string" or not name:find "^%a[%w_]*$" then
-    check.reject("%s cannot name a setting; write name = default", tables.show(name))
-  end
-  local line = sandbox.line_of(file.source:gsub("[\"']" .. name .. "[\"']", name .. " = "), name, given)
-  check.script = file.path .. (line and ":" .. line or "")
-  local setting = name ~= key and {} or type(given) == "table" and tables.merge(given) or { given }
-  local standard = table.remove(setting, 1)
-  check.fields("the setting " .. name, setting, SETTING_FIELDS)
-  if name == key then check.field("the setting " .. name, "its default", standard, "number|boolean|string") end
-  setting.choices = setting.choices and table.concat(tables.map(setting.choices, tostring), " ")
-  setting.name, setting.place, setting.kind = name, check.script, type(standard)
-  setting.standard = standard ~= nil and tostring(standard) or nil
-  return setting
+---Makes them the lane's own. All are computed first, so that none is written over another.
+local function show(recorder, activities, what)
+  local shown = tables.map(recorder.shapes, function(_, l) return activity(recorder, activities, l, what) end)
+  for l, node in ipairs(shown) do nodes.append { verb = "show", inputs = { node }, link = l } end
 end
 
----@param file { path: string, source: string? }
----@return { source: string, summary: string, settings: table[]?, reads_out: boolean, own_forward: boolean }
-function rule.describe(file)
-  file.source = file.source or sandbox.read(file.path):gsub("\r\n", "\n")
-  local declared, settings = load_rule(file), {}
-  for key, given in tables.sorted(declared.settings or {}) do
-    settings[#settings + 1] = describe_setting(file, key, given)
-  end
-  return {
-    source = file.source, summary = declared.summary or "a rule in Lua", settings = settings[1] and settings,
-    reads_out = (declared.forward or declared.readout) ~= nil, own_forward = declared.forward ~= nil,
-  }
+---What the engine wants of each of a rule's functions.
+---@type table<Purpose, fun(declared: Declaration, net: table, s: table, recorder: Recorder)>
+local PURPOSES = {}
+
+function PURPOSES.step(declared, net, s, recorder)
+  local has_forward = declared.forward or not declared.down_only
+  if has_forward then guess(recorder, net.forward(), "forward") end
+  if not has_forward and not declared.latent then guess(recorder, declared.readout(net, s), "readout") end
+  local y = declared.step(net, s)
+  if not has_forward and declared.latent then guess(recorder, y, "the step of a rule that goes down only") end
+  -- Such a step leaves no gradient, so the engine watches its activities for an explosion.
+  if y and recorder.learning.updates > 0 then show(recorder, y, "step") end
 end
 
--- A number is its own value at every link, so s.lr_y[l] works whether or not it was given as a list.
-local function settings_view(values, links)
-  debug.setmetatable(0, { __index = function(number, l)
-    return type(l) == "number" and number or check.reject("a number has no field '%s'", l)
-  end })
-  local view = {}
-  for name, value in pairs(values) do
-    local function as_number() tensors.check(value, name) end
-    local function at(_, l) check.reject("%s has values for links 1 to %d, and none for %s", name, links, l) end
-    view[name] = type(value) ~= "table" and value or type(value) == "table" and setmetatable(value, {
-      setting = name, __index = at, __add = as_number, __sub = as_number, __mul = as_number, __div = as_number,
-      __unm = as_number, __pow = as_number, __lt = as_number, __le = as_number,
-    })
-  end
-  return setmetatable(view, { __index = function(_, name)
-    check.reject("the rule declares no setting '%s'%s", name, check.suggest(name, tables.keys(values)))
-  end })
+function PURPOSES.infer(declared, net, s, recorder)
+  local y = declared.step(net, s)
+  recorder.infers = y ~= nil
+  show(recorder, y or (declared.down_only and declared.readout or net.forward)(net, s), "step")
 end
 
-local function run(declared, request, purpose)
-  local s, nodes = settings_view(request.settings, #request.outline.links), tensors.begin(request.outline.shapes)
-  local net, seen = new_net(request.outline, purpose)
+function PURPOSES.readout(declared, net, s, recorder)
+  local y = (declared.readout or net.forward)(net, s)
+  guess(recorder, y, "readout")
+  show(recorder, y, "readout")
+end
+
+function PURPOSES.generate(declared, net, s, recorder)
+  local drawn = declared.generate(net, s)
+  if type(drawn) == "table" and not tensors.is(drawn) then drawn = drawn[1] end
+  nodes.append { verb = "show", inputs = { tensors.at(drawn, recorder.shapes[1], "generate's image") }, link = 1 }
+end
+
+---@param session Session
+---@param purpose Purpose
+---@return table[] instructions
+---@return Node[] steps
+---@return Recorder
+local function record_once(session, purpose)
+  local declared, s, outline = session.declared, session.s, session.request.outline
+  local top = tensors.begin(outline)
+  functions.begin(session.tests)
+  local net, recorder = new_net(outline, purpose, session.arrays)
   function net.forward()
     if declared.forward then return declared.forward(net, s) end
+    if declared.down_only then check.reject "a rule that goes down only has no forward pass, unless it gives one" end
     local y = { net.image }
     for l = 1, net.L - 1 do y[l + 1] = net.up(l, y[l]) end
     return y
   end
-  setmetatable(net, { __index = function(_, name)
-    if name == "label" then check.reject "a readout cannot see the label" end
-    check.reject("net has no '%s'%s", name, check.suggest(name, tables.keys(net)))
-  end })
-  if purpose == "readout" then
-    seen.give((declared.readout or net.forward)(net, s), "readout", { guess = true, show = true })
-  elseif purpose == "infer" then
-    seen.give(declared.step(net, s) or net.forward(), "step", { show = true })
-  else
-    seen.give(net.forward(), "forward", { guess = true })
-    local y = declared.step(net, s)
-    -- Such a step leaves no gradient, so the engine watches its activities for an explosion.
-    if y and seen.updates > 0 then seen.give(y, "step", { show = true }) end
-  end
-  return nodes, seen
+  check.within(nil, PURPOSES[purpose], declared, net, s, recorder)
+  local instructions, steps = compile(top, session.shapes)
+  return instructions, steps, recorder
 end
 
----The instructions of a step, of its inference alone, and of the readout.
----@param request { path: string, source: string, settings: Settings, outline: Outline }
+local function same(a, b)
+  if type(a) ~= "table" or type(b) ~= "table" then return a == b end
+  for key in pairs(tables.merge(a, b)) do
+    if not same(a[key], b[key]) then return false end
+  end
+  return true
+end
+
+---A function that changes a Lua variable is recorded again, to see that the next batch would be no different.
+local function record(session, purpose)
+  local start = variables.of(session.declared, session.s)
+  local instructions, steps, recorder = record_once(session, purpose)
+  local after = variables.of(session.declared, session.s)
+  local changed = variables.changed(start, after)
+  if changed then
+    local again = record_once(session, purpose)
+    changed = variables.changed(after, variables.of(session.declared, session.s))
+      or not same(instructions, again) and changed
+  end
+  if changed then
+    check.reject("the variable '%s' changes from batch to batch, but the rule is recorded once and then replayed; "
+      .. "keep it in a net.state, or give a setting a value for each epoch", changed)
+  end
+  return instructions, steps, recorder
+end
+
+---By the name of what learns: the most gradients that it gets between two updates.
+local function count_gradients(steps, taught)
+  local most, since_update = {}, {}
+  for weights in pairs(taught) do most[weights] = 0 end
+  for _, step in ipairs(steps) do
+    if step.verb == "update" then since_update = {} end
+    if step.weights then
+      since_update[step.weights] = (since_update[step.weights] or 0) + 1
+      most[step.weights] = math.max(most[step.weights], since_update[step.weights])
+    end
+  end
+  return most
+end
+
+local function check_step(recorder)
+  local learning = recorder.learning
+  if learning.updates > 0 and next(learning.since_update) then
+    check.reject "a step that calls net.update must call it after its last net.learn"
+  end
+end
+
+local function check_watching(recorder, settings)
+  if settings.probes:find "energy" and recorder.watched ~= settings.iterations + 1 then
+    check.reject("the energy probe needs net.watch(errors) before the first iteration and after each%s",
+      recorder.watched == math.huge and ", and a loop that never stops early" or "")
+  end
+end
+
+local function check_images_apart(steps, purpose)
+  for _, step in ipairs(steps) do
+    if step.verb == "mean" then
+      check.bad_input("%s: mean cannot serve in %s, where an image's result must not depend on the images beside it; "
+        .. "keep the training batches' mean in a net.state", step.place or check.script,
+        purpose == "readout" and "a readout or a forward pass" or purpose)
+    end
+  end
+end
+
+local function check_tests(tests)
+  for place, test in tables.sorted(tests) do
+    if not test.used then
+      check.bad_input("%s: nothing uses the result of `above`. It is a tensor, which Lua's `if`, `and` and `or` "
+        .. "always take for true; write where(above(a, b), x, y)", place)
+    end
+  end
+end
+
+---The instructions of each of a rule's functions, and what the engine must know of them.
+---@param request Request
 ---@return table
 function rule.record(request)
-  local declared = load_rule(request)
-  local recording = { layers = { 1, #request.outline.shapes } }
-  for _, purpose in ipairs { "step", "infer", (declared.forward or declared.readout) and "readout" } do
-    local nodes, seen = table.unpack(check.within(nil, function() return { run(declared, request, purpose) } end))
-    if seen.learns_after_updating() then
-      check.reject "a step that calls net.update must call it after its last net.learn"
+  local declared, s = declaration.open(request)
+  local shapes = { 1, #request.outline.shapes }
+  local session = { declared = declared, request = request, s = s, arrays = {}, shapes = shapes, tests = {} }
+  local recording = { shapes = shapes }
+  for _, purpose in ipairs { "step", "infer", "readout", "generate" } do
+    local source = declared[purpose == "infer" and "step" or purpose]
+    if source or (purpose == "readout" and declared.forward) then
+      local instructions, steps, recorder = record(session, purpose)
+      recording[purpose] = instructions
+      if purpose == "step" then
+        check_step(recorder)
+        recording.gradients = count_gradients(steps, recorder.learning.taught)
+        recording.needs_labels = recorder.asked.label ~= nil and not recorder.asked.labelled
+      elseif purpose == "infer" then
+        check_watching(recorder, request.settings)
+        recording.infers = recorder.infers
+      else
+        check_images_apart(steps, purpose)
+      end
     end
-    if seen.updates > 0 and request.settings.probes:find "angle" then
-      check.reject "the angle probe cannot try a step that calls net.update"
-    end
-    local watched = purpose == "infer" and request.settings.probes:find "energy"
-    if watched and seen.watched ~= request.settings.iterations + 1 then
-      check.reject "the energy probe needs net.watch(errors) before the first iteration and after each"
-    end
-    recording[purpose] = compile(nodes, recording.layers)
   end
+  check_tests(session.tests)
+  recording.arrays = table.move(session.arrays, 1, #session.arrays, 1, {})
   return recording
 end
 

@@ -1,5 +1,10 @@
 -- The `net` that a rule's functions get: the network's own operations, on symbolic tensors. docs/rules.md lists them.
+local add_arrays = require "rule.arrays"
 local check = require "check"
+local derivatives = require "rule.derivatives"
+local loop = require "rule.loop"
+local nodes = require "rule.nodes"
+local predictions = require "rule.predictions"
 local tables = require "tables"
 local tensors = require "rule.tensors"
 
@@ -9,140 +14,172 @@ local tensors = require "rule.tensors"
 ---@field activations string[] by layer
 ---@field links { skips: boolean, remembers: boolean }[] `remembers`: its adjoint reads what its latest pass left
 ---@field slopes table<string, "value"|"tensor"|"none"> by activation: where f' shows
+---@field arrays table<string, true> the names of the network's own
 ---@field hidden string
+---@field goes_up boolean
 ---@field goes_down boolean
+---@field latent boolean
 
----@param outline Outline
----@param purpose "step"|"infer"|"readout" only a step learns, and only inference is watched
----@return table net
----@return table seen what the rule did: `watched`, `updates`
-return function(outline, purpose)
-  local L, first_of, layer = #outline.shapes, {}, {}
-  for l, shape in ipairs(outline.shapes) do
-    first_of[shape] = first_of[shape] or l
-    layer[l] = first_of[shape]
+---@alias Purpose "step"|"infer"|"readout"|"generate" only a step learns, and only inference is watched
+
+---@class Recorder one run of a rule's function
+---@field outline Outline
+---@field shapes integer[] by layer
+---@field arrays OwnArray[] also by name; a rule's functions share them
+---@field learning Learning
+---@field watched number how often net.watch is called
+---@field asked table<string, true> which of `label`, `labelled` and `known` the rule has read
+
+local HIDDEN = {
+  readout = { label = "a readout cannot see the label", labelled = "a readout cannot see the label" },
+  generate = { image = "generate draws an image, and is given none; net.zeros(1) has its shape" },
+}
+
+local function add_inputs(net, recorder, purpose)
+  local shapes, L = recorder.shapes, net.L
+  local function given(verb, l)
+    return tensors.new { value = nodes.find({ verb = verb, shape = shapes[l], inputs = {} }, ""), shape = shapes[l] }
   end
-  local seen, learnt = { watched = 0, updates = 0 }, {}
-  local net = {
-    L = L, size = tables.merge(outline.sizes), skips = tables.map(outline.links, function(link) return link.skips end),
-    image = tensors.add { verb = "image", layer = layer[1], inputs = {} },
-    label = purpose ~= "readout" and tensors.add { verb = "label", layer = layer[L], inputs = {} } or nil,
+  local image, label = given("image", 1), given("label", L)
+  local inputs = {
+    image = image, label = label,
+    labelled = tensors.new { value = nodes.total(label.value, net.size[L]), shape = nodes.ONE_NUMBER },
+    known = purpose == "readout" and given("known", 1) or tensors.new { value = 1, shape = shapes[1] },
   }
+  setmetatable(net, { __index = function(_, name)
+    local hidden = (HIDDEN[purpose] or {})[name]
+    if hidden then check.reject(hidden) end
+    if not inputs[name] then
+      check.reject("net has no '%s'%s", name, check.suggest(name, tables.keys(tables.merge(net, inputs))))
+    end
+    if recorder.outline.latent and purpose ~= "generate" and name:find "^label" then
+      check.reject("net.%s needs a last layer of classes, and this rule says latent = true", name)
+    end
+    recorder.asked[name] = true
+    return inputs[name]
+  end })
+
+  function net.class(k)
+    if type(k) ~= "number" or not math.tointeger(k) or k < 0 or k >= net.size[L] then
+      check.reject("net.class takes a class from 0 to %d, not %s", net.size[L] - 1, k)
+    end
+    if recorder.outline.shapes[L]:find "x" then check.reject "net.class needs a dense last layer" end
+    local node = { verb = "class", shape = shapes[L], inputs = { nodes.at(1, nodes.ONE_NUMBER) }, number = k }
+    return tensors.new { value = nodes.find(node, ("%d"):format(k)), shape = shapes[L] }
+  end
+
+  function net.zeros(l)
+    if l ~= nil then return tensors.new { value = 0, shape = shapes[recorder.layer_number(l, "zeros")] } end
+    return tables.map(shapes, function() return 0 end)
+  end
+end
+
+local function add_predictions(net, recorder)
+  local outline, shapes = recorder.outline, recorder.shapes
 
   local function link_number(l, verb)
     if type(l) == "number" and outline.links[l] then return math.tointeger(l) end
-    check.reject("net.%s takes a link from 1 to %d first, not %s", verb, L - 1, tensors.is(l) and "a tensor" or l)
-  end
-
-  -- A prediction remembers its link, its input and its f, so that `back` and `learn` need only it and its error.
-  local function predict(verb, l, input, to, activation)
-    if not outline.slopes[activation] then
-      check.reject("there is no activation '%s'%s", activation, check.suggest(activation, tables.keys(outline.slopes)))
-    end
-    if activation == "softmax" and outline.shapes[to]:find "x" then check.reject "softmax needs a dense layer" end
-    return tensors.add({ verb = verb, layer = to, inputs = { input }, link = l, activation = activation },
-      ("%s %s %d"):format(l, activation, seen.updates))
+    check.reject("net.%s takes a link from 1 to %d first, not %s", verb, net.L - 1, l)
   end
 
   function net.up(l, below, activation)
     l = link_number(l, "up")
-    below = tensors.at(below, layer[l], "the input of link " .. l)
-    return predict("up", l, below, layer[l + 1], activation or outline.activations[l + 1])
+    if not outline.goes_up then check.reject "net.up needs a way up, and this rule says down_only = true" end
+    return predictions.link("up", l, below, shapes[l], shapes[l + 1], activation or outline.activations[l + 1])
   end
 
   function net.down(l, above, activation)
     l = link_number(l, "down")
-    if not outline.goes_down then check.reject 'net.down needs "feedback" among the rule\'s settings' end
-    above = tensors.at(above, layer[l + 1], "the input of link " .. l .. "'s way down")
-    return predict("down", l, above, layer[l], activation or outline.activations[l])
+    if not outline.goes_down then
+      check.reject 'net.down needs "feedback" among the rule\'s settings, as transpose, reshape or untied'
+    end
+    return predictions.link("down", l, above, shapes[l + 1], shapes[l], activation or outline.activations[l])
   end
 
   function net.f(x, activation)
     if not tensors.is(tensors.check(x, "net.f's argument")) then check.reject "net.f takes a tensor" end
-    return predict("f", nil, x, x.layer, activation or outline.hidden)
+    return predictions.f(x, activation or outline.hidden)
   end
 
-  local function gated(prediction, error, verb)
-    if not (tensors.is(prediction) and prediction.activation and prediction.verb ~= "gate") then
-      check.reject("net.%s takes a prediction first: just what net.up, net.down or net.f gave", verb)
+  local function error_of(p, error, verb)
+    if not (tensors.is(p) and p.prediction) then
+      check.reject("net.%s takes a prediction first: just what net.up, net.down, net.f or a matrix gave; for anything "
+        .. "else, write an energy for %s", verb, verb == "back" and "grad" or "net.descend")
     end
-    local slope = outline.slopes[tensors.check(prediction, "the prediction").activation]
-    if error == 0 then return nil end
-    error = tensors.at(error, prediction.layer, "the error")
-    if slope == "none" then return error end
-    if slope == "tensor" then
-      prediction.slope = tensors.add({ verb = "slope", layer = error.layer, inputs = { prediction } }, "")
-    end
-    local inputs = { error, prediction.slope or prediction }
-    return tensors.add({ verb = "gate", layer = error.layer, inputs = inputs, activation = prediction.activation }, "f")
+    return tensors.fitted(error, tensors.check(p, "the prediction").shape, "the error")
   end
 
-  local function remembered(prediction)
-    return prediction.verb == "up" and outline.links[prediction.link].remembers and prediction or nil
-  end
-
-  function net.back(prediction, error)
-    error = gated(prediction, error, "back")
-    if not error or prediction.verb == "f" then return error or 0 end
-    local input, pass = prediction.inputs[1], remembered(prediction)
-    local node = { verb = "back_" .. prediction.verb, layer = input.layer, link = prediction.link, pass = pass }
-    node.inputs = { error, pass and input }
-    return tensors.add(node, ("%d %d"):format(prediction.link, seen.updates))
-  end
-
-  function net.learn(prediction, error, every)
-    error = gated(prediction, error, "learn")
-    check.field("net.learn", "every", every, "count?")
-    if not prediction.link then check.reject "net.f has no weights to learn" end
-    if purpose ~= "step" or not error then return end
-    local way = prediction.verb .. prediction.link
-    if learnt[way] then
-      check.reject("link %d learns twice on its way %s; add the errors first", prediction.link, prediction.verb)
-    end
-    learnt[way] = true
-    tensors.add {
-      verb = "learn_" .. prediction.verb, inputs = { error, prediction.inputs[1] }, link = prediction.link,
-      pass = remembered(prediction), every = math.tointeger(every or 1), number = every or 1,
+  function net.back(p, error)
+    local value = error_of(p, error, "back")
+    return tensors.new {
+      value = p.prediction.back(value), shape = p.prediction.input_shape, inputs = { p, error }, derived = "net.back",
     }
   end
 
+  function net.learn(p, error, every)
+    local value = error_of(p, error, "learn")
+    check.field("net.learn", "every", every, "count?")
+    if not p.prediction.learn then check.reject "net.f has no weights to learn" end
+    recorder.may_learn "learn"
+    p.prediction.learn(value, every and math.tointeger(every))
+  end
+end
+
+---@param outline Outline
+---@param purpose Purpose
+---@param arrays OwnArray[]
+---@return table net
+---@return Recorder
+return function(outline, purpose, arrays)
+  local L, first_of, shapes = #outline.shapes, {}, {}
+  for l, shape in ipairs(outline.shapes) do
+    first_of[shape] = first_of[shape] or l
+    shapes[l] = first_of[shape]
+  end
+  local learning = predictions.begin(outline, purpose == "step")
+  local recorder = { outline = outline, shapes = shapes, arrays = arrays, learning = learning, watched = 0, asked = {} }
+  local net = {
+    L = L, size = tables.merge(outline.sizes), skips = tables.map(outline.links, function(link) return link.skips end),
+  }
+
+  function recorder.layer_number(l, verb)
+    if type(l) == "number" and shapes[l] then return math.tointeger(l) end
+    check.reject("net.%s takes a layer from 1 to %d, not %s", verb, L, l)
+  end
+
+  function recorder.may_learn(verb)
+    if nodes.block().depth > 0 then
+      check.reject("a pass of net.loop cannot call net.%s; do so after the loop, or use Lua's own `for`", verb)
+    end
+    return purpose == "step"
+  end
+
+  add_predictions(net, recorder)
+  add_arrays(net, recorder)
+
+  function net.descend(energy)
+    recorder.may_learn "descend"
+    derivatives.descend(energy)
+  end
+
+  function net.loop(limit, values, pass) return loop(recorder, limit, values, pass) end
+
   function net.update()
-    if purpose ~= "step" then return end
-    seen.updates, learnt = seen.updates + 1, {}
-    tensors.add { verb = "update", inputs = {} }
+    if not recorder.may_learn "update" then return end
+    learning.updates, learning.since_update = learning.updates + 1, {}
+    nodes.append { verb = "update", inputs = {} }
   end
 
   function net.watch(up, down)
     if type(up) ~= "table" or tensors.is(up) then check.reject "net.watch takes lists of errors by layer" end
     for l = 1, purpose == "infer" and L or 0 do
-      local inputs = { tensors.at(up[l] or 0, layer[l], "layer " .. l .. "'s error") }
-      inputs[2] = down and l < L and tensors.at(down[l] or 0, layer[l], "layer " .. l .. "'s error") or nil
-      tensors.add { verb = "watch", inputs = inputs, link = l, number = seen.watched }
+      local inputs = { tensors.at(up[l] or 0, shapes[l], "layer " .. l .. "'s error") }
+      inputs[2] = down and l < L and tensors.at(down[l] or 0, shapes[l], "layer " .. l .. "'s error") or nil
+      nodes.append { verb = "watch", inputs = inputs, link = l }
     end
-    seen.watched = seen.watched + 1
+    recorder.watched = recorder.watched + 1
   end
 
-  function net.zeros()
-    local zeros = {}
-    for l = 1, L do zeros[l] = 0 end
-    return zeros
-  end
-
-  ---For the engine: `guess` classifies by the last of these activities, and `show` makes them the lane's own.
-  function seen.give(activities, what, verbs)
-    if type(activities) ~= "table" or tensors.is(activities) then
-      check.reject("%s must return a list of each layer's activity", what)
-    end
-    local function activity(l)
-      return tensors.at(activities[l], layer[l], ("layer %d of %s's result"):format(l, what))
-    end
-    if verbs.guess then tensors.add { verb = "guess", inputs = { activity(L) } } end
-    local shown = {}
-    for l = 1, verbs.show and L or 0 do shown[l] = activity(l) end
-    for l, tensor in ipairs(shown) do tensors.add { verb = "show", inputs = { tensor }, link = l } end
-  end
-
-  function seen.learns_after_updating() return seen.updates > 0 and next(learnt) ~= nil end
-
-  return net, seen
+  add_inputs(net, recorder, purpose)
+  return net, recorder
 end

@@ -1,89 +1,157 @@
--- Symbolic tensors. Arithmetic on them computes nothing: it adds nodes to a record, which rule/compile.lua turns into
--- instructions. Equal expressions are one node, and whatever must be zero is the number 0, so no work is spent on it.
+-- The tensors that a rule sees. Each has a value in the record, and knows what it was computed from, so that
+-- derivatives can be recorded too. Two tensors may share a value and still be told apart by `grad`.
 local check = require "check"
+local nodes = require "rule.nodes"
 
 local tensors = {}
 
-local MOST_NODES = 2000000
+local ONE_NUMBER = nodes.ONE_NUMBER
 
----@class Node
----@field verb string
----@field layer integer? the first layer with its shape; nil if it gives no tensor
----@field inputs Node[]
----@field index integer its place in the record
----@field [string] any what its verb needs
-
----@alias Value Node|number
-
+---@class Tensor
+---@field value Value
+---@field shape integer
+---@field inputs (Tensor|number)[] those that a derivative passes on to
+---@field back (fun(slope: Value, position: integer): Value)? what a slope of this tensor asks of that input
+---@field learn (fun(error: Value, every: integer?))? moves its own weights, so that it gains `error`
+---@field trained boolean? whether it depends on weights
+---@field derived string? the name of the derivative that it is
+---@field prediction table? what net.back and net.learn need
+---@field softmax boolean?
+---@field state OwnArray?
+---@field shapeless boolean? it stands for a plain number
+---@field test { used: boolean }? shared by the results of `above` on one line
+---@field index integer
+---@field block Block
 local Tensor = { __name = "tensor" }
 
----@type { nodes: Node[], known: table<string, Node>, shapes: string[] }
-local record
+---@type Outline
+local outline
+local count = 0
 
----@param shapes string[] by layer
----@return Node[] nodes which grow as the rule runs
-function tensors.begin(shapes)
-  record = { nodes = {}, known = {}, shapes = shapes }
-  return record.nodes
-end
-
----Appends a node, unless one with the same verb, inputs and `key` is there. Without a key it is always new.
----@param node table
----@param key string?
----@return Node
-function tensors.add(node, key)
-  if key then
-    key = node.verb .. key
-    for _, input in ipairs(node.inputs) do key = key .. " " .. input.index end
-    if record.known[key] then return record.known[key] end
-    record.known[key] = node
-  end
-  node.index = #record.nodes + 1
-  if node.index > MOST_NODES then check.reject("a step has more than the limit of %d operations", MOST_NODES) end
-  record.nodes[node.index] = node
-  return setmetatable(node, Tensor)
+---@param network Outline
+---@return Block
+function tensors.begin(network)
+  outline = network
+  return nodes.begin()
 end
 
 ---@param value any
 ---@return boolean
-function tensors.is(value)
-  return getmetatable(value) == Tensor
+function tensors.is(value) return getmetatable(value) == Tensor end
+
+---@param shape integer
+---@return string
+function tensors.shape_name(shape) return outline.shapes[shape] or "one number for each image" end
+
+---@param shape integer
+---@return integer
+function tensors.units(shape) return outline.sizes[shape] or 1 end
+
+---@param tensor table with at least its value and shape
+---@return Tensor
+function tensors.new(tensor)
+  count = count + 1
+  tensor.index, tensor.block, tensor.inputs = count, nodes.block(), tensor.inputs or {}
+  tensor.trained = tensor.learn ~= nil
+  for _, input in ipairs(tensor.inputs) do tensor.trained = tensor.trained or (tensors.is(input) and input.trained) end
+  return setmetatable(tensor, Tensor)
 end
 
----@param value any
+---Checks an operand, which counts as a use of it.
+---@param x any
 ---@param use string where it stands, for the message
----@return Value
-function tensors.check(value, use)
-  if tensors.is(value) and record.nodes[value.index] ~= value then
-    check.reject("%s is a tensor that was kept from another step; a rule carries nothing over", use)
+---@return Tensor|number
+function tensors.check(x, use)
+  if tensors.is(x) then
+    if not x.block.open then
+      check.reject(x.block.depth > 0 and "%s was made in a pass of net.loop; only the values that a pass returns last"
+        or "%s is a tensor that was kept from another step; only a net.state lasts", use)
+    end
+    if x.test then x.test.used = true end
+    return x
   end
-  if tensors.is(value) or (type(value) == "number" and math.abs(value) < 1e38) then return value end
-  local name = type(value) == "table" and (getmetatable(value) or {}).setting
+  if type(x) == "number" and math.abs(x) < 1e38 then return x end
+  local name = type(x) == "table" and (getmetatable(x) or {}).setting
   if name then check.reject("%s has a value for each link; write s.%s[l]", name, name) end
-  check.reject("%s must be a tensor or a finite number, not %s", use, type(value) == "table" and "a list" or value)
+  check.reject("%s must be a tensor or a finite number, not %s", use, type(x) == "table" and "a list" or x)
 end
 
-local function same_layer(a, b)
-  if a.layer == b.layer then return a.layer end
-  check.reject("a tensor of %s meets one of %s", record.shapes[a.layer], record.shapes[b.layer])
+---@param x Tensor|number
+---@return Value
+function tensors.value(x) return tensors.is(x) and x.value or x end
+
+---The shape in which operands meet. One number meets any shape, and so does what must be zero.
+---@param ... Tensor|number
+---@return integer
+function tensors.meet(...)
+  local shape, shape_of_zero = ONE_NUMBER, ONE_NUMBER
+  for _, x in ipairs { ... } do
+    local own = tensors.is(x) and x.shape or ONE_NUMBER
+    if own ~= ONE_NUMBER and x.value == 0 then
+      shape_of_zero = own
+    elseif own ~= ONE_NUMBER then
+      if shape ~= ONE_NUMBER and shape ~= own then
+        check.reject("a tensor of %s meets one of %s", outline.shapes[shape], outline.shapes[own])
+      end
+      shape = own
+    end
+  end
+  return shape ~= ONE_NUMBER and shape or shape_of_zero
 end
 
-local function map(name, x, number)
-  return tensors.add({ verb = "map", layer = x.layer, inputs = { x }, map = name, number = number },
-    ("%s%a"):format(name, number))
+---An operand's value, for a place that has this shape.
+---@param x any
+---@param shape integer
+---@param use string
+---@return Value
+function tensors.fitted(x, shape, use)
+  local value = tensors.value(tensors.check(x, use))
+  if value == 0 or not tensors.is(x) then return value end
+  if x.shape == shape or x.shape == ONE_NUMBER then return value end
+  check.reject("%s must have the shape %s, not %s", use, tensors.shape_name(shape), tensors.shape_name(x.shape))
 end
 
-local function scaled(x, factor)
-  if factor == 0 or factor == 1 then return factor == 1 and x or 0 end
-  return tensors.add({ verb = "sum", layer = x.layer, inputs = { x }, factors = { factor } }, ("%a"):format(factor))
+---The same as a node.
+---@param x any
+---@param shape integer
+---@param use string
+---@return Node
+function tensors.at(x, shape, use) return nodes.at(tensors.fitted(x, shape, use), shape) end
+
+---What a slope in the shape in which `input` was read asks of it: one number was spread, and gets the sum.
+---@param slope Value
+---@param shape integer
+---@param input Tensor
+---@return Value
+function tensors.gathered(slope, shape, input)
+  if input.shape == shape then return slope end
+  return input.shape == ONE_NUMBER and nodes.total(slope, tensors.units(shape)) or 0
+end
+
+---The result of an elementwise function.
+---@param value Value
+---@param inputs (Tensor|number)[]
+---@param back (fun(slope: Value, position: integer): Value)? in the result's shape; nil if no derivative passes
+---@return Tensor
+function tensors.elementwise(value, inputs, back)
+  local shape = tensors.meet(table.unpack(inputs))
+  if not back then return tensors.new { value = value, shape = shape } end
+  return tensors.new {
+    value = value, shape = shape, inputs = inputs,
+    back = function(slope, position) return tensors.gathered(back(slope, position), shape, inputs[position]) end,
+  }
+end
+
+local function operands(a, b, use)
+  tensors.meet(tensors.check(a, use), tensors.check(b, use))
+  return tensors.value(a), tensors.value(b)
 end
 
 local function sum(a, b, sign)
-  a, b = tensors.check(a, "a term"), tensors.check(b, "a term")
-  if type(b) == "number" then return b == 0 and a or map("offset", a, sign * b) end
-  if type(a) == "number" then return sum(scaled(b, sign), a, 1) end
-  if a == b then return scaled(a, 1 + sign) end
-  return tensors.add({ verb = "sum", layer = same_layer(a, b), inputs = { a, b }, factors = { 1, sign } }, "+" .. sign)
+  local x, y = operands(a, b, "a term")
+  return tensors.elementwise(nodes.plus(x, y, sign), { a, b }, function(slope, position)
+    return position == 1 and slope or nodes.scale(slope, sign)
+  end)
 end
 
 function Tensor.__add(a, b) return sum(a, b, 1) end
@@ -91,52 +159,49 @@ function Tensor.__sub(a, b) return sum(a, b, -1) end
 function Tensor.__unm(a) return a * -1 end
 
 function Tensor.__mul(a, b)
-  a, b = tensors.check(a, "a factor"), tensors.check(b, "a factor")
-  if type(a) == "number" then return scaled(b, a) end
-  if type(b) == "number" then return scaled(a, b) end
-  return tensors.add({ verb = "gate", layer = same_layer(a, b), inputs = { a, b } }, "times")
+  local x, y = operands(a, b, "a factor")
+  return tensors.elementwise(nodes.times(x, y), { a, b }, function(slope, position)
+    return nodes.times(slope, position == 1 and y or x)
+  end)
 end
 
 function Tensor.__pow(a, b)
-  if type(tensors.check(b, "an exponent")) ~= "number" then check.reject "an exponent must be a number" end
-  return b == 2 and a * a or map("power", tensors.check(a, "a base"), b)
+  local x, exponent = operands(a, b, "an exponent or its base")
+  if not tensors.is(b) then
+    return tensors.elementwise(nodes.power(x, exponent), { a }, function(slope)
+      return nodes.times(nodes.scale(slope, exponent), nodes.power(x, exponent - 1))
+    end)
+  end
+  local logarithm = nodes.map("log", x)
+  local power = nodes.map("exp", nodes.times(exponent, logarithm))
+  return tensors.elementwise(power, { a, b }, function(slope, position)
+    local rate = position == 1 and nodes.times(exponent, nodes.power(x, -1)) or logarithm
+    return nodes.times(nodes.times(slope, power), rate)
+  end)
 end
 
 function Tensor.__div(a, b) return a * tensors.check(b, "a divisor") ^ -1 end
 
----A tensor in a layer's shape: the value itself, or one that is filled with a number.
----@param value any
----@param layer integer
----@param use string
----@return Node
-function tensors.at(value, layer, use)
-  if type(tensors.check(value, use)) == "number" then
-    return tensors.add({ verb = "sum", layer = layer, inputs = {}, factors = {} }, "zero" .. layer) + value
-  end
-  if value.layer == layer then return value end
-  check.reject("%s must have the shape %s, not %s", use, record.shapes[layer], record.shapes[value.layer])
-end
+function Tensor.__tostring(x) return "a tensor of " .. tensors.shape_name(x.shape) end
+function Tensor.__concat(a, b) return tostring(a) .. tostring(b) end
 
-local function elementwise(name, on_numbers)
-  return function(x, number)
-    if tensors.is(tensors.check(number or 0, "a limit")) then check.reject("%s's limit must be a number", name) end
-    if type(tensors.check(x, name .. "'s argument")) == "number" then return on_numbers(x, number or 0) end
-    return map(name, x, number or 0)
-  end
+function Tensor.__lt()
+  check.reject("attempt to compare a tensor, whose values are not known while the rule is recorded; write "
+    .. "where(above(a, b), x, y), or let a pass of net.loop return above(a, b) to stop")
 end
+Tensor.__le = Tensor.__lt
 
----What a rule's file may call by name.
-tensors.functions = {
-  abs = elementwise("abs", math.abs),
-  exp = elementwise("exp", math.exp),
-  log = elementwise("log", function(x) return math.log(x) end),
-  sign = elementwise("sign", function(x) return x > 0 and 1 or x < 0 and -1 or 0 end),
-  above = elementwise("above", function(x, limit) return x > limit and 1 or 0 end),
-  clip = elementwise("clip", function(x, limit) return math.max(-limit, math.min(limit, x)) end),
-  mean = function(x)
-    if type(tensors.check(x, "mean's argument")) == "number" then return x end
-    return tensors.add({ verb = "mean", layer = x.layer, inputs = { x } }, "")
-  end,
+function Tensor.__len() check.reject "a tensor has no length; net.size[l] is the number of a layer's units" end
+
+local OPTIONAL = {
+  back = true, learn = true, derived = true, prediction = true, state = true, shapeless = true, test = true,
+  softmax = true,
 }
+
+function Tensor.__index(x, key)
+  if OPTIONAL[key] then return nil end
+  if type(key) == "number" then check.reject("%s is not a list, and its units cannot be picked out", x) end
+  check.reject("a tensor has no '%s'; functions are written as sum(x), and print(x) shows its shape", key)
+end
 
 return tensors
