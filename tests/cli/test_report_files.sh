@@ -83,7 +83,7 @@ dbpc report old.lua
 has results/old/table.tex '\label'
 equal "$(find results -name '*.dbpc.*')" ""
 
-# Stopped at any rename, a report is the old one or the new one: at once, or after a kill by the study's next command.
+# Ctrl-C at any rename leaves the old report or the new one. After a kill, the next report still knows its files.
 cc -D_GNU_SOURCE -shared -fPIC -o fatal.so "$source_dir/tests/cli/fatal_rename.c"
 swap() { echo "return study { base = include 'easy.lua', seeds = $1, report = { summary { name = '$2' } } }" >swap.lua; }
 shown() { (cd "$1/swap" && sha256sum -- *.{csv,md,tex,txt,html}); }
@@ -95,17 +95,18 @@ dbpc run swap.lua --results cut
 cp -r cut old
 swap 2 later
 mixed=0
+is_whole() { [[ $(shown cut) == "$(shown old)" || $(shown cut) == "$(shown new)" ]]; }
 for ((rename = 1, status = 1; status != 0; rename += 3)); do
     for signal in 15 9; do
         rm -rf cut && cp -r old cut
         status=0
         RENAME=$rename SIGNAL=$signal LD_PRELOAD=$PWD/fatal.so ASAN_OPTIONS=verify_asan_link_order=0 \
             "$DBPC" report swap.lua --results cut >out 2>err || status=$?
-        if [[ $signal == 9 && -d cut/swap/.incoming ]]; then
+        if [[ $signal == 9 ]] && ! is_whole; then
             mixed=$((mixed + 1))
-            dbpc report swap.lua epochs=1 --results cut
+            dbpc report swap.lua --results cut
         fi
-        [[ $(shown cut) == "$(shown old)" || $(shown cut) == "$(shown new)" ]] || fail "signal $signal at rename $rename"
+        is_whole || fail "signal $signal at rename $rename"
     done
 done
 ((mixed > 1)) || fail "no kill landed in the swap"

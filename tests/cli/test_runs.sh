@@ -52,7 +52,37 @@ dbpc runs export ruled.lua --out ../ruled
 is_file ../ruled/results/runs-v1/*/rule.lua
 (cd ../ruled && dbpc report ruled.lua && lacks out Missing)
 
-# So do the files that a script opens. A file of the user's in a run's folder is not passed on.
+# An edit of the rule is all that tells two runs apart.
+unedited=$(dirname results/runs-v1/*/rule.lua)
+sed -i '1a local _ = 2 * 3' mine.lua
+dbpc run ruled.lua
+dbpc runs diff "$unedited" "results/$(cell results/ruled/runs.csv run split=test metric=accuracy)"
+grep -qE '^rule.lua, from line 2 .* local _ = 2 \* 3$' out || fail "the edit is not shown"
+rm -r "$unedited"
+
+# A run that a study opens, and weights that it starts from, are exported. Pruning keeps them, even behind a link.
+write_study teacher 'arms = grid { batch = { 7, 8 } }, report = {}'
+dbpc run teacher.lua
+ln -s "results/runs-v1/$(name_of teacher batch=7)" taught
+start=results/runs-v1/$(name_of teacher batch=8)/weights.safetensors
+rm -r results/teacher
+cat >pupil.lua <<LUA
+local guesses = open("taught"):guesses()
+return study { base = include "tiny.lua", arms = { { init_from = "$start" } },
+  metrics = { agreement = function(run) return run:guesses():eq(guesses):mean() end }, report = { summary {} } }
+LUA
+dbpc run pupil.lua
+dbpc runs prune --delete
+has out "Nothing to prune"
+dbpc runs export pupil.lua --out ../pupil
+same "$start" "../pupil/$start"
+(cd ../pupil && dbpc report pupil.lua && lacks out Missing)
+same results/pupil/summary.csv ../pupil/results/pupil/summary.csv
+mv pupil.lua pupil.away
+dbpc runs prune --delete
+has out "Nothing to prune"
+
+# An export has the files that a script reads. A file of the user's in a run's folder is not passed on.
 echo 0.02 >studies/rate.txt
 write_study reader 'arms = { { lr_w = io.open("studies/rate.txt"):read "n" } }, report = {}'
 dbpc run reader.lua

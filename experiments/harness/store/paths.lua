@@ -32,21 +32,41 @@ local function count_shared(one, other)
   return shared
 end
 
----@param folder string
----@param file string
----@return string # the file's path from the folder
-function paths.between(folder, file)
-  local from, to = steps_to(folder), steps_to_file(file)
+local function route(from, to)
   local shared = count_shared(from, to)
   return ("../"):rep(#from - shared) .. table.concat(to, "/", shared + 1)
 end
 
----@param list string[] files
----@return string # the deepest folder that holds them all
+---@param folder string
+---@param file string
+---@return string # the file's path from the folder
+function paths.between(folder, file)
+  return route(steps_to(folder), steps_to_file(file))
+end
+
+-- As written: in a copy, a link becomes a folder of its own.
+local function written_steps(path)
+  local steps = path:find "^/" and {} or steps_to "."
+  for name in path:gmatch "[^/]+" do
+    if name == ".." then steps[#steps] = nil elseif name ~= "." then steps[#steps + 1] = name end
+  end
+  return steps
+end
+
+---Like `between`, without following links.
+---@param folder string
+---@param path string
+---@return string
+function paths.as_written(folder, path)
+  return route(written_steps(folder), written_steps(path))
+end
+
+---@param list string[] the first is a file
+---@return string # the deepest folder that holds them all, without following links
 function paths.common_folder(list)
-  local common = steps_to_file(list[1])
+  local common = written_steps(list[1])
   common[#common] = nil
-  for _, file in ipairs(list) do common = { table.unpack(common, 1, count_shared(common, steps_to_file(file))) } end
+  for _, path in ipairs(list) do common = { table.unpack(common, 1, count_shared(common, written_steps(path))) } end
   return "/" .. table.concat(common, "/")
 end
 

@@ -5,6 +5,7 @@ local check = require "check"
 local config = require "config"
 local duplicates = require "study.duplicates"
 local inputs = require "study.inputs"
+local migration = require "store.migration"
 local native = require "native.settings"
 local planned = require "store.planned"
 local tables = require "tables"
@@ -70,6 +71,7 @@ local function plan_runs(study, arm, seeds)
   arm.runs = tables.map(facts.ids, function(id, index)
     return { arm = arm, seed = facts.seeds[index], id = id, test_id = test_ids[index] }
   end)
+  migration.find_runs(study, arm, facts, function(given) return identify(study, given, facts.seeds) end)
   return facts
 end
 

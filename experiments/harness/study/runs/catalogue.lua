@@ -33,7 +33,7 @@ function catalogue.run(results, name)
   return { name = name, folder = folder, record = ok and record or nil }
 end
 
----@class Use: Entry
+---@class Use: Report
 ---@field study string
 ---@field arms table<string, string> by the name of a run's folder
 
@@ -43,11 +43,11 @@ end
 function catalogue.uses(results, lenient)
   local uses = {}
   for _, name in ipairs(files.list(results)) do
-    local ok, entries = pcall(reports.entries, results .. "/" .. name)
-    if not ok and not lenient then error(entries, 0) end
-    if not ok then text.say("%s", entries.message) end
-    for _, entry in ipairs(ok and entries or {}) do
-      uses[#uses + 1] = tables.merge(entry, { study = name, arms = manifest.runs(entry.manifest, entry.folder) })
+    local ok, found = pcall(reports.list, results .. "/" .. name)
+    if not ok and not lenient then error(found, 0) end
+    if not ok then text.say("%s", found.message) end
+    for _, report in ipairs(ok and found or {}) do
+      uses[#uses + 1] = tables.merge(report, { study = name, arms = manifest.runs(report, report.folder) })
     end
   end
   return uses

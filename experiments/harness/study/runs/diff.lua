@@ -9,8 +9,8 @@ local tables = require "tables"
 local text = require "text"
 
 local FACTS = {
-  "data_hash", "images", "parameters", "arithmetic", "version", "revision", "kernels", "blas", "device", "threads",
-  "outcome", "epochs_done", "train_seconds",
+  "id", "data_hash", "images", "parameters", "arithmetic", "version", "revision", "kernels", "blas", "device",
+  "threads", "outcome", "epochs_done", "train_seconds",
 }
 
 -- `typed` is any run's folder, or the start of a stored run's name.
@@ -37,9 +37,28 @@ end
 local function differences(keys, one, other)
   return tables.map(keys, function(key)
     local a, b = show(one[key]), show(other[key])
-    if key == "data_hash" then a, b = store.short(a), store.short(b) end
+    if key == "id" or key == "data_hash" then a, b = store.short(a), store.short(b) end
     return a ~= b and { key = key, one = a, other = b } or nil
   end)
+end
+
+local LONGEST_LINE = 60
+
+local function lines_of_rule(run)
+  local path, lines = run.folder .. "/rule.lua", {}
+  for line in (files.exists(path) and files.read(path) or ""):gmatch "[^\n]*" do lines[#lines + 1] = line end
+  return files.exists(path) and lines or nil
+end
+
+-- A rule's file may have been edited between two runs, and each run has its own copy.
+local function edit_of_rule(one, other)
+  local ours, theirs = lines_of_rule(one), lines_of_rule(other)
+  local function shown(line) return text.printable(line and line:match "^%s*(.*)":sub(1, LONGEST_LINE) or "(none)") end
+  for at = 1, ours and theirs and math.max(#ours, #theirs) or 0 do
+    if ours[at] ~= theirs[at] then
+      return { key = "rule.lua, from line " .. at, one = shown(ours[at]), other = shown(theirs[at]) }
+    end
+  end
 end
 
 local function compare_metrics(runs)
@@ -70,7 +89,8 @@ return function(request)
     } })
   end
   local settings = tables.keys(tables.merge(one.record.settings, other.record.settings))
-  section("Settings that differ", differences(settings, one.record.settings, other.record.settings))
+  section("Settings that differ",
+    tables.append(differences(settings, one.record.settings, other.record.settings), { edit_of_rule(one, other) }))
   section("Other differences", differences(FACTS, one.record, other.record))
   section("Metrics of the latest epoch", compare_metrics { one = one, other = other }, "%.5g")
 end

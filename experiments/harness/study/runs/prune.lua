@@ -6,38 +6,38 @@ local listing = require "study.runs.listing"
 local manifest = require "store.manifest"
 local opening = require "study.opening"
 local reports = require "store.reports"
+local sandbox = require "sandbox"
 local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 
-local function add_starting_weights(used, settings)
-  for name in tostring(settings and settings.init_from):gmatch "[^/]+" do used[name] = true end
+local function mark(used, names)
+  for _, name in ipairs(names or {}) do used[name] = true end
 end
 
--- The first release recorded no runs but those of a report, which leaves out the trials of a `tune`.
 local function recorded_in(uses)
-  local used, has_unlisted_trials = {}, false
+  local used = {}
   for _, use in ipairs(uses) do
-    tables.update(used, use.arms)
-    if not (use.manifest and use.manifest.runs) then
-      if not files.exists(use.folder .. "/runs.csv") then
-        check.bad_input("%s does not say which runs it uses; `dbpc report` on that study records them", use.folder)
-      end
-      has_unlisted_trials = has_unlisted_trials or files.exists(use.folder .. "/tuning.csv")
+    if use.unlisted == "runs" then
+      check.bad_input("%s does not say which runs it uses; `dbpc report` on that study records them", use.folder)
     end
+    tables.update(used, use.arms)
+    mark(used, use.opened)
   end
-  return used, has_unlisted_trials
+  return used
 end
 
 -- A study's file may have changed since its runs were recorded.
 local function add_planned(used, results, use)
-  local path = use.manifest and use.manifest.file and results .. "/" .. use.manifest.file
+  local path = use.file and results .. "/" .. use.file
   if not (path and files.exists(path)) then return end
-  local request = { words = { path }, settings = use.manifest.settings, options = { results = results } }
+  local request = { words = { path }, settings = use.settings, options = { results = results } }
   local study = check.within(("%s may need further runs. Mend its study, or remove that folder"):format(use.folder),
     opening.open, request, "report")
-  tables.update(used, manifest.runs(manifest.of(study, 0)))
-  for _, arm in ipairs(study.arms) do add_starting_weights(used, arm.given) end
+  local planned = manifest.of(study, 0)
+  tables.update(used, manifest.runs(planned))
+  mark(used, planned.opened)
+  mark(used, manifest.runs_behind(tables.keys(sandbox.files_opened)))
 end
 
 local function reason_to_keep(run, has_unlisted_trials)
@@ -60,11 +60,13 @@ end
 
 local function unused_runs(results, names)
   local uses = catalogue.uses(results)
-  local used, has_unlisted_trials = recorded_in(uses)
+  local used = recorded_in(uses)
+  local has_unlisted_trials = tables.find(uses, function(use) return use.unlisted == "trials" end)
   if not tables.find(names, function(name) return not used[name] end) then return {} end
   for _, use in ipairs(uses) do add_planned(used, results, use) end
   for _, name in ipairs(names) do
-    if used[name] then add_starting_weights(used, (catalogue.run(results, name).record or {}).settings) end
+    local record = used[name] and catalogue.run(results, name).record
+    if record then mark(used, manifest.runs_behind { record.settings.init_from }) end
   end
   local kept = {}
   local unused = tables.map(names, function(name)
