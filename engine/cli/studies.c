@@ -45,7 +45,8 @@ static const Option regress_options[] = {
     {"results", "DIR", RESULTS_HELP},
     {"jobs", "N", JOBS_HELP},
     {"only", "PATTERN", ONLY_HELP},
-    {"update", NULL, "derive the bands from the spread over seeds, and write them beside the study"},
+    {"steps", NULL, "only each arm's first steps, which takes seconds"},
+    {"update", NULL, "record the first steps and the bands, and write them beside the study"},
     {0}};
 
 static const Option runs_options[] = {
@@ -78,8 +79,9 @@ const Command report_command = {.name = "report",
                                 .run = report_study};
 
 const Command regress_command = {.name = "regress",
-                                 .usage = "STUDY.lua [key=value ...] [--results DIR] [--update]",
-                                 .summary = "Train a study afresh, and fail if a result is outside its band.",
+                                 .usage = "STUDY.lua [key=value ...] [--results DIR] [--steps] [--update]",
+                                 .summary =
+                                     "Fail if the first steps of a study, or its results, have changed.",
                                  .options = regress_options,
                                  .least_words = 1,
                                  .most_words = 1,

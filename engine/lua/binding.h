@@ -36,3 +36,4 @@ int open_metrics(lua_State *lua);
 int open_numbers(lua_State *lua);
 int open_processes(lua_State *lua);
 int open_runs(lua_State *lua);
+int open_steps(lua_State *lua);

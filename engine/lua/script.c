@@ -43,15 +43,12 @@ static int find_library_module(lua_State *lua) {
 
 /* `require` finds the C modules and the embedded library, and never looks at the disk. */
 static void set_up_modules(lua_State *lua) {
-    static const luaL_Reg native[] = {{"native.embedded", open_embedded},
-                                      {"native.settings", open_settings},
-                                      {"native.files", open_files},
-                                      {"native.formats", open_formats},
-                                      {"native.numbers", open_numbers},
-                                      {"native.processes", open_processes},
-                                      {"native.runs", open_runs},
-                                      {"native.metrics", open_metrics},
-                                      {NULL, NULL}};
+    static const luaL_Reg native[] = {
+        {"native.embedded", open_embedded}, {"native.settings", open_settings},
+        {"native.files", open_files},       {"native.formats", open_formats},
+        {"native.numbers", open_numbers},   {"native.processes", open_processes},
+        {"native.runs", open_runs},         {"native.steps", open_steps},
+        {"native.metrics", open_metrics},   {NULL, NULL}};
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
     luaL_setfuncs(lua, native, 0);
     lua_getglobal(lua, "package");

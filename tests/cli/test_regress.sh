@@ -55,7 +55,7 @@ banded 'seeds = 6'
 not_updated "no better than chance" lr_w=0 activation=linear seeds=4
 not_updated collapsed input_mean=100 output=relu lr_w=10
 banded 'seeds = 6, metrics = { "psnr_black" }'
-not_updated "no better than a black image's score"
+not_updated "no better than the score of an all-black image"
 banded 'seeds = 1, metrics = { "psnr" }'
 not_updated "one seed gives no band"
 banded 'seeds = 4, width = 1, metrics = { "loss" }'
@@ -96,3 +96,17 @@ banded 'metrics = { "psnr:2" }'
 wide psnr,2 7.3
 exits 1 regress mine.lua input_mean=100 output=relu lr_w=10
 has err collapsed
+
+# The files as a spreadsheet saves them: a byte order mark, semicolons, decimal commas and an empty last row.
+banded 'seeds = 6, metrics = { "accuracy", "psnr:2" }'
+dbpc regress mine.lua --update
+dbpc regress mine.lua
+mv out clean
+for file in mine.bands.csv mine.steps.csv; do
+    sed -i -E "s/,/;/g; s/([0-9])\.([0-9])/\1,\2/g; s/'=/=/; s/\$/\r/; 1s/^/\xEF\xBB\xBF/" $file
+    printf ';;;;;;;\r\n' >>$file
+done
+dbpc regress mine.lua
+same clean out
+sed -i '3s/,/./' mine.bands.csv
+refuses "row 3 has" regress mine.lua

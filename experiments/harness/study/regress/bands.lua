@@ -1,7 +1,6 @@
--- The bands that `dbpc regress` checks against: their file, their edges, and whether they can catch anything.
-local check = require "check"
-local csv = require "csv"
-local files = require "native.files"
+-- The bands that `dbpc regress` checks against: their edges, and whether they can catch anything.
+local metrics = require "native.metrics"
+local recorded = require "study.regress.recorded"
 local results = require "store.results"
 local store = require "store.runs"
 local tables = require "tables"
@@ -18,35 +17,26 @@ local bands = {}
 ---@field sd number
 ---@field run string
 
-local COLUMNS = { "scale", "arm", "metric", "layer", "seeds", "mean", "sd", "run" }
-local STANDARD_WIDTH, FEW_SEEDS = 4, 5
+---@type Form
+bands.FORM = {
+  ending = ".bands.csv",
+  columns = { "scale", "arm", "metric", "layer", "seeds", "mean", "sd", "run" },
+  kinds = { metric = "text", layer = "whole?", seeds = "whole", mean = "number", sd = "number", run = "text?" },
+}
+
+local DEFAULT_WIDTH, FEW_SEEDS = 4, 5
 local ROUNDING = 1e-3 -- of the mean: other processors round differently, even where seeds agree
 -- How far a band may go, as a share of the way from its mean to what no learning scores.
 local ACCURACY_REACH, OTHER_REACH = 1 / 3, 1 / 2
-local WITH_FLOORS = { "^accuracy", "psnr", "^ssim", "^correlation" }
 local LUCK = 3 -- sampling errors by which guessing may beat chance
 
----@param path string
----@return Band[]
-function bands.read(path)
-  local rows = files.exists(path) and csv.records(csv.parse(files.read(path), path)) or {}
-  for _, band in ipairs(rows) do
-    for _, key in ipairs { "seeds", "mean", "sd" } do
-      band[key] = tonumber(band[key] or "")
-      if not band[key] or math.abs(band[key]) == math.huge or key == "seeds" and band.seeds < 1 then
-        check.bad_input("%s is damaged: a row has no %s", path, key)
-      end
-    end
-    if not (band.scale and band.arm and band.metric) then check.bad_input("%s is damaged: a row has no name", path) end
-    band.layer = band.layer and math.tointeger(tonumber(band.layer))
-  end
-  return rows
+-- The engine's row for a band's metric. A study's own metric has none.
+local function kind_of(band)
+  return metrics.describe(band.metric) or { floors = {} }
 end
 
----@param path string
----@param rows Band[]
-function bands.write(path, rows)
-  files.write(path, csv.format(COLUMNS, rows))
+local function is_accuracy(kind)
+  return kind.needs_labels and kind.unit == "%" and kind.better == "high"
 end
 
 ---@param band Band|Measure
@@ -71,21 +61,25 @@ function bands.derive(study, arm, measure)
     sd = math.max(sd or 0, sampling_error(arm, estimate.mean))
   end
   return sd and {
-    scale = study.scale, arm = csv.inert(arm.name), metric = measure.metric, layer = measure.layer,
+    scale = study.scale, arm = recorded.name(arm), metric = measure.metric, layer = measure.layer,
     seeds = estimate.count, mean = estimate.mean, sd = sd, run = store.short(arm.runs[1].id),
   }
 end
 
 -- What a network that has learnt nothing scores, and the widest margin that keeps the band clear of it.
 local function floor_of(study, arm, band)
-  if band.metric == "accuracy" or band.metric == "linear_accuracy" or band.metric:find "^accuracy_task%d" then
+  local kind = kind_of(band)
+  if is_accuracy(kind) then
     local chance = store.record(study, arm.runs[1]).chance or 100 / arm.classes
     local lead = band.mean - chance
     return chance, "chance", lead > LUCK * sampling_error(arm, chance) and ACCURACY_REACH * lead or 0
   end
-  local black = band.metric:find "^psnr" and results.estimate(arm, store.measure("test",
-    band.metric:find "^psnr_released" and "psnr_released_black" or "psnr_black")).mean
-  if black then return black, "a black image's score", OTHER_REACH * math.max(0, band.mean - black) end
+  local floor = kind.floor_of and band.metric or kind.floors[1]
+  local score = floor and results.estimate(arm, store.measure("test", floor)).mean
+  if score then
+    local lead = kind.better == "low" and score - band.mean or band.mean - score
+    return score, "the score of " .. metrics.describe(floor).floor_of, OTHER_REACH * math.max(0, lead)
+  end
   return 0, "zero", OTHER_REACH * math.abs(band.mean)
 end
 
@@ -104,7 +98,7 @@ end
 ---@param seeds integer
 ---@return Edges
 function bands.edges(study, arm, band, seeds)
-  local width = study.declaration.bands.width or STANDARD_WIDTH
+  local width = study.declaration.bands.width or DEFAULT_WIDTH
   local margin = math.max(width * band.sd * math.sqrt(1 / band.seeds + 1 / seeds), ROUNDING * math.abs(band.mean))
   local floor, name, allowed = floor_of(study, arm, band)
   return {
@@ -123,6 +117,17 @@ function bands.keenest(list)
   return ranked[1]
 end
 
+---Picks the band of an arm that vouches for its learning, and cuts it off where it no longer would.
+---@param list Edges[]
+---@return Edges
+function bands.anchor(list)
+  local anchor = tables.find(list, function(edges) return edges.band.metric == "accuracy" end) or bands.keenest(list)
+  local mean = anchor.band.mean
+  anchor.low = math.max(anchor.low, mean - anchor.allowed)
+  if kind_of(anchor.band).better == "low" then anchor.high = math.min(anchor.high, mean + anchor.allowed) end
+  return anchor
+end
+
 ---@param edges Edges
 ---@return string? # why a network that has learnt little could pass, and what to do about it
 function bands.weakness(edges)
@@ -131,9 +136,11 @@ function bands.weakness(edges)
     return ("%s is %.4g, which is no better than %s. Train for longer, test on more images, or leave it out"):format(
       bands.name(band), band.mean, edges.floor)
   elseif edges.margin > edges.allowed then
-    return ("the band of %s, %.4g to %.4g, reaches down towards %s, and may go no lower than %.4g. To narrow it, "
+    local rises = kind_of(band).better == "low" and kind_of(band).floors[1]
+    local limit = rises and band.mean + edges.allowed or band.mean - edges.allowed
+    return ("the band of %s, %.4g to %.4g, reaches %s towards %s, and may go no further than %.4g. To narrow it, "
       .. "train until the seeds agree, use more seeds (both `seeds` and `bands.seeds`) or test images, or lower "
-      .. "`bands.width`"):format(bands.name(band), edges.low, edges.high, edges.floor, band.mean - edges.allowed)
+      .. "`bands.width`"):format(bands.name(band), edges.low, edges.high, rises and "up" or "down", edges.floor, limit)
   end
 end
 
@@ -142,10 +149,11 @@ end
 ---@param arm Measured
 ---@param rows Band[] the arm's
 ---@return string? # why those may be the numbers of a network that has learnt nothing
-function bands.idleness(study, arm, rows)
+function bands.unlearnt(study, arm, rows)
   local mean = results.estimate(arm, store.measure("test", "accuracy")).mean
   local function has_floor(band)
-    return tables.find(WITH_FLOORS, function(start) return band.metric:find(start) end)
+    local kind = kind_of(band)
+    return is_accuracy(kind) or kind.reconstruction and kind.better
   end
   if not mean or tables.find(rows, has_floor) then return nil end
   local edges = bands.edges(study, arm, { metric = "accuracy", mean = mean, sd = 0, seeds = 1 }, 1)
