@@ -1,4 +1,4 @@
-# Builds and runs dbpc without root. docs/install.md has the commands, and the one library that this lacks.
+# Builds and runs dbpc without root. docs/install.md has the commands.
 name: dbpc
 channels:
   - conda-forge

@@ -1,7 +1,5 @@
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
-find_library(CSV_LIBRARY csv REQUIRED)
-find_path(CSV_HEADERS csv.h REQUIRED)
 
 # The program carries these files within it, so that a copy of it works from anywhere.
 set(root ${PROJECT_SOURCE_DIR})
@@ -19,9 +17,8 @@ add_custom_command(
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(dbpc_lua STATIC ${sources} embedded_files.c)
-target_include_directories(dbpc_lua PRIVATE ${CSV_HEADERS})
 # Without GSL's own CBLAS, whose names would shadow OpenBLAS's.
 set(libraries ${GSL_LINK_LIBRARIES})
 list(FILTER libraries EXCLUDE REGEX "cblas")
 set_target_properties(PkgConfig::GSL PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")
-target_link_libraries(dbpc_lua PUBLIC dbpc_run PRIVATE PkgConfig::LUA PkgConfig::GSL ${CSV_LIBRARY})
+target_link_libraries(dbpc_lua PUBLIC dbpc_run PRIVATE PkgConfig::LUA PkgConfig::GSL)

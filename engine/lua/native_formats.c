@@ -1,9 +1,9 @@
-/* "native.formats": CSV through libcsv, and JSON through Jansson. */
+/* "native.formats": CSV, and JSON through Jansson. */
 #include "lua/binding.h"
 
 #include "base/cell.h"
+#include "base/csv.h"
 
-#include <csv.h>
 #include <nettle/base64.h>
 #include <stdlib.h>
 
@@ -14,12 +14,12 @@ static int bad_text(lua_State *lua, const char *format, const char *cause) {
 }
 
 /* The stack holds the list of rows, and above it the row being filled. */
-static void add_cell(void *text, size_t size, void *lua) {
+static void add_cell(const char *text, size_t size, void *lua) {
     lua_pushlstring(lua, text, size);
     lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
 }
 
-static void end_row(int terminator, void *lua) {
+static void end_row(char terminator, void *lua) {
     (void)terminator;
     const int width = (int)lua_rawlen(lua, -1);
     lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
@@ -32,11 +32,7 @@ static int parse_csv(lua_State *lua) {
     const char *text = luaL_checklstring(lua, 1, &size);
     lua_newtable(lua);
     lua_newtable(lua);
-    struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    const bool whole = csv_parse(&parser, text, size, add_cell, end_row, lua) == size &&
-                       csv_fini(&parser, add_cell, end_row, lua) == 0;
-    csv_free(&parser);
+    const bool whole = csv_split_whole((CsvSplitter){',', add_cell, end_row, lua}, text, size);
     lua_pop(lua, 1);
     return whole ? 1 : bad_text(lua, "CSV", "a quote is out of place");
 }

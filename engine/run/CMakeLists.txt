@@ -1,4 +1,3 @@
-find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 
 execute_process(COMMAND git describe --always --abbrev=12 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
@@ -11,4 +10,4 @@ set_source_files_properties(feed.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(dbpc_run STATIC ${sources})
-target_link_libraries(dbpc_run PUBLIC dbpc_learn dbpc_data PRIVATE ${CSV_LIBRARY} PkgConfig::OPENBLAS)
+target_link_libraries(dbpc_run PUBLIC dbpc_learn dbpc_data PRIVATE PkgConfig::OPENBLAS)

@@ -1,9 +1,9 @@
 #include "run/metrics.h"
 
+#include "base/csv.h"
 #include "base/files.h"
 #include "base/memory.h"
 
-#include <csv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,15 +62,14 @@ typedef struct {
     int cell_count, line, bad_line;
 } Reader;
 
-static void take_cell(void *text, size_t size, void *context) {
+static void take_cell(const char *text, size_t size, void *context) {
     Reader *reader = context;
     if (reader->cell_count < COLUMNS)
-        snprintf(reader->cells[reader->cell_count], sizeof reader->cells[0], "%.*s", (int)size,
-                 size ? (char *)text : "");
+        snprintf(reader->cells[reader->cell_count], sizeof reader->cells[0], "%.*s", (int)size, text);
     reader->cell_count++;
 }
 
-static void take_row(int ending, void *context) {
+static void take_row(char ending, void *context) {
     (void)ending;
     Reader *reader = context;
     Split split = 0;
@@ -97,10 +96,7 @@ bool metrics_parse(Metrics *metrics, const char *text, Error *error) {
     if (size == 0 || text[size - 1] != '\n')
         return bad_input(error, "the metrics are cut short");
     Reader reader = {.metrics = metrics};
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    csv_parse(&parser, text, size, take_cell, take_row, &reader);
-    csv_free(&parser);
+    csv_split_whole((CsvSplitter){',', take_cell, take_row, &reader}, text, size);
     return !reader.bad_line || bad_input(error, "line %d of the metrics is damaged", reader.bad_line);
 }
 

@@ -1,6 +1,7 @@
 #include "data/formats/rows.h"
 
-#include <csv.h>
+#include "base/csv.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
@@ -49,9 +50,8 @@ static bool parse_number(const char *text, size_t length, double *number) {
     return end == copy + length;
 }
 
-static void on_cell(void *bytes, size_t size, void *context) {
+static void on_cell(const char *text, size_t size, void *context) {
     Splitter *splitter = context;
-    const char *text = bytes;
     for (; size > 0 && (unsigned char)*text <= ' '; size--)
         text++;
     while (size > 0 && (unsigned char)text[size - 1] <= ' ')
@@ -77,7 +77,7 @@ static void on_cell(void *bytes, size_t size, void *context) {
     splitter->filled = size > 0 ? splitter->count : splitter->filled;
 }
 
-static void on_row(int ending, void *context) {
+static void on_row(char ending, void *context) {
     Splitter *splitter = context;
     if (!splitter->failed && splitter->filled > 0)
         splitter->failed = !placed(
@@ -90,14 +90,14 @@ static void on_row(int ending, void *context) {
 }
 
 /* The commonest, weighted so that decimal commas and padding lose to what separates them. */
-static unsigned char choose_separator(const char *text, size_t size) {
+static char choose_separator(const char *text, size_t size) {
     static const uint8_t symbols[] = ",;\t| ", weights[] = {4, 8, 8, 8, 1};
     size_t counts[256] = {0}, best = 0;
     for (size_t i = 1; i < size; i++)
         counts[(unsigned char)text[i]] += text[i - 1] != ' ' || text[i] != ' ';
     for (size_t i = 1; i < COUNT_OF(weights); i++)
         best = counts[symbols[i]] * weights[i] > counts[symbols[best]] * weights[best] ? i : best;
-    return symbols[best];
+    return (char)symbols[best];
 }
 
 /* In UTF-8. */
@@ -122,18 +122,20 @@ static bool next_block(Splitter *splitter, bool first, char **text, size_t *size
     return true;
 }
 
-static bool split_blocks(Splitter *splitter, struct csv_parser *parser, Error *error) {
+static bool split_blocks(Splitter *splitter, CsvSplitter *csv, Error *error) {
     char *text;
     for (size_t total = 0, size;
          !splitter->failed && next_block(splitter, total == 0, &text, &size, error);) {
-        if (size == 0)
-            return csv_fini(parser, on_cell, on_row, splitter) == 0 && !splitter->failed;
+        if (size == 0) {
+            csv_finish(csv);
+            return !splitter->failed;
+        }
         if (total == 0)
-            csv_set_delim(parser, choose_separator(text, size));
+            csv->separator = choose_separator(text, size);
         if ((total += size) > (size_t)LARGEST_FILE)
             return bad_input(error, "it holds more than the limit of %lld bytes", LARGEST_FILE);
-        const size_t parsed = csv_parse(parser, text, size, on_cell, on_row, splitter);
-        if (!splitter->failed && (parsed != size || csv_get_buffer_size(parser) > 2 * LONGEST_CELL))
+        csv_split(csv, text, size);
+        if (!splitter->failed && csv->capacity > 4 * LONGEST_CELL)
             return bad_input(error, "line %ld: a cell is past the limit of %d bytes; is a quote left open?",
                              splitter->line, LONGEST_CELL);
     }
@@ -148,10 +150,9 @@ bool rows_read(const char *path, RowFunction take, void *context, Error *error) 
     Splitter splitter = {&source, .take = take, .context = context, .error = error, .line = 1};
     splitter.room = source.packed || source.size > LONGEST_ROW / 4 ? LONGEST_ROW : 2 * source.size + 2;
     splitter.text = splitter.text_end = reallocate(NULL, splitter.room, 1);
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    const bool read = split_blocks(&splitter, &parser, error);
-    csv_free(&parser);
+    CsvSplitter csv = {',', on_cell, on_row, &splitter, .reports_empty_rows = true};
+    const bool read = split_blocks(&splitter, &csv, error);
+    csv_release(&csv);
     if (splitter.wide)
         iconv_close(splitter.converter);
     free(splitter.cells);
