@@ -15,12 +15,11 @@ typedef struct {
     int layer;       /* or 0 */
 } Request;
 
-static void drop_what_needs_labels(Metrics *metrics) {
-    int kept = 0;
-    for (const Metric *row = metrics->rows; row < metrics->rows + metrics->count; row++)
-        if (!metric_find(row->name, NULL)->needs_labels)
-            metrics->rows[kept++] = *row;
-    metrics->count = kept;
+/* Without labels, those that need them mean nothing. */
+static void keep_meaningful(const Evaluation *evaluation, const Metrics *measured, Metrics *kept) {
+    for (const Metric *row = measured->rows; row < measured->rows + measured->count; row++)
+        if (evaluation->labelled || !metric_find(row->name, NULL)->needs_labels)
+            metrics_add(kept, row->epoch, row->split, row->name, row->layer, row->value);
 }
 
 static Path layer_folder(Request request) {
@@ -43,13 +42,12 @@ static bool write_pictures(Run *run, Request request, Error *error) {
 }
 
 static bool report(const Evaluation *evaluation, Run *run, Metrics *metrics, Request request, Error *error) {
-    run_measure(run, SPLIT_VALIDATION, metrics);
-    const int before = metrics->count, count = run_images(run, SPLIT_TEST);
-    run_measure(run, SPLIT_TEST, metrics);
-    if (metrics->count == before)
+    const int count = run_images(run, SPLIT_TEST);
+    if (!run_epoch(run, NULL, NULL, error))
+        return false;
+    if (run_outcome(run) == OUTCOME_DIVERGED)
         return failure(error, "the network's output explodes on these images");
-    if (!evaluation->labelled)
-        drop_what_needs_labels(metrics);
+    keep_meaningful(evaluation, run_metrics(run), metrics);
     /* The metrics come first, since they show whose folder it is. */
     if (request.out && !(folder_create(request.out, error) &&
                          metrics_write(metrics, "epoch", path_join(request.out, "metrics.csv").text, error) &&
@@ -112,6 +110,36 @@ static bool parse_request(const Arguments *arguments, Request *request, Error *e
                : !request->layer || bad_input(error, "say where the reconstructions go: --out FOLDER");
 }
 
+static bool names_a_study(const char *word) {
+    const char *ending = strrchr(word, '.');
+    return ending && strcmp(ending, ".lua") == 0 && !path_exists(path_join(word, "run.json").text);
+}
+
+/* {"folder": ...}. For a study, the keys that choose its runs leave `overrides`, and the arm's condition
+ * joins. */
+static json_t *find_run(const Arguments *arguments, json_t *overrides, Error *error) {
+    static const char *const study_keys[] = {"scale", "seeds"}, *const study_options[] = {"arm", "seed",
+                                                                                          "results"};
+    const char *word = argument_word(arguments, 0);
+    if (!names_a_study(word)) {
+        for (size_t i = 0; i < COUNT_OF(study_options); i++)
+            if (argument_option(arguments, study_options[i])) {
+                bad_input(error, "--%s goes with a study's file, and %s is none", study_options[i], word);
+                return NULL;
+            }
+        return json_pack("{so}", "folder", json_string_nocheck(word));
+    }
+    json_auto_t *words = json_pack("[o]", json_string_nocheck(word)), *chosen = json_object();
+    for (size_t i = 0; i < COUNT_OF(study_keys); i++) {
+        json_object_set(chosen, study_keys[i], json_object_get(overrides, study_keys[i]));
+        json_object_del(overrides, study_keys[i]);
+    }
+    const Arguments request = {words, chosen, .options = arguments->options};
+    json_t *found = arguments_to_script(&request, "study.commands", "run_of_arm", error);
+    json_object_update_missing(overrides, json_object_get(found, "test"));
+    return found;
+}
+
 static bool evaluate_from_arguments(const Arguments *arguments, Error *error) {
     json_auto_t *overrides = json_copy(arguments->settings);
     if (argument_word(arguments, 1) && json_object_get(overrides, "data"))
@@ -121,9 +149,12 @@ static bool evaluate_from_arguments(const Arguments *arguments, Error *error) {
     Request request;
     if (!parse_request(arguments, &request, error))
         return false;
+    json_auto_t *found = find_run(arguments, overrides, error);
+    if (!found)
+        return false;
     Evaluation evaluation;
     const bool done =
-        evaluation_prepare(argument_word(arguments, 0), overrides, arguments->places, &evaluation, error) &&
+        evaluation_prepare(setting_text(found, "folder"), overrides, arguments->places, &evaluation, error) &&
         evaluate(&evaluation, request, error);
     evaluation_free(&evaluation);
     return done;
@@ -132,11 +163,14 @@ static bool evaluate_from_arguments(const Arguments *arguments, Error *error) {
 static const Option eval_options[] = {
     {"out", "FOLDER", "write metrics.csv, predictions.csv and pictures there"},
     {"layer", "N", "also write each image's reconstruction from layer N, as FOLDER/layerN/1.png, ..."},
+    {"arm", "NAME", "for a study: the arm, if it has several; * stands for any text"},
+    {"seed", "N", "for a study: the arm's run with that seed (default: its first)"},
+    {"results", "DIR", "for a study: where its runs are stored (default: results)"},
     {0}};
 
 const Command eval_command = {
     .name = "eval",
-    .usage = "DIR [PATH] [key=value ...] [--out FOLDER] [--layer N]",
+    .usage = "DIR|STUDY.lua [PATH] [key=value ...] [--arm NAME] [--out FOLDER] [--layer N]",
     .summary = "Measure, classify and reconstruct with a run's weights, on its own data or on PATH.",
     .options = eval_options,
     .least_words = 1,

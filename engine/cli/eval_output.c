@@ -32,13 +32,20 @@ static void print_classes(const Evaluation *evaluation, const Run *run, const in
     putchar('\n');
 }
 
-static bool write_classes(const Evaluation *evaluation, const Run *run, const int *labels, const int *classes,
+static bool write_classes(const Evaluation *evaluation, Run *run, const int *labels, const int *classes,
                           const char *path, Error *error) {
+    const int count = run_images(run, SPLIT_TEST), L = run_layers(run);
+    const size_t outputs = shape_size(run_shape(run, L));
+    auto_free float *scores = allocate(count * outputs, sizeof(float));
     AtomicFile file;
-    if (!atomic_open(&file, path, error))
+    if (!run_inspect(run, &(Inspection){SPLIT_TEST, count, .layer = L}, scores, error) ||
+        !atomic_open(&file, path, error))
         return false;
-    fputs("image,label,predicted,name,file\n", file.stream);
-    for (int i = 0; i < run_images(run, SPLIT_TEST); i++) {
+    fputs("image,label,predicted,name,file", file.stream);
+    for (size_t unit = 0; unit < outputs; unit++)
+        fprintf(file.stream, ",score%zu", unit);
+    fputc('\n', file.stream);
+    for (int i = 0; i < count; i++) {
         const int image = run_image_index(run, SPLIT_TEST, i);
         fprintf(file.stream, "%d,", image + 1);
         if (evaluation->labelled)
@@ -47,6 +54,8 @@ static bool write_classes(const Evaluation *evaluation, const Run *run, const in
         cell_write(file.stream, text_at(evaluation->class_names, classes[i]));
         fputc(',', file.stream);
         cell_write(file.stream, text_at(evaluation->data.test.paths, image));
+        for (size_t unit = 0; unit < outputs; unit++)
+            fprintf(file.stream, ",%.9g", scores[i * outputs + unit]);
         fputc('\n', file.stream);
     }
     return atomic_commit(&file, error);

@@ -2,6 +2,7 @@
 #include "lua/script_run.h"
 
 #include "lua/progress.h"
+#include "run/own_data.h"
 
 #include <math.h>
 
@@ -105,11 +106,10 @@ static int metric(lua_State *lua) {
     const int layer = (int)luaL_optinteger(lua, 4, 0);
     Run *run = check_run(lua);
     Error error = {0};
-    /* A run of no epochs is measured by its only one. */
-    if (setting_integer(run_settings(run), "epochs") == 0 && !run_epoch(run, NULL, NULL, &error))
-        return raise_error(lua, &error);
-    const double value = metrics_last(run_metrics(run), split, name, layer);
-    if (isnan(value))
+    double value;
+    if (!run_metric(run, split, name, layer, &value, &error))
+        return luaL_error(lua, "%s", error.message);
+    if (isnan(value) && !check_script_run(lua)->lent) /* a study's metric then has no value either */
         return luaL_error(lua, "the run has not measured '%s' %s on the %s split", name,
                           layer ? lua_pushfstring(lua, "of layer %d", layer) : "without a layer",
                           split_names[split]);
@@ -164,11 +164,13 @@ ScriptRun *push_script_run(lua_State *lua) {
     return self;
 }
 
-static void push_opened(lua_State *lua, const json_t *settings) {
+/* `stored` is the folder of the run whose own data this is, or NULL. */
+static void push_opened(lua_State *lua, json_t *settings, const char *stored) {
     lua_gc(lua, LUA_GCCOLLECT); /* it cannot see how large the runs are that a loop has left behind */
     ScriptRun *self = push_script_run(lua);
     Error error = {0};
-    if (!dataset_load(settings, &self->data, &error))
+    if (!(stored ? own_data_load(stored, settings, &self->data, &error)
+                 : dataset_load(settings, &self->data, &error)))
         raise_error(lua, &error);
     self->run = run_open(settings, &self->data, NULL, &error);
     if (!self->run) {
@@ -179,7 +181,7 @@ static void push_opened(lua_State *lua, const json_t *settings) {
 
 /* create(given) -> a run that stores nothing */
 static int create(lua_State *lua) {
-    push_opened(lua, check_settings(lua, 1, NULL));
+    push_opened(lua, check_settings(lua, 1, NULL), NULL);
     return 1;
 }
 
@@ -187,10 +189,11 @@ static int create(lua_State *lua) {
 static int open_stored(lua_State *lua) {
     Error error = {0};
     const char *folder = luaL_checkstring(lua, 1);
-    const json_t *settings = keep_json(lua, run_stored_settings(folder, check_json(lua, 2), NULL, &error));
+    const json_t *changes = check_json(lua, 2);
+    json_t *settings = keep_json(lua, run_stored_settings(folder, changes, NULL, &error));
     if (!settings)
         return raise_error(lua, &error);
-    push_opened(lua, settings);
+    push_opened(lua, settings, json_object_get(changes, "data") ? NULL : folder);
     return 1;
 }
 

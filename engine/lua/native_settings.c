@@ -3,6 +3,7 @@
 
 #include "base/spelling.h"
 #include "learn/rule.h"
+#include "run/class_names.h"
 #include "run/config.h"
 #include "run/description.h"
 
@@ -179,12 +180,16 @@ static int plan(lua_State *lua) {
     return 1;
 }
 
-/* products(given, inputs) -> what the run will store, as config_products gives it */
+/* products(given, inputs) -> what the run will store, as config_products gives it, and its `class_names` */
 static int products(lua_State *lua) {
     const json_t *settings = check_settings(lua, 1, NULL);
     RunPlan run;
-    plan_on_inputs(lua, settings, &run);
-    push_json(lua, keep_json(lua, config_products(settings, &run)));
+    const HeldData *held = plan_on_inputs(lua, settings, &run);
+    json_t *stored = keep_json(lua, config_products(settings, &run));
+    json_t *names = output_names(settings, held->data.class_names);
+    if (names)
+        json_object_set_new(stored, "class_names", names);
+    push_json(lua, stored);
     return 1;
 }
 

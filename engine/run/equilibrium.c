@@ -24,7 +24,7 @@ void probe_equilibrium(Run *run) {
     const int iterations[] = {
         own, (int)fmin(fmax(LONGER * own, LEAST_ITERATIONS), fmax(MOST_ITERATIONS, 2 * own))};
     Gradient gradients[2];
-    if (!gradients_after(run, iterations, 2, WHOLE_GRADIENT, gradients))
+    if (own == 0 || !gradients_after(run, iterations, 2, WHOLE_GRADIENT, gradients))
         return;
     const Network *network = &run->learner.network;
     for (int link = 1; link < run->plan.layers; link++) {

@@ -18,6 +18,9 @@ enum { MAP_FEATURES = 2048, MOST_FEATURES = 8192, CHUNK = 512 };
 /* Times the features' mean variance, so that a layer's scale does not matter. */
 static const float RIDGE = 1e-2F;
 
+/* Layers are fitted a few at a time, so that a deep network needs no more memory than a shallow one. */
+static const size_t GROUP_BYTES = (size_t)64 << 20;
+
 typedef struct {
     Shape shape, pooled;
     int side, size;
@@ -34,6 +37,7 @@ typedef struct {
     Split split;
     const int *positions;
     int outputs;
+    int lowest, highest; /* the layers that are being fitted */
 } Probing;
 
 static Reader plan_reader(Shape shape) {
@@ -45,6 +49,21 @@ static Reader plan_reader(Shape shape) {
     }
     reader.size = (int)shape_size(reader.pooled) + 1;
     return reader;
+}
+
+static size_t bytes_of(Reader reader, int outputs) {
+    return ((size_t)CHUNK + 1 + reader.size + outputs) * reader.size * sizeof(float);
+}
+
+double linear_probe_bytes(const Learner *learner, const RunPlan *plan) {
+    double all = 0, largest = 0;
+    for (int l = 1; setting_integer(learner->settings, "linear_probe") > 0 && l <= plan->layers; l++) {
+        const Shape shape = l == 1 ? plan->image : learner->network.architecture.shapes[l];
+        const double bytes = (double)bytes_of(plan_reader(shape), plan->classes);
+        all += bytes;
+        largest = fmax(largest, bytes);
+    }
+    return fmax(largest, fmin(all, (double)GROUP_BYTES));
 }
 
 bool linear_probe_check(const Learner *learner, const RunPlan *plan, Error *error) {
@@ -78,7 +97,7 @@ static void gather_slice(void *context, const Slice *slice) {
     float *values = host_of(run, lane);
     feed_measured(run, lane, job->split, job->positions);
     learner_readout(lane);
-    for (int l = 1; l <= run->plan.layers; l++) {
+    for (int l = job->lowest; l <= job->highest; l++) {
         const Reader *reader = &job->readers[l];
         tensor_read(slice, l == 1 ? lane->image : lane->y[l], values);
         for (int n = 0; n < slice->samples; n++)
@@ -89,7 +108,7 @@ static void gather_slice(void *context, const Slice *slice) {
 
 static void gather(Probing *job, int count, bool first) {
     for_images(job->run, count, gather_slice, job);
-    for (Reader *reader = job->readers + 1; reader <= job->readers + job->run->plan.layers; reader++) {
+    for (Reader *reader = job->readers + job->lowest; reader <= job->readers + job->highest; reader++) {
         const int size = reader->size;
         for (int n = 0; first && n < count; n++)
             cblas_saxpy(size, 1 / (float)count, reader->chunk + (size_t)n * size, 1, reader->centre, 1);
@@ -146,7 +165,7 @@ static void go_through(Probing *job, Split split, const int *positions, int coun
         const int taken = count - first < CHUNK ? count - first : CHUNK;
         job->positions = positions + first;
         gather(job, taken, split == SPLIT_TRAIN && first == 0);
-        for (int l = 1; l <= job->run->plan.layers; l++)
+        for (int l = job->lowest; l <= job->highest; l++)
             (split == SPLIT_TRAIN ? accumulate : score)(job, &job->readers[l], taken);
     }
 }
@@ -157,7 +176,7 @@ static void add_rows(Probing *job, Split split, Metrics *metrics) {
     for (int i = 0; i < count; i++)
         positions[i] = i;
     go_through(job, split, positions, count);
-    for (int l = 1; count > 0 && l <= job->run->plan.layers; l++) {
+    for (int l = job->lowest; count > 0 && l <= job->highest; l++) {
         Reader *reader = &job->readers[l];
         if (isfinite(reader->weights[0]))
             metrics_add(metrics, job->run->epochs_done, split, "linear_accuracy", l,
@@ -167,29 +186,40 @@ static void add_rows(Probing *job, Split split, Metrics *metrics) {
     free(positions);
 }
 
-void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metrics) {
-    const long long asked = setting_integer(run->settings, "linear_probe");
-    const int L = run->plan.layers;
-    if (asked == 0 || run_images(run, first_split) + run_images(run, last_split) == 0)
-        return;
-    Probing job = {run, allocate(L + 1, sizeof(Reader)), .outputs = label_count(run)};
-    Arena *arena = arena_create();
-    for (int l = 1; l <= L; l++) {
-        Reader *reader = &job.readers[l];
-        *reader = plan_reader(run_shape(run, l));
+/* Makes room for the next layers, as many as fit together. */
+static void choose_group(Probing *job, Arena *arena) {
+    size_t bytes = 0;
+    job->lowest = job->highest + 1;
+    for (int l = job->lowest; l <= job->run->plan.layers; job->highest = l++) {
+        Reader *reader = &job->readers[l];
+        *reader = plan_reader(run_shape(job->run, l));
+        bytes += bytes_of(*reader, job->outputs);
+        if (l > job->lowest && bytes > GROUP_BYTES)
+            return;
         const size_t row = reader->size * sizeof(float);
         reader->chunk = arena_allocate(arena, CHUNK * row);
         reader->centre = arena_allocate(arena, row);
         reader->squares = arena_allocate(arena, reader->size * row);
-        reader->weights = arena_allocate(arena, job.outputs * row);
+        reader->weights = arena_allocate(arena, job->outputs * row);
     }
-    go_through(&job, SPLIT_TRAIN, run->fixed_order,
-               asked < run->plan.train_images ? (int)asked : run->plan.train_images);
-    for (int l = 1; l <= L; l++)
-        solve(&job.readers[l], job.outputs);
-    for (Split split = first_split; split <= last_split; split++)
-        add_rows(&job, split, metrics);
-    arena_destroy(arena);
+}
+
+void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metrics) {
+    const long long asked = setting_integer(run->settings, "linear_probe");
+    if (asked == 0)
+        return;
+    const int images = asked < run->plan.train_images ? (int)asked : run->plan.train_images;
+    Probing job = {run, allocate(run->plan.layers + 1, sizeof(Reader)), .outputs = label_count(run)};
+    while (job.highest < run->plan.layers) {
+        Arena *arena = arena_create();
+        choose_group(&job, arena);
+        go_through(&job, SPLIT_TRAIN, run->fixed_order, images);
+        for (int l = job.lowest; l <= job.highest; l++)
+            solve(&job.readers[l], job.outputs);
+        for (Split split = first_split; split <= last_split; split++)
+            add_rows(&job, split, metrics);
+        arena_destroy(arena);
+    }
     free(job.readers);
 }
 

@@ -127,13 +127,9 @@ bool measuring_plan(const Learner *learner, const Dataset *data, RunPlan *plan, 
                              "skip = test leaves nothing to measure; hold images out with validation = N");
         plan->test_images = 0;
     }
+    plan->bytes = linear_probe_bytes(learner, plan);
     return probes_check(learner, error) && inference_check(learner, error) &&
            linear_probe_check(learner, plan, error);
-}
-
-void run_measure(Run *run, Split split, Metrics *metrics) {
-    if (measure(run, split, 0, metrics) != OUTCOME_DIVERGED)
-        linear_probe(run, split, split, metrics);
 }
 
 double measure_training_loss(Run *run) {

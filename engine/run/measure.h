@@ -42,5 +42,8 @@ void read_reconstructions(const Readings *readings, Lane *lane); /* after the re
 double mean_iterations(const Settled *settled, int count);
 double percent_unconverged(const Settled *settled, int count);
 
+/* linear_probe.c: the most that it allocates. */
+double linear_probe_bytes(const Learner *learner, const RunPlan *plan);
+
 /* generation.c */
 void read_generated(Readings *readings);

@@ -17,7 +17,7 @@ static bool check_memory(Learner *learner, RunPlan *plan, Error *error) {
     double needed;
     if (!learner_count_bytes(learner, images > 0 && images < batch ? images : (int)batch, &needed, error))
         return false;
-    plan->bytes = needed;
+    plan->bytes = needed += plan->bytes; /* so far, what measuring takes */
     const double available = (double)machine_memory();
     return needed <= available || bad_input(error,
                                             "this network needs about %.1f GB of memory, and %.1f GB are "

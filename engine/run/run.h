@@ -52,9 +52,9 @@ int run_images(const Run *run, Split split);
 /* Where the data set has a split's image. Both count from 0. */
 int run_image_index(const Run *run, Split split, int position);
 
-/* Measures the current weights on every image of the validation or test split, and appends the rows. None if
- * the network's output has exploded. */
-void run_measure(Run *run, Split split, Metrics *metrics);
+/* The latest value, or NaN if there is none yet. A run of no epochs is measured first. Refuses a metric that
+ * the run never has. */
+bool run_metric(Run *run, Split split, const char *name, int layer, double *value, Error *error);
 
 /* For the first `count` images. Either may be NULL. A guess is -1 where the output is not finite. */
 void run_classes(Run *run, Split split, int count, int *labels, int *guesses);

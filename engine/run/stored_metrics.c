@@ -15,17 +15,10 @@ static Path beside(const char *path, const char *ending) {
 
 bool run_store_condition(Run *run, const char *path, Error *error) {
     const Path prefix = beside(path, "");
-    Metrics metrics = {0};
-    for (Split split = SPLIT_VALIDATION; split < SPLIT_COUNT; split++) {
-        const int before = metrics.count;
-        if (run_images(run, split) == 0)
-            continue;
-        run_measure(run, split, &metrics);
-        if (metrics.count == before) { /* a file without rows says that inference diverged */
-            metrics.count = 0;
-            break;
-        }
-    }
+    if (!run_epoch(run, NULL, NULL, error))
+        return false;
+    /* A file without rows says that inference diverged. */
+    const Metrics metrics = run->outcome == OUTCOME_DIVERGED ? (Metrics){0} : run->metrics;
     json_auto_t *record = json_pack("{si si so}", "format", RUN_FORMAT, "metric_rows", metrics.count,
                                     "settings", json_copy(run->settings));
     json_object_del(json_object_get(record, "settings"), "init_from"); /* the weights beside it */
@@ -33,7 +26,6 @@ bool run_store_condition(Run *run, const char *path, Error *error) {
         (metrics.count == 0 ||
          (pictures_write(run, prefix.text, error) && confusion_write(run, prefix.text, error))) &&
         json_write(record, beside(path, "json").text, error) && metrics_write(&metrics, "epoch", path, error);
-    metrics_free(&metrics);
     return written;
 }
 

@@ -51,7 +51,7 @@ grep -q '^20 test images' out
 # Here top is the only class, and so would be number 0; the network knows it as 1.
 bars 6 top >tops.csv
 dbpc eval run tops.csv --out tops --layer 2
-[[ $(metric tops accuracy) == 100 && $(tail -1 tops/predictions.csv) == 6,1,1,top, ]]
+[[ $(metric tops accuracy) == 100 && $(tail -1 tops/predictions.csv) == 6,1,1,top,,* ]]
 
 # So it does with a mark that cannot be seen. A linear probe belongs to the run's own images.
 sed $'s/^top/top\xc2\xa0/' tops.csv >marked.csv

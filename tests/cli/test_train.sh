@@ -81,7 +81,7 @@ has err settle_limit
     for _ in 1 2 3 4 5 6; do echo "=1+1,255,0,0,0"; done
     for _ in 1 2 3 4 5 6; do echo "plain,0,0,0,255"; done
 } >named.csv
-cp named.csv more.csv
+{ cat named.csv && echo "plain,0,0,0,250"; } >more.csv
 dbpc train tiny.lua data=named.csv layers=fc2 epochs=30 --out named
 dbpc eval named more.csv test_limit=2 --out names
 equal "$(cell names/predictions.csv name image=1)" "'=1+1"

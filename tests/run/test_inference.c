@@ -156,15 +156,12 @@ static void a_linear_probe_reads_what_a_layer_holds(void **state) {
         commonest += ++counts[seen.train.labels[i]] > commonest;
     for (int gain = 0; gain < 2; gain++) {
         Error error;
-        Metrics metrics = {0};
         json_auto_t *settings =
-            tiny_settings(settings_from("layers=conv16 fc10; linear_probe=99; init_gain=%d", gain));
+            tiny_settings(settings_from("layers=conv16 fc10; epochs=0; linear_probe=99; init_gain=%d", gain));
         Run *run = run_open(settings, &seen, NULL, &error);
-        run_measure(run, SPLIT_TEST, &metrics);
-        assert_close(metrics_last(&metrics, SPLIT_TEST, "linear_accuracy", 1), 100, 0);
-        assert_close(metrics_last(&metrics, SPLIT_TEST, "linear_accuracy", 2),
-                     gain ? 100 : 100.0 * commonest / IMAGES, 1e-9);
-        metrics_free(&metrics);
+        assert_true(run_epoch(run, NULL, NULL, &error));
+        assert_close(figure(run, "linear_accuracy", 1), 100, 0);
+        assert_close(figure(run, "linear_accuracy", 2), gain ? 100 : 100.0 * commonest / IMAGES, 1e-9);
         run_close(run);
     }
 }

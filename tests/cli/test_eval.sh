@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# dbpc eval repeats a run's final values, and never scores it on the images that trained it.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+# repeats SETTINGS...: each value that eval gives is the run's last, and it leaves out none but best_epoch.
+repeats() {
+    rm -rf run seen
+    dbpc train tiny.lua epochs=3 "$@" --out run
+    dbpc eval run --out seen
+    last() { awk -F, '$2 != "train" && $3 != "best_epoch" { last[$2 " " $3 " " $4] = $5 }
+                      END { for (key in last) print key, last[key] }' "$1/metrics.csv" | sort; }
+    diff <(last run) <(last seen) || fail "eval differs under $*"
+}
+repeats validation=6 linear_probe=12 noise=0.1 missing=0.2 fill=neighbours reconstruct_limit=5
+repeats readout=settle lambda_b=0.2 predictions=live "lr_y={{0.1},{0.2},{0.05}}" "iterations={{2},{3},{5}}"
+repeats rule=pc "layers=conv4 norm drop0.2 fc10" validation=6 label_noise=0.3 test_limit=12
+repeats tasks="0-4 5-9" task_outputs=shared generate=feedback epochs=2
+
+# The outputs are those from which the class was chosen.
+largest() { awk -F, 'NR > 1 { best = 6; for (i = 7; i <= NF; i++) if ($i > $best) best = i; print best - 6 }' "$1"; }
+has seen/predictions.csv file,score0,score1,
+equal "$(largest seen/predictions.csv)" "$(cell seen/predictions.csv predicted)"
+equal "$(awk -F, 'NR > 1 && $4 != $3 "/" $3 + 5' seen/predictions.csv)" ""
+
+easy_data
+cp easy/train.csv all.csv
+dbpc train easy.lua data=all.csv validation=20 --out drawn
+cp all.csv copy.csv
+dbpc eval drawn copy.csv
+has out "24 test images"
+dbpc eval drawn data_invert=true
+refuses data_seed eval drawn data_seed=2
+refuses "held out 20" eval drawn validation=40
+head -4 easy/test.csv >>all.csv
+refuses "has changed since the run" eval drawn
+echo 'open("drawn")' >opens.lua
+refuses "has changed since the run" run opens.lua
+
+# Test images in a file of their own stay test images.
+dbpc train easy.lua validation=20 --out declared
+head -4 easy/test.csv >>easy/train.csv
+dbpc eval declared --out grown
+has err "validation images are lost"
+lacks grown/metrics.csv validation
+equal "$(cell grown/metrics.csv value metric=accuracy)" \
+    "$(cell declared/metrics.csv value metric=accuracy split=test epoch=4)"
+
+# A study's metric may build on one that only the last epoch has, and its arms are measured by name.
+write_study sweep 'seeds = 2, arms = grid { lr_w = { 0.01, 0.03 } }, test = grid { noise = { 0.5 } },
+    metrics = { probed = function(run) return run:metric(run:split(), "linear_accuracy", 2) end }'
+refuses "not trained yet" eval sweep.lua --arm "lr_w=0.01"
+dbpc run sweep.lua linear_probe=20 --jobs 1
+is_of() { equal "$(cell seen/metrics.csv value metric=loss | xargs printf %.5f)" \
+    "$(cell results/sweep/runs.csv value metric=loss split=test "arm=$1" "seed=$2" | xargs printf %.5f)"; }
+dbpc eval sweep.lua --arm "lr_w=0.03" --seed 2 --out seen
+is_of "lr_w=0.03, tested: noise=0.5" 2
+refuses "lr_w=0.01" eval sweep.lua
+refuses "study" eval declared --arm "lr_w=0.01"
