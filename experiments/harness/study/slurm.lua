@@ -17,8 +17,9 @@ local SCRIPT_START = "#!/bin/sh\nexport OPENBLAS_NUM_THREADS=1\nexec "
 
 ---@class Submission
 ---@field train string[] options for sbatch
----@field report string[]
----@field names_gpus boolean whether `train` asks for any
+---@field parsed SbatchOption[] the same
+---@field report string[] the user's options for the report job
+---@field gpus string[] the user's options that ask for GPUs
 ---@field throttle integer?
 ---@field tasks integer?
 
@@ -35,10 +36,7 @@ function slurm.read_options(options)
     check.bad_input "dbpc makes the array itself; --throttle N limits its running tasks, and --tasks N its size"
   end
   return {
-    train = words, report = tables.append(sbatch.for_report(parsed), sbatch.words(options["sbatch-report"])),
-    names_gpus = tables.find(parsed, function(option)
-      return option.name:find "^gpus" or option.name == "gres" and option.value:find "gpu"
-    end) ~= nil,
+    train = words, parsed = parsed, report = sbatch.words(options["sbatch-report"]), gpus = sbatch.gpus_asked(parsed),
     throttle = opening.whole_number("--throttle", options.throttle, MOST_TASKS),
     tasks = opening.whole_number("--tasks", options.tasks, MOST_TASKS),
   }
@@ -57,7 +55,7 @@ local function command_line(study, request, command)
 end
 
 -- With exec, the signal at the time limit reaches the program, which then writes a checkpoint.
-local function submit(study, job, command, options)
+local function submit(study, job, command, options, anywhere)
   local folder = study.home .. "/slurm"
   local script = ("%s/%s.sh"):format(folder, job)
   while files.exists(script) and files.read(script):sub(1, #SCRIPT_START) ~= SCRIPT_START do
@@ -65,8 +63,19 @@ local function submit(study, job, command, options)
   end
   files.write(script, SCRIPT_START .. command .. "\n")
   local log = ("%s/%s-%s.log"):format(folder:gsub("%%", "%%%%"), job, job == "train" and "%A_%a" or "%j")
-  local standard = { "--job-name=dbpc-" .. study.name, "--requeue", "--open-mode=append", "--output=" .. log }
-  return sbatch.submit(tables.append(standard, options), assert(files.absolute(script)))
+  local usual = { "--job-name=dbpc-" .. study.name, "--requeue", "--open-mode=append", "--output=" .. log }
+  return sbatch.submit(tables.append(usual, options), assert(files.absolute(script)), anywhere)
+end
+
+-- Takes what `submit` gives.
+local function accepted(what, id, answer)
+  return id or check.failure("sbatch did not accept %s: %s", what, answer)
+end
+
+-- The option that asks for the GPUs that the tasks need, unless the user has.
+local function gpus_to_add(submission, tasks)
+  local count = workers.gpus_for(tasks)
+  return { count > 0 and not submission.gpus[1] and sbatch.gres_with_gpus(submission.parsed, count) or nil }
 end
 
 ---@param indices integer[] rising
@@ -113,16 +122,26 @@ local function submit_array(study, request, submission, tasks, fresh)
   workers.fetch_data(study, fresh) -- compute nodes often have no network
   local indices = ranges(tables.keys(needed)) .. (submission.throttle and "%" .. submission.throttle or "")
   local command = ('%s --shard "$SLURM_ARRAY_TASK_ID/%d"'):format(command_line(study, request, "run"), count)
-  local gpus, options = workers.gpus_for(fresh), tables.append({}, submission.train)
-  if gpus > 0 and not submission.names_gpus then options[#options + 1] = "--gres=gpu:" .. gpus end
-  local array = submit(study, "train", command, tables.append(options, { "--array=" .. indices }))
+  local options = tables.join(submission.train, gpus_to_add(submission, fresh), { "--array=" .. indices })
+  local array = accepted("the job array", submit(study, "train", command, options))
   files.write(("%s/slurm/train-%s.csv"):format(study.home, array), csv.format({ "task", "work" }, rows))
   print(("Submitted job array %s with %s."):format(array, text.count(#tables.keys(needed), "task")))
   return array
 end
 
+-- Nodes with GPUs often refuse a job that asks for none, and a report needs none. So it goes to the cluster's default
+-- nodes then. Only where that is refused does it follow the training, with a GPU.
+local function place_report(study, submission, command, gpus, dependency)
+  local function options(same_nodes, resources)
+    return tables.join(sbatch.for_report(submission.parsed, same_nodes), resources, submission.report, { dependency })
+  end
+  local job = gpus[1] and submit(study, "report", command, options(false), true)
+  return job or accepted("the job that reports, whose options --sbatch-report gives",
+    submit(study, "report", command, options(true, gpus)))
+end
+
 -- One job reports, however often the same command is repeated while it waits.
-local function submit_report(study, request, submission, arrays)
+local function submit_report(study, request, submission, arrays, gpus)
   local command, after = command_line(study, request, "report"), table.concat(tables.keys(arrays), ":")
   local receipt = ("%s/slurm/.report-%s"):format(study.home, store.short(files.digest(command)))
   local awaited = files.exists(receipt) and files.read(receipt) or ""
@@ -130,7 +149,7 @@ local function submit_report(study, request, submission, arrays)
     return not awaited:find("%f[%d]" .. array .. "%f[%D]")
   end)
   if not unawaited[1] then return end
-  local job = submit(study, "report", command, tables.append(submission.report, { "--dependency=afterany:" .. after }))
+  local job = place_report(study, submission, command, gpus, "--dependency=afterany:" .. after)
   files.write(receipt, after .. "\n")
   print(("Submitted job %s, which then reports in %s. The logs are in its folder slurm."):format(job, study.home))
 end
@@ -159,7 +178,7 @@ function slurm.submit(study, request, submission, tasks)
       text.count(#unfinished - #fresh, "run"), table.concat(tables.keys(arrays), ", ")))
   end
   if fresh[1] then arrays[submit_array(study, request, submission, tasks, fresh)] = true end
-  submit_report(study, request, submission, arrays)
+  submit_report(study, request, submission, arrays, tables.join(submission.gpus, gpus_to_add(submission, unfinished)))
   return true
 end
 
