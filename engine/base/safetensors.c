@@ -7,13 +7,24 @@
 #include "base/memory.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are stored as they lie in memory");
 
-enum { LENGTH_BYTES = 8, LONGEST_HEADER = 16 << 20, MOST_ARRAYS = 4096 };
+enum { LENGTH_BYTES = 8 };
 static const char METADATA_KEY[] = "__metadata__", CHECKSUM_KEY[] = "dbpc_sha256";
+
+static void append(ArrayFile *file, const NamedArray *array) {
+    if ((file->count & (file->count - 1)) == 0) /* the room doubles at each power of two */
+        file->arrays = reallocate(file->arrays, file->count ? 2 * (size_t)file->count : 1, sizeof *array);
+    if (!file->positions)
+        file->positions = json_object();
+    json_object_set_new_nocheck(file->positions, array->name, json_integer(file->count));
+    file->arrays[file->count++] = *array;
+}
 
 float *array_file_add(ArrayFile *file, const char *name, int rank, const size_t *sizes) {
     NamedArray array = {.rank = rank, .count = 1};
@@ -22,22 +33,35 @@ float *array_file_add(ArrayFile *file, const char *name, int rank, const size_t 
     for (int axis = 0; axis < rank; axis++)
         array.count *= array.sizes[axis] = sizes[axis];
     array.values = allocate(array.count, sizeof(float));
-    file->arrays = reallocate(file->arrays, file->count + 1, sizeof array);
-    file->arrays[file->count++] = array;
+    append(file, &array);
     return array.values;
 }
 
 const NamedArray *array_file_find(const ArrayFile *file, const char *name) {
-    for (int i = 0; i < file->count; i++)
-        if (strcmp(file->arrays[i].name, name) == 0)
-            return &file->arrays[i];
-    return NULL;
+    const json_t *position = json_object_get(file->positions, name);
+    return position ? &file->arrays[json_integer_value(position)] : NULL;
+}
+
+void array_file_move(ArrayFile *from, const char *prefix, ArrayFile *to) {
+    const size_t length = strlen(prefix);
+    ArrayFile rest = {.metadata = json_incref(from->metadata)};
+    for (int i = 0; i < from->count; i++) {
+        NamedArray *array = &from->arrays[i];
+        const bool moves = strncmp(array->name, prefix, length) == 0;
+        if (moves)
+            memmove(array->name, array->name + length, sizeof array->name - length);
+        append(moves ? to : &rest, array);
+        array->values = NULL;
+    }
+    array_file_free(from);
+    *from = rest;
 }
 
 void array_file_free(ArrayFile *file) {
     for (int i = 0; i < file->count; i++)
         free(file->arrays[i].values);
     free(file->arrays);
+    json_decref(file->positions);
     json_decref(file->metadata);
     *file = (ArrayFile){0};
 }
@@ -186,17 +210,37 @@ static bool parse_entries(json_t *header, size_t data_size, Entry *entries, Erro
                      (size_t)covered > data_size ? "cut short" : "damaged", covered, data_size);
 }
 
-static bool read_arrays(ArrayFile *file, json_t *header, const uint8_t *data, size_t size, Error *error) {
-    const size_t count = json_object_size(header);
-    if (count > MOST_ARRAYS)
-        return bad_input(error, "it has %zu arrays, and the limit is %d", count, MOST_ARRAYS);
-    Entry *entries = allocate(count, sizeof *entries);
-    const bool valid = parse_entries(header, size, entries, error);
-    for (const Entry *entry = entries; valid && entry < entries + count; entry++) {
-        float *values = array_file_add(file, entry->name, entry->rank, entry->sizes);
-        for (size_t at = (size_t)entry->begin; at < (size_t)entry->end; at += entry->type->width)
-            *values++ = entry->type->decode(data + at);
+/* A piece at a time, so that the file is never in memory beside its arrays. */
+static bool read_values(FILE *stream, const Entry *entry, float *values, Error *error) {
+    uint8_t piece[1 << 16];
+    for (size_t left = (size_t)(entry->end - entry->begin); left > 0;) {
+        const size_t size = left < sizeof piece ? left : sizeof piece;
+        if (fread(piece, 1, size, stream) != size)
+            return failure(error, "cannot read all of %s", entry->name);
+        for (size_t at = 0; at < size; at += entry->type->width)
+            *values++ = entry->type->decode(piece + at);
+        left -= size;
     }
+    return true;
+}
+
+static bool check_memory(const Entry *entries, size_t count, Error *error) {
+    double needed = 0;
+    for (const Entry *entry = entries; entry < entries + count; entry++)
+        needed += (double)(entry->end - entry->begin) / (double)entry->type->width * sizeof(float);
+    const double available = (double)machine_memory();
+    return needed <= available ||
+           bad_input(error, "its arrays need %.1f GB of memory, and %.1f GB are available", needed / 1e9,
+                     available / 1e9);
+}
+
+static bool read_arrays(ArrayFile *file, json_t *header, FILE *stream, size_t size, Error *error) {
+    const size_t count = json_object_size(header);
+    Entry *entries = allocate(count, sizeof *entries);
+    bool valid = parse_entries(header, size, entries, error) && check_memory(entries, count, error);
+    for (const Entry *entry = entries; valid && entry < entries + count; entry++)
+        valid =
+            read_values(stream, entry, array_file_add(file, entry->name, entry->rank, entry->sizes), error);
     free(entries);
     return valid;
 }
@@ -226,34 +270,42 @@ static bool verify_checksum(ArrayFile *file, const uint8_t *header, size_t lengt
                      CHECKSUM_KEY);
 }
 
-static bool parse_file(ArrayFile *file, const uint8_t *bytes, size_t size, Error *error) {
-    if (size <= LENGTH_BYTES || bytes[LENGTH_BYTES] != '{')
-        return bad_input(error, "not a safetensors file, or its beginning is damaged");
-    uint64_t length;
-    memcpy(&length, bytes, sizeof length);
-    bytes += LENGTH_BYTES;
-    size -= LENGTH_BYTES;
-    if (length > size || length > LONGEST_HEADER)
-        return bad_input(error, "cut short or damaged: its header claims %llu bytes",
-                         (unsigned long long)length);
+static bool read_contents(ArrayFile *file, FILE *stream, uint8_t *text, size_t length, size_t data_size,
+                          Error *error) {
+    if (fread(text, 1, length, stream) != length)
+        return failure(error, "cannot read all of its header");
     json_error_t fault;
-    json_auto_t *header = json_loadb((const char *)bytes, length, JSON_REJECT_DUPLICATES, &fault);
+    json_auto_t *header = json_loadb((const char *)text, length, JSON_REJECT_DUPLICATES, &fault);
     if (!header)
         return bad_input(error, "damaged: its header is not JSON (%s)", fault.text);
-    return take_metadata(file, header, error) &&
-           read_arrays(file, header, bytes + length, size - length, error) &&
-           verify_checksum(file, bytes, length, error);
+    return take_metadata(file, header, error) && read_arrays(file, header, stream, data_size, error) &&
+           verify_checksum(file, text, length, error);
+}
+
+static bool read_stream(ArrayFile *file, FILE *stream, Error *error) {
+    struct stat status;
+    if (fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode))
+        return bad_input(error, "it is not a plain file");
+    uint64_t length;
+    if (fread(&length, LENGTH_BYTES, 1, stream) != 1 || ungetc(getc(stream), stream) != '{')
+        return bad_input(error, "not a safetensors file, or its beginning is damaged");
+    const size_t size = (size_t)status.st_size - LENGTH_BYTES;
+    if (length > size || length > machine_memory())
+        return bad_input(error, "cut short or damaged: its header claims %llu bytes",
+                         (unsigned long long)length);
+    uint8_t *text = allocate(length + 1, 1);
+    const bool valid = read_contents(file, stream, text, length, size - length, error);
+    free(text);
+    return valid;
 }
 
 bool array_file_read(ArrayFile *file, const char *path, Error *error) {
     *file = (ArrayFile){0};
-    size_t size;
-    /* The file and its arrays, which are twice its size if it holds halves, are in memory together. */
-    char *bytes = file_read(path, machine_memory() / 4, &size, error);
-    if (!bytes)
-        return false;
-    const bool valid = parse_file(file, (const uint8_t *)bytes, size, error);
-    free(bytes);
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return bad_input(error, "cannot read %s: %s", path, strerror(errno));
+    const bool valid = read_stream(file, stream, error);
+    fclose(stream);
     if (!valid) {
         array_file_free(file);
         error_place(error, "%s", path);

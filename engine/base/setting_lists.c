@@ -177,6 +177,18 @@ static json_t *entry_of(const json_t *list, int position) {
     return json_array_get(list, (position >= 1 && position <= count ? position : count) - 1);
 }
 
+void settings_keep_epochs(json_t *settings, int first, int last) {
+    for (void *entry = json_object_iter(settings); entry; entry = json_object_iter_next(settings, entry)) {
+        const json_t *list = json_object_iter_value(entry);
+        if (!by_epoch(list))
+            continue;
+        json_t *kept = json_array();
+        for (int epoch = first; epoch <= last; epoch++)
+            json_array_append(kept, entry_of(list, epoch));
+        json_object_iter_set_new(settings, entry, kept);
+    }
+}
+
 json_t *setting_in_epoch(const json_t *settings, const char *name, int epoch) {
     json_t *value = json_object_get(settings, name);
     assert(value);

@@ -10,8 +10,11 @@ static bool print_results(const Training *training, Run *run, const Dataset *dat
     if (run_outcome(run) == OUTCOME_DIVERGED)
         return failure(
             error, "the run diverged: its inference, weights or outputs exploded; try a lower lr_w or lr_y");
-    print_metrics(run_metrics(run), run_epochs_done(run));
-    printf("%s after epoch %d\n", outcome_names[run_outcome(run)], run_epochs_done(run));
+    print_metrics(run_metrics(run), run_weights_epoch(run));
+    printf("%s after epoch %d", outcome_names[run_outcome(run)], run_epochs_done(run));
+    if (run_weights_epoch(run) != run_epochs_done(run))
+        printf(", with the weights of epoch %d", run_weights_epoch(run));
+    putchar('\n');
     return true;
 }
 
@@ -30,8 +33,8 @@ static bool train(const Arguments *arguments, Error *error) {
                            : bad_input(error, "say where to keep the run: --out DIR");
 }
 
-static const Option options[] = {{"out", "DIR", "the run's folder; one that holds another run is refused"},
-                                 {0}};
+static const Option options[] = {
+    {"out", "DIR", "the run's folder; repeat the command to resume, or raise epochs to go on"}, {0}};
 
 const Command train_command = {.name = "train",
                                .usage = "CONFIG [key=value ...] --out DIR",

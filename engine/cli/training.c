@@ -12,17 +12,18 @@ static bool train_epochs(const Training *training, Run *run, Error *error) {
     json_auto_t *record = run_read_record(training->folder, error);
     if (!record)
         return false;
-    /* A kill can leave the checkpoint an epoch ahead of the record, and only a further epoch stores both. */
+    /* A kill can leave the checkpoint ahead of the record, and only a further epoch stores both. */
     bool stored = setting_integer(record, "epochs_done") >= training->last_epoch;
     ProgressDisplay display = progress_display(training->label, training->alone);
     display.study = training->pace;
     run_observe(run, training->observe, (void *)training->context);
+    run_judge(run, training->judge, (void *)training->context);
     while (run_outcome(run) == OUTCOME_RUNNING && !stored) {
         if (!progress_epoch(&display, run, error))
             return false;
         stored = run_epochs_done(run) >= training->last_epoch;
     }
-    return true;
+    return run_store(run, error);
 }
 
 bool training_run_on(const Training *training, const Dataset *data, Error *error) {
@@ -36,7 +37,7 @@ bool training_run_on(const Training *training, const Dataset *data, Error *error
     stop_listen(true);
     if (!lock_take(&lock, training->folder, training->id != NULL, error))
         return false;
-    Run *run = run_open(training->settings, data, training->folder, error);
+    Run *run = run_open_after(training->settings, data, training->folder, training->shorter, error);
     const bool ok = run && train_epochs(training, run, error) && training->finish(training, run, data, error);
     if (run)
         run_close(run);

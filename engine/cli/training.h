@@ -13,7 +13,9 @@ struct Training {
     bool alone;     /* nothing else writes progress to the terminal */
     const char *id; /* for a study: the run that it planned. A study's worker also waits for a busy folder. */
     StudyPace pace;
-    Observer observe; /* or NULL; it gets `context` */
+    Observer observe;    /* or NULL; it gets `context` */
+    Judge judge;         /* for stop_on, with the same context */
+    const char *shorter; /* or NULL: the folder of a run of fewer epochs to go on from */
     /* Called once the run has ended or reached `last_epoch`, while the folder is still locked. */
     bool (*finish)(const Training *training, Run *run, const Dataset *data, Error *error);
     const void *context;

@@ -6,6 +6,7 @@
 #include "run/class_names.h"
 #include "run/config.h"
 #include "run/description.h"
+#include "run/products.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -293,28 +294,27 @@ static int names_path(lua_State *lua) {
     return 1;
 }
 
-/* keys() -> lists of the settings that decide the `data`, may change at `test` time, or change only `speed`
- */
-static int keys(lua_State *lua) {
-    json_t *data = json_array(), *test = json_array(), *speed = json_array();
-    for (const Setting *setting = data_settings; setting->name; setting++)
-        json_array_append_new(data, json_string(setting->name));
-    json_t *seen = json_object();
-    for (const Rule *const *rule = rules; *rule; rule++) {
-        Setting *table = config_rows(*rule);
-        for (const Setting *row = table; row->name; row++) {
-            if (json_object_get(seen, row->name))
-                continue;
-            json_object_set_new(seen, row->name, json_true());
-            if (row->traits & AT_TEST_TIME)
-                json_array_append_new(test, json_string(row->name));
-            if (row->role == ROLE_SPEED)
-                json_array_append_new(speed, json_string(row->name));
-        }
-        free(table);
-    }
-    json_decref(seen);
-    push_json(lua, keep_json(lua, json_pack("{so so so}", "data", data, "test", test, "speed", speed)));
+/* shortened(given, epochs) -> the settings of the shorter run from which this one can go on, or nil and why
+ * not */
+static int shortened(lua_State *lua) {
+    Error error = {0};
+    const int epochs = (int)luaL_checkinteger(lua, 2);
+    json_t *shorter = config_shortened(check_settings(lua, 1, NULL), epochs, &error);
+    if (shorter)
+        return push_or_raise(lua, shorter, &error);
+    lua_pushnil(lua);
+    lua_pushstring(lua, error.message);
+    return 2;
+}
+
+/* run_files() -> a list of the files that a run's folder may have */
+static int list_run_files(lua_State *lua) {
+    json_t *files = keep_json(lua, json_array());
+    for (const RunFile *file = run_files; file->name; file++)
+        json_array_append_new(files, json_pack("{ss ss sb sb}", "name", file->name, "help", file->help,
+                                               "holds_weights", strstr(file->name, ".safetensors") != NULL,
+                                               "of_condition", (file->moments & IN_CONDITION) != 0));
+    push_json(lua, files);
     return 1;
 }
 
@@ -346,7 +346,8 @@ int open_settings(lua_State *lua) {
                                          {"fetch", fetch},
                                          {"plan", plan},
                                          {"products", products},
-                                         {"keys", keys},
+                                         {"shortened", shortened},
+                                         {"run_files", list_run_files},
                                          {"rows", rows},
                                          {"rules", list_rules},
                                          {"names_path", names_path},

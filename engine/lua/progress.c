@@ -65,14 +65,19 @@ bool progress_epoch(ProgressDisplay *display, Run *run, Error *error) {
     display->shown_at = clock_seconds();
     if (!ok || run_outcome(run) == OUTCOME_DIVERGED)
         return ok;
+    if (run_diverged_in(run))
+        fprintf(stderr, "%s  diverged in epoch %d, and ends with its best weights\n", display->label,
+                run_diverged_in(run));
     /* While settings are being chosen, the test score stays out of sight. */
     const Metrics *metrics = run_metrics(run);
-    const Split split =
-        isnan(metrics_last(metrics, SPLIT_VALIDATION, "accuracy", 0)) ? SPLIT_TEST : SPLIT_VALIDATION;
-    const double accuracy = metrics_last(metrics, split, "accuracy", 0);
-    char score[64] = "";
+    const RunPlan *plan = run_plan(run);
+    const Split split = plan->validation_images > 0 ? SPLIT_VALIDATION : SPLIT_TEST;
+    const double accuracy = plan->classifies ? metrics_last(metrics, split, "accuracy", 0) : NAN;
+    char score[96] = "";
+    const bool went_back = run_weights_epoch(run) != run_epochs_done(run);
     if (!isnan(accuracy))
-        snprintf(score, sizeof score, "%s accuracy %.2f%%  ", split_names[split], accuracy);
+        snprintf(score, sizeof score, "%s%s accuracy %.2f%%  ", went_back ? "stops; best " : "",
+                 split_names[split], accuracy);
     fprintf(stderr, "%s  epoch %d/%d  %s%s\n", display->label, run_epochs_done(run), display->latest.epochs,
             score, pace_of(display).text);
     if (run_outcome(run) == OUTCOME_RUNNING) /* the final figures come with their own warnings */

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Far beyond any matrix that a healthy run learns: the root mean square of its entries. */
 static const double EXPLODED_WEIGHTS = 1e3;
@@ -55,47 +56,54 @@ static json_t *position_text(const Run *run) {
     return string;
 }
 
-static void copy_array(const NamedArray *array, const char *name, ArrayFile *to) {
-    memcpy(array_file_add(to, name, array->rank, array->sizes), array->values, array->count * sizeof(float));
-}
-
 static void add_best_weights(const Run *run, ArrayFile *file) {
-    for (int i = 0; i < run->best.weights.count; i++) {
-        char name[sizeof BEST + sizeof file->arrays->name];
-        snprintf(name, sizeof name, "%s%s", BEST, run->best.weights.arrays[i].name);
-        copy_array(&run->best.weights.arrays[i], name, file);
+    for (const NamedArray *array = run->best.weights.arrays;
+         array && array < run->best.weights.arrays + run->best.weights.count; array++) {
+        char name[sizeof BEST + sizeof array->name];
+        snprintf(name, sizeof name, "%s%s", BEST, array->name);
+        memcpy(array_file_add(file, name, array->rank, array->sizes), array->values,
+               array->count * sizeof(float));
     }
 }
 
-static void take_best_weights(Run *run, ArrayFile *file) {
-    const int count = file->count;
-    file->count = 0;
-    for (const NamedArray *array = file->arrays; array < file->arrays + count; array++)
-        if (strncmp(array->name, BEST, strlen(BEST)) == 0) {
-            copy_array(array, array->name + strlen(BEST), &run->best.weights);
-            free(array->values);
-        } else {
-            file->arrays[file->count++] = *array;
-        }
-}
-
-bool checkpoint_write(Run *run, Error *error) {
+bool weights_have_exploded(const Run *run) {
     ArrayFile file = {0};
-    bool written = true;
+    bool exploded = false;
     network_export(&run->learner.network, true, &file);
     for (int i = 0; i < file.count; i++)
-        if (has_exploded(&file.arrays[i]))
-            run->outcome = OUTCOME_DIVERGED;
-    if (run->folder.text[0] && run->outcome == OUTCOME_RUNNING) {
-        add_best_weights(run, &file);
-        file.metadata = json_pack("{so}", "position", position_text(run));
-        written = array_file_write(&file, run_file(run, "checkpoint.safetensors").text, error);
-    }
+        exploded |= has_exploded(&file.arrays[i]);
+    array_file_free(&file);
+    return exploded;
+}
+
+bool checkpoint_write(const Run *run, Error *error) {
+    if (!run->folder.text[0])
+        return true;
+    ArrayFile file = {.metadata = json_pack("{so}", "position", position_text(run))};
+    network_export(&run->learner.network, true, &file);
+    add_best_weights(run, &file);
+    const bool written = array_file_write(&file, run_file(run, CHECKPOINT_FILE).text, error);
     array_file_free(&file);
     return written;
 }
 
-static bool restore(Run *run, ArrayFile *file, Error *error) {
+bool checkpoint_write_last(const Run *run, Error *error) {
+    Run timeless = *run;
+    timeless.seconds = timeless.train_seconds = 0;
+    if (!setting_has_word(run->settings, "probes", "cost"))
+        timeless.tally.seconds = timeless.tally.operations = 0;
+    return checkpoint_write(&timeless, error);
+}
+
+void checkpoint_retire(const Run *run) {
+    const Path checkpoint = run_file(run, CHECKPOINT_FILE);
+    const bool diverged = run->outcome == OUTCOME_DIVERGED || run->diverged_in;
+    if (!diverged && config_can_be_longer(run->settings, &(Error){0}))
+        rename(checkpoint.text, run_file(run, CONTINUATION_FILE).text);
+    unlink(checkpoint.text);
+}
+
+static bool restore(Run *run, ArrayFile *file, const json_t *record, Error *error) {
     const char *text = json_string_value(json_object_get(file->metadata, "position")), *id, *metrics;
     json_auto_t *position = text ? json_loads(text, 0, NULL) : NULL;
     Tally *tally = &run->tally;
@@ -110,7 +118,7 @@ static bool restore(Run *run, ArrayFile *file, Error *error) {
                     "metrics", &metrics, "earlier_batches", &earlier_batches, "batch_metrics", &batch_metrics,
                     "best_epoch", &run->best.epoch, "best_score", &run->best.score) != 0)
         return bad_input(error, "it does not say where the run was");
-    if (format != RUN_FORMAT || !run_has_id(run, id))
+    if (format != RUN_FORMAT || !(plan_has_id(&run->plan, id) || setting_is(record, "id", id)))
         return bad_input(error, "it belongs to a different run");
     const Clock *clock = &run->learner.clock;
     if (run->epochs_done < 0 || run->epochs_done >= clock->epochs || tally->batches_done < 0 ||
@@ -118,17 +126,20 @@ static bool restore(Run *run, ArrayFile *file, Error *error) {
         return bad_input(error, "its position is outside the run");
     run->learner.clock.updates = updates;
     run->earlier_batches = earlier_batches;
-    take_best_weights(run, file);
+    run->seconds = fmax(run->seconds, json_number_value(json_object_get(record, "seconds")));
+    run->train_seconds =
+        fmax(run->train_seconds, json_number_value(json_object_get(record, "train_seconds")));
+    array_file_move(file, BEST, &run->best.weights);
     return metrics_parse(&run->metrics, metrics, error) &&
            (!batch_metrics || metrics_parse(&run->batch_metrics, batch_metrics, error)) &&
            network_import(&run->learner.network, true, file, error);
 }
 
-bool checkpoint_read(Run *run, const char *path, Error *error) {
+bool checkpoint_read(Run *run, const char *path, const json_t *record, Error *error) {
     ArrayFile file = {0};
     if (!array_file_read(&file, path, error))
         return false;
-    const bool restored = restore(run, &file, error);
+    const bool restored = restore(run, &file, record, error);
     if (!restored)
         error_place(error, "%s", path);
     array_file_free(&file);

@@ -33,6 +33,9 @@ json_t *config_resolve(const json_t *given, const json_t *places, Error *error);
 json_t *config_for_measuring(const json_t *settings, const json_t *overrides, const json_t *places,
                              Error *error);
 
+/* The resolved settings of the run of fewer epochs from which this one can go on, or why there is none. */
+json_t *config_shortened(const json_t *settings, int epochs, Error *error);
+
 /* How many links a value of `layers` has, or 0 on an error. */
 int config_links(const char *layers, Error *error);
 

@@ -17,7 +17,7 @@ const Setting image_settings[] = {
     {"label_noise", SETTING_REAL, "0", "the chance that a training image gets another class's label",
      .high = 1, .needs = "training|linear_probe classifying|linear_probe", .examples = "0; 0.5"},
     {"tasks", SETTING_TEXT, "", "groups of classes that are trained on in turn, such as \"0-4 5-9\"",
-     .examples = "; 0-4 5-9"},
+     .examples = "; 0-4 5-9", .spans_run = "tasks !task_epochs"},
     {"task_epochs", SETTING_INTEGER, "0", "epochs in a task's turn, round and round; 0 gives each one turn",
      .high = 100000, .needs = "training tasks", .examples = "0; 1"},
     {"task_outputs", SETTING_CHOICE, "separate", "shared: every task's n-th class uses the n-th output",

@@ -77,6 +77,12 @@ static void examine(Search *search, const char *name, const char *needs) {
     }
 }
 
+bool config_meets(const json_t *settings, const char *needs) {
+    json_auto_t *unmet = json_object(), *grounds = json_object();
+    examine(&(Search){settings, NULL, unmet, grounds}, "", needs);
+    return json_object_size(unmet) == 0;
+}
+
 json_t *config_ineffective(const json_t *settings, const RunPlan *plan) {
     json_auto_t *facts = facts_of(settings, plan), *grounds = json_object();
     Search search = {settings, facts, json_object(), grounds};

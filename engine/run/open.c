@@ -7,12 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const RUN_FILES[] = {
-    "metrics.csv",         "batches.csv",   "weights.safetensors", "checkpoint.safetensors",
-    "reconstructions.csv", "generated.csv", "latent.csv",          "confusion.csv",
-    "filters.csv",         "rule.lua",
-};
-
 /* The clock counts every epoch as long as the longest task's. */
 static bool set_clock(Run *run, Error *error) {
     const Subset *train = &run->subsets[SPLIT_TRAIN];
@@ -81,96 +75,127 @@ static void create_buffers(Run *run) {
             allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Settled))};
 }
 
-bool run_has_id(const Run *run, const char *id) {
-    return strcmp(id, run->plan.id.hex) == 0 || strcmp(id, run->plan.released_id.hex) == 0;
-}
-
-static bool refuse_other_run(const Run *run, const json_t *record, Error *error) {
-    const char *key;
-    json_t *stored;
-    json_object_foreach(json_object_get(record, "settings"), key, stored) {
-        const Setting *common = setting_find(common_settings, key);
-        const json_t *asked = json_object_get(run->settings, key);
-        if (!asked || json_equal(stored, asked) || (common && common->role == ROLE_SPEED))
-            continue;
-        char *there = settings_text(stored), *here = settings_text(asked);
-        bad_input(error, "%s holds a different run: %s is %s there and %s here; choose another folder",
-                  run->folder.text, key, there, here);
-        free(there);
-        free(here);
+static bool create_network(Run *run, const json_t *record, Error *error) {
+    if (!create_learner(run, record, error))
         return false;
-    }
-    return bad_input(error,
-                     "%s holds a different run: its data, starting weights or version of the arithmetic "
-                     "differ; choose another folder",
-                     run->folder.text);
-}
-
-/* A run from before these two files existed gets them now. */
-static bool add_missing_files(Run *run, Error *error) {
-    const Path prefix = run_file(run, "");
-    return (path_exists(run_file(run, "confusion.csv").text) || confusion_write(run, prefix.text, error)) &&
-           (path_exists(run_file(run, "filters.csv").text) || filters_write(run, prefix.text, error));
+    feed_share_images(run);
+    create_buffers(run);
+    return true;
 }
 
 static bool reopen_finished(Run *run, const json_t *record, Error *error) {
     run->outcome = record_outcome(record);
     run->epochs_done = (int)setting_integer(record, "epochs_done");
-    return run_read_metrics(run_file(run, "metrics.csv").text, &run->metrics, error) &&
-           (run->outcome == OUTCOME_DIVERGED ||
-            (network_load(&run->learner.network, run_file(run, "weights.safetensors").text, error) &&
-             add_missing_files(run, error)));
+    run->final_epoch = (int)json_integer_value(json_object_get(record, "final_epoch"));
+    run->diverged_in = (int)json_integer_value(json_object_get(record, "diverged_in"));
+    if (!run_read_metrics(run_file(run, METRICS_FILE).text, &run->metrics, error))
+        return false;
+    if (run->outcome == OUTCOME_DIVERGED)
+        return true;
+    run->learner.clock.epoch = run_weights_epoch(run);
+    return learner_refresh(&run->learner, error) &&
+           network_load(&run->learner.network, run_file(run, WEIGHTS_FILE).text, error) &&
+           run_files_add_missing(run, AT_END, error);
 }
 
 static bool resume(Run *run, const json_t *record, Error *error) {
     if (record_outcome(record) != OUTCOME_RUNNING)
         return reopen_finished(run, record, error);
-    const Path checkpoint = run_file(run, "checkpoint.safetensors");
-    return !path_exists(checkpoint.text) || checkpoint_read(run, checkpoint.text, error);
+    const Path checkpoint = run_file(run, CHECKPOINT_FILE);
+    return !path_exists(checkpoint.text) || checkpoint_read(run, checkpoint.text, record, error);
 }
 
-/* `record` stays NULL if the folder is free. */
-static bool find_record(Run *run, json_t **record, Error *error) {
-    if (!path_exists(run_file(run, "run.json").text)) {
-        for (size_t i = 0; i < COUNT_OF(RUN_FILES); i++)
-            if (path_exists(run_file(run, RUN_FILES[i]).text))
-                return bad_input(
-                    error, "%s holds %s but no run.json, so it is not this run's; choose another folder",
-                    run->folder.text, RUN_FILES[i]);
-        return true;
-    }
-    *record = run_read_record(run->folder.text, error);
-    return *record && (run_has_id(run, setting_text(*record, "id")) || refuse_other_run(run, *record, error));
+static bool start(Run *run, Error *error) {
+    return folder_create(run->folder.text, error) &&
+           record_write(run, run_file(run, RECORD_FILE).text, error);
 }
 
-static bool create(Run *run, Error *error) {
-    const bool stored = run->folder.text[0];
-    json_auto_t *record = NULL;
-    if (!config_fit(run->settings, run->data, &run->learner, &run->plan, error) ||
-        !subsets_create(run, error) || !set_clock(run, error) ||
-        (stored && !find_record(run, &record, error)) || !create_learner(run, record, error))
+/* The shorter run's last files go only when the record no longer claims them. */
+static bool go_on_from(Run *run, const char *shorter, const json_t *record, Error *error) {
+    const Path source = longer_source(shorter);
+    if (path_exists(source.text) && !checkpoint_read(run, source.text, record, error))
         return false;
-    feed_share_images(run);
-    create_buffers(run);
-    if (!stored)
-        return true;
-    if (!(record ? resume(run, record, error)
-                 : folder_create(run->folder.text, error) && record_write(run, error)))
+    run->storing.behind = true;
+    if (!run_store(run, error))
         return false;
-    const char *source = run->learner.rule->source;
-    const Path copy = run_file(run, "rule.lua");
-    return !source || path_exists(copy.text) || file_write(copy.text, source, strlen(source), error);
+    run_files_remove(run, AFTER_TRAINING | AT_END);
+    return true;
 }
 
-Run *run_open(const json_t *settings, const Dataset *data, const char *folder, Error *error) {
+static bool check_folder_is_free(const Run *run, Error *error) {
+    for (const RunFile *file = run_files; file->name; file++)
+        if (path_exists(run_file(run, file->name).text))
+            return bad_input(error,
+                             "%s holds %s but no run.json, so it is not this run's; choose another folder",
+                             run->folder.text, file->name);
+    return true;
+}
+
+/* A study finds a run by its folder's name, which starts with its id. */
+static bool is_in_a_store(const Run *run, const json_t *record) {
+    enum { DIGITS = 16 };
+    char *whole = realpath(run->folder.text, NULL);
+    const bool named_by_id =
+        whole && strncmp(strrchr(whole, '/') + 1, setting_text(record, "id"), DIGITS) == 0;
+    free(whole);
+    return named_by_id;
+}
+
+/* For a folder that holds another id. */
+static bool check_replaceable(const Run *run, const json_t *record, Error *error) {
+    const char *folder = run->folder.text;
+    const bool longer = longer_is_asked(run, record);
+    Error why;
+    if (longer && is_in_a_store(run, record))
+        bad_input(&why, "it belongs to a study, whose epochs you can raise instead");
+    else if (longer ? longer_check(run, folder, record, &why)
+                    : record_explain_difference(run, folder, record, &why))
+        return true;
+    return bad_input(error, "%s holds a different run%s: %s; choose another folder", folder,
+                     longer ? ", of fewer epochs, from which this one cannot go on" : "", why.message);
+}
+
+static bool open_folder(Run *run, const char *shorter, Error *error) {
+    const bool exists = path_exists(run_file(run, RECORD_FILE).text);
+    const char *source = exists ? run->folder.text : shorter;
+    if (!exists && !check_folder_is_free(run, error))
+        return false;
+    json_auto_t *record = source ? run_read_record(source, error) : NULL;
+    if (source && !record)
+        return false;
+    const bool goes_on = record && !(exists && plan_has_id(&run->plan, setting_text(record, "id")));
+    if (goes_on && exists && !check_replaceable(run, record, error))
+        return false;
+    if (goes_on && !exists &&
+        !placed(longer_check(run, shorter, record, error), error, "cannot go on from %s", shorter))
+        return false;
+    if (!create_network(run, record, error) || (!exists && !start(run, error)))
+        return false;
+    if (record && !(goes_on ? go_on_from(run, source, record, error) : resume(run, record, error)))
+        return false;
+    return run_files_add_missing(run, AT_START, error);
+}
+
+static bool create(Run *run, const char *shorter, Error *error) {
+    return config_fit(run->settings, run->data, &run->learner, &run->plan, error) &&
+           subsets_create(run, error) && set_clock(run, error) &&
+           (run->folder.text[0] ? open_folder(run, shorter, error) : create_network(run, NULL, error));
+}
+
+Run *run_open_after(const json_t *settings, const Dataset *data, const char *folder, const char *shorter,
+                    Error *error) {
     Run *run = allocate(1, sizeof *run);
     run->settings = json_deep_copy(settings);
     run->data = data;
     snprintf(run->folder.text, sizeof run->folder.text, "%s", folder ? folder : "");
-    if (create(run, error))
+    if (create(run, shorter, error))
         return run;
     run_close(run);
     return NULL;
+}
+
+Run *run_open(const json_t *settings, const Dataset *data, const char *folder, Error *error) {
+    return run_open_after(settings, data, folder, NULL, error);
 }
 
 void run_close(Run *run) {

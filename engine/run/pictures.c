@@ -12,12 +12,6 @@ enum { MOST_EXAMPLES = 10, MOST_LATENTS = 1000, MOST_FILTERS = 32, FILTERS_IN_A_
 /* The rows of reconstructions.csv that come before layer 1. */
 enum { ORIGINAL = -1, WITH_HOLES = 0 };
 
-static bool open_table(AtomicFile *file, const char *prefix, const char *name, Error *error) {
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s%s.csv", prefix, name);
-    return atomic_open(file, path, error);
-}
-
 static void print_header(FILE *stream, const char *first_columns, Shape shape) {
     fprintf(stream, "image,%s,channels,height,width", first_columns);
     for (size_t i = 1; i <= shape_size(shape); i++)
@@ -36,10 +30,10 @@ static void print_image(FILE *stream, int image, int across, int down, Shape sha
     fputc('\n', stream);
 }
 
-static bool write_grid(const char *prefix, const char *name, Shape shape, const uint8_t *pixels, int count,
-                       int columns, Error *error) {
+static bool write_grid(const char *path, Shape shape, const uint8_t *pixels, int count, int columns,
+                       Error *error) {
     AtomicFile file;
-    if (!open_table(&file, prefix, name, error))
+    if (!atomic_open(&file, path, error))
         return false;
     print_header(file.stream, "column,row", shape);
     for (int i = 0; i < count; i++)
@@ -69,7 +63,7 @@ static bool has_row(const Run *run, int l) {
     return l == 1 || (run->plan.reconstructs && l >= run->plan.reconstructs);
 }
 
-static bool write_reconstructions(Run *run, const char *prefix, Error *error) {
+bool reconstructions_write(Run *run, const char *path, Error *error) {
     const Subset *test = &run->subsets[SPLIT_TEST];
     const Shape shape = run->data->shape;
     int positions[MOST_EXAMPLES];
@@ -87,7 +81,7 @@ static bool write_reconstructions(Run *run, const char *prefix, Error *error) {
                   run_reconstruct(run, &(Inspection){SPLIT_TEST, count, .layer = l, .positions = positions},
                                   pixels + l * layer_size, error);
     AtomicFile file;
-    if (written && (written = open_table(&file, prefix, "reconstructions", error))) {
+    if (written && (written = atomic_open(&file, path, error))) {
         print_header(file.stream, "label,layer", shape);
         for (int n = 0; n < count; n++)
             for (int l = ORIGINAL; l <= L; l++)
@@ -106,17 +100,17 @@ static size_t code_size(const Run *run) {
 }
 
 /* Frees `codes`. Without them there is an image for each label. */
-static bool write_generated(const Run *run, const char *prefix, float *codes, int count, int columns,
+static bool write_generated(const Run *run, const char *path, float *codes, int count, int columns,
                             Error *error) {
     uint8_t *pixels = generate_images(run, codes, count, NULL);
-    const bool written = write_grid(prefix, "generated", run->data->shape, pixels, count, columns, error);
+    const bool written = write_grid(path, run->data->shape, pixels, count, columns, error);
     free(pixels);
     free(codes);
     return written;
 }
 
 /* Each row walks in a straight line from one class's example to the next one's. */
-static bool generate_between(const Run *run, const char *prefix, const float *latents, int count,
+static bool generate_between(const Run *run, const char *path, const float *latents, int count,
                              Error *error) {
     enum { STEPS = 9 };
     int ends[MOST_EXAMPLES];
@@ -129,14 +123,14 @@ static bool generate_between(const Run *run, const char *prefix, const float *la
         for (size_t unit = 0; unit < units; unit++)
             codes[i * units + unit] = from[unit] + (to[unit] - from[unit]) * (float)(i % STEPS) / (STEPS - 1);
     }
-    return write_generated(run, prefix, codes, rows * STEPS, STEPS, error);
+    return write_generated(run, path, codes, rows * STEPS, STEPS, error);
 }
 
-static bool write_latents(const Run *run, const char *prefix, const float *latents, int count, Error *error) {
+static bool write_latents(const Run *run, const char *path, const float *latents, int count, Error *error) {
     const Subset *test = &run->subsets[SPLIT_TEST];
     const size_t units = code_size(run);
     AtomicFile file;
-    if (!open_table(&file, prefix, "latent", error))
+    if (!atomic_open(&file, path, error))
         return false;
     fputs("image,label", file.stream);
     for (size_t unit = 1; unit <= units; unit++)
@@ -150,27 +144,27 @@ static bool write_latents(const Run *run, const char *prefix, const float *laten
     return atomic_commit(&file, error);
 }
 
-static bool write_latent_space(Run *run, const char *prefix, Error *error) {
+static bool write_from_latents(Run *run, const char *path,
+                               bool (*write)(const Run *, const char *, const float *, int, Error *),
+                               Error *error) {
     const int count = run->plan.test_images < MOST_LATENTS ? run->plan.test_images : MOST_LATENTS;
     float *latents = allocate(count * code_size(run), sizeof(float));
     const bool written =
         run_inspect(run, &(Inspection){SPLIT_TEST, count, .layer = run->plan.layers}, latents, error) &&
-        write_latents(run, prefix, latents, count, error) &&
-        (!run->plan.generates || generate_between(run, prefix, latents, count, error));
+        write(run, path, latents, count, error);
     free(latents);
     return written;
 }
 
-bool pictures_write(Run *run, const char *prefix, Error *error) {
-    if (run->plan.test_images == 0)
-        return true;
-    if ((run->plan.reconstructs || changes_images(run->settings)) &&
-        !write_reconstructions(run, prefix, error))
-        return false;
+bool latent_write(Run *run, const char *path, Error *error) {
+    return write_from_latents(run, path, write_latents, error);
+}
+
+bool generated_write(Run *run, const char *path, Error *error) {
     if (!run->plan.classifies)
-        return write_latent_space(run, prefix, error);
+        return write_from_latents(run, path, generate_between, error);
     const int labels = label_count(run) < MOST_EXAMPLES ? label_count(run) : MOST_EXAMPLES;
-    return !run->plan.generates || write_generated(run, prefix, NULL, labels, labels, error);
+    return write_generated(run, path, NULL, labels, labels, error);
 }
 
 static int ascending(const void *one, const void *other) {
@@ -179,12 +173,10 @@ static int ascending(const void *one, const void *other) {
 }
 
 /* Equation 10's matrix. Cells are sorted and counted, since many classes would not fit in a square. */
-bool confusion_write(Run *run, const char *prefix, Error *error) {
+bool confusion_write(Run *run, const char *path, Error *error) {
     Subset *test = &run->subsets[SPLIT_TEST];
     AtomicFile file;
-    if (!run->plan.classifies || test->count == 0)
-        return true;
-    if (!open_table(&file, prefix, "confusion", error))
+    if (!atomic_open(&file, path, error))
         return false;
     if (!test->guessed)
         run_classes(run, SPLIT_TEST, test->count, NULL, test->guesses);
@@ -204,7 +196,7 @@ bool confusion_write(Run *run, const char *prefix, Error *error) {
 }
 
 /* The first weights in the file. Each filter is scaled by its own largest weight, with 0 at mid-grey. */
-bool filters_write(const Run *run, const char *prefix, Error *error) {
+bool filters_write(Run *run, const char *path, Error *error) {
     ArrayFile weights = {0};
     run_export_weights(run, &weights);
     const NamedArray *first = &weights.arrays[0];
@@ -222,7 +214,7 @@ bool filters_write(const Run *run, const char *prefix, Error *error) {
         for (size_t i = start; i < start + size; i++)
             pixels[i] = (uint8_t)(128 + lrintf(127 * (first->values[i] / largest)));
     }
-    const bool written = write_grid(prefix, "filters", shape, pixels, count, FILTERS_IN_A_ROW, error);
+    const bool written = write_grid(path, shape, pixels, count, FILTERS_IN_A_ROW, error);
     free(pixels);
     array_file_free(&weights);
     return written;

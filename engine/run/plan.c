@@ -17,6 +17,9 @@ static bool check_memory(Learner *learner, RunPlan *plan, Error *error) {
     double needed;
     if (!learner_count_bytes(learner, images > 0 && images < batch ? images : (int)batch, &needed, error))
         return false;
+    if (has_patience(learner->settings)) /* the best weights, and a checkpoint's copy of them */
+        each_parameter (p, &learner->network)
+            needed += 2.0 * (double)weights_count(&p->spec) * sizeof(float);
     plan->bytes = needed += plan->bytes; /* so far, what measuring takes */
     const double available = (double)machine_memory();
     return needed <= available || bad_input(error,
@@ -139,7 +142,7 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
                          plan->parameters, MOST_PARAMETERS);
     Stratified stratified;
     if (!subsets_plan(learner, data, plan, &stratified, error) ||
-        !measuring_plan(learner, data, plan, error) || !stopping_check(settings, plan, error))
+        !measuring_plan(learner, data, plan, error) || !stopping_plan(settings, plan, error))
         return false;
     const double epochs = (double)setting_integer(settings, "epochs");
     if (epochs > 0 && setting_text(settings, "tasks")[0] && !setting_is(settings, "schedule", "constant"))
@@ -149,6 +152,10 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
     for (int l = 1; l < architecture->layers; l++)
         plan->operations += passes * architecture->links[l].multiply_adds;
     return identify(learner, data, start, stratified, plan, error);
+}
+
+bool plan_has_id(const RunPlan *plan, const char *id) {
+    return strcmp(id, plan->id.hex) == 0 || strcmp(id, plan->released_id.hex) == 0;
 }
 
 bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, RunPlan *plan, Error *error) {

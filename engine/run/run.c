@@ -4,9 +4,47 @@
 #include "base/clock.h"
 
 #include <math.h>
-#include <unistd.h>
 
 static const double CHECKPOINT_SECONDS = 60;
+
+/* Storing rewrites the whole history. After each epoch, that would take time quadratic in the epochs. So
+ * beyond this many rows, a run trains that many times as long as it last took to store, before it stores
+ * again. */
+enum { LONG_HISTORY = 2000, WORK_FOR_EACH_STORING = 20 };
+
+static bool write_files(Run *run, unsigned moments, Error *error) {
+    return !run->folder.text[0] || run_files_write(run, moments, run_file(run, "").text, error);
+}
+
+bool run_store(Run *run, Error *error) {
+    if (!run->folder.text[0] || !run->storing.behind)
+        return true;
+    const double began = clock_seconds();
+    const bool ended = run->outcome != OUTCOME_RUNNING, trained = ended && run->outcome != OUTCOME_DIVERGED;
+    if (!ended && !checkpoint_write(run, error))
+        return false;
+    if (!write_files(run, trained ? AT_END | AFTER_EPOCH : AFTER_EPOCH, error))
+        return false;
+    if (ended)
+        checkpoint_retire(run);
+    if (run->outcome == OUTCOME_DIVERGED)
+        run_files_remove(run, AFTER_TRAINING);
+    run->storing = (Storing){false, clock_seconds(), clock_seconds() - began};
+    return true;
+}
+
+static bool storing_is_due(const Run *run) {
+    return run->outcome != OUTCOME_RUNNING || run->metrics.count + run->batch_metrics.count < LONG_HISTORY ||
+           clock_seconds() - run->storing.at > WORK_FOR_EACH_STORING * run->storing.seconds;
+}
+
+static bool save_within_epoch(Run *run, Error *error) {
+    if (weights_have_exploded(run))
+        run->outcome = OUTCOME_DIVERGED;
+    if (run->outcome != OUTCOME_RUNNING)
+        return true;
+    return run->storing.behind ? run_store(run, error) : checkpoint_write(run, error);
+}
 
 /* The rate comes from this epoch alone, and the time left also counts what earlier ones spent measuring. */
 static Progress progress_of(const Run *run) {
@@ -52,7 +90,7 @@ static bool train(Run *run, ProgressFunction report, void *context, Error *error
         const Progress progress = progress_of(run);
         const bool stopping = report && !report(context, &progress);
         if (stopping || now - saved > CHECKPOINT_SECONDS) {
-            if (!checkpoint_write(run, error))
+            if (!save_within_epoch(run, error))
                 return false;
             saved = now;
         }
@@ -73,70 +111,97 @@ static void add_training_rows(Run *run) {
     probe(run);
 }
 
-static void conclude_epoch(Run *run) {
-    const int epochs = run->learner.clock.epochs;
-    run->epochs_done += epochs > 0;
-    if (epochs > 0 && inference_explodes(run)) {
-        run->outcome = OUTCOME_DIVERGED;
-        return;
-    }
-    add_training_rows(run);
-    const int first_measured = run->metrics.count;
-    const bool patient = epochs > 0 && setting_integer(run->settings, "patience") > 0;
-    bool last = run->epochs_done == epochs;
-    Outcome outcome = measure_held_out(run, last && !patient ? 0 : setting_integer(run->settings, "preview"),
-                                       &run->metrics);
-    if (patient && outcome != OUTCOME_DIVERGED && (stopping_is_due(run) || last)) {
-        last = true;
-        run->metrics.count = first_measured;
-        stopping_restore_best(run);
-        outcome = measure_held_out(run, 0, &run->metrics);
-    }
-    if (last && outcome != OUTCOME_DIVERGED)
-        linear_probe(run, SPLIT_VALIDATION, SPLIT_TEST, &run->metrics);
-    if (last || outcome == OUTCOME_DIVERGED)
-        run->outcome = outcome;
-    run->earlier_batches += run->tally.batches_done;
-    run->tally = (Tally){0};
+static bool observe(Run *run, Error *error) {
+    return !run->observer || run->outcome == OUTCOME_DIVERGED ||
+           run->observer(run->observer_context, run, error);
 }
 
-/* run.json comes last, so that it never claims what the other files lack. */
-static bool store(Run *run, Error *error) {
-    const bool trained = run->outcome == OUTCOME_DONE || run->outcome == OUTCOME_COLLAPSED;
-    const Path prefix = run_file(run, "");
-    if (trained && !(run_save_weights(run, run_file(run, "weights.safetensors").text, error) &&
-                     pictures_write(run, prefix.text, error) && confusion_write(run, prefix.text, error) &&
-                     filters_write(run, prefix.text, error)))
+/* Counts the epoch whose batches are done. Returns whether it left the network sound. */
+static bool close_epoch(Run *run) {
+    const bool trains = run->learner.clock.epochs > 0;
+    run->epochs_done += trains;
+    if (weights_have_exploded(run) || (trains && inference_explodes(run)))
+        run->outcome = OUTCOME_DIVERGED;
+    else
+        add_training_rows(run);
+    run->earlier_batches += run->tally.batches_done;
+    run->tally = (Tally){0};
+    return run->outcome == OUTCOME_RUNNING;
+}
+
+static bool measure_on_the_way(Run *run, Error *error) {
+    if (measure_held_out(run, setting_integer(run->settings, "preview"), &run->metrics) == OUTCOME_DIVERGED)
+        run->outcome = OUTCOME_DIVERGED;
+    return observe(run, error);
+}
+
+/* The rows are filed under the epoch that the weights are from. */
+static bool measure_final_weights(Run *run, Error *error) {
+    if (!write_files(run, AFTER_TRAINING, error))
         return false;
-    if (setting_integer(run->settings, "measure_every") > 0 &&
-        !metrics_write(&run->batch_metrics, "batch", run_file(run, "batches.csv").text, error))
+    const int epochs_done = run->epochs_done;
+    run->epochs_done = run_weights_epoch(run);
+    run->outcome = measure_held_out(run, 0, &run->metrics);
+    if (run->outcome != OUTCOME_DIVERGED)
+        linear_probe(run, SPLIT_VALIDATION, SPLIT_TEST, &run->metrics);
+    run->epochs_done = epochs_done;
+    return observe(run, error);
+}
+
+/* Whatever fails after this, no training is lost. run.json keeps the times, which that checkpoint lacks. */
+static bool save_last_epoch(Run *run, Error *error) {
+    return run->learner.clock.epochs == 0 ||
+           (checkpoint_write_last(run, error) && write_files(run, AFTER_EPOCH, error));
+}
+
+static bool conclude_epoch(Run *run, Error *error) {
+    const bool last = run->epochs_done + 1 >= run->learner.clock.epochs;
+    const bool patient = has_patience(run->settings);
+    if (last && !save_last_epoch(run, error))
         return false;
-    if (!metrics_write(&run->metrics, "epoch", run_file(run, "metrics.csv").text, error) ||
-        !record_write(run, error))
+    Run unmeasured = *run;
+    if (!close_epoch(run))
+        return true;
+    if (last && !patient)
+        return measure_final_weights(run, error);
+    if (!measure_on_the_way(run, error))
         return false;
-    if (run->outcome != OUTCOME_RUNNING)
-        unlink(run_file(run, "checkpoint.safetensors").text);
-    return true;
+    if (!patient || run->outcome == OUTCOME_DIVERGED)
+        return true;
+    if (!stopping_note_epoch(run, error))
+        return false;
+    if (!last && !stopping_is_due(run))
+        return true;
+    unmeasured.metrics.rows = run->metrics.rows; /* they may have moved as they grew */
+    return (last || checkpoint_write_last(&unmeasured, error)) && stopping_restore_best(run, error) &&
+           measure_final_weights(run, error);
 }
 
 bool run_epoch(Run *run, ProgressFunction progress, void *context, Error *error) {
     if (run->outcome != OUTCOME_RUNNING)
         return true;
-    if (run->learner.clock.epochs > 0 && !train(run, progress, context, error))
+    if (!stopping_can_judge(run, error) ||
+        (run->learner.clock.epochs > 0 && !train(run, progress, context, error)))
         return false;
     const double began = clock_seconds();
-    if (run->outcome == OUTCOME_RUNNING)
-        conclude_epoch(run);
-    if (run->observer && run->outcome != OUTCOME_DIVERGED &&
-        !run->observer(run->observer_context, run, error))
+    if (run->outcome == OUTCOME_RUNNING && !conclude_epoch(run, error))
+        return false;
+    const bool falls_back = run->outcome == OUTCOME_DIVERGED && run->best.epoch > 0 && !run->final_epoch;
+    if (falls_back && !(stopping_restore_best(run, error) && measure_final_weights(run, error)))
         return false;
     run->seconds += clock_seconds() - began;
-    return checkpoint_write(run, error) && (!run->folder.text[0] || store(run, error));
+    run->storing.behind = true;
+    return !storing_is_due(run) || run_store(run, error);
 }
 
 void run_observe(Run *run, Observer observer, void *context) {
     run->observer = observer;
     run->observer_context = context;
+}
+
+void run_judge(Run *run, Judge judge, void *context) {
+    run->judge = judge;
+    run->judge_context = context;
 }
 
 static bool check_changeable(const Run *run, const char *key, Error *error) {
@@ -175,6 +240,14 @@ Outcome run_outcome(const Run *run) {
 
 int run_epochs_done(const Run *run) {
     return run->epochs_done;
+}
+
+int run_weights_epoch(const Run *run) {
+    return run->final_epoch ? run->final_epoch : run->epochs_done;
+}
+
+int run_diverged_in(const Run *run) {
+    return run->diverged_in;
 }
 
 const Metrics *run_metrics(const Run *run) {

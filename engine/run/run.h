@@ -19,19 +19,32 @@ typedef bool (*ProgressFunction)(void *context, const Progress *progress);
 
 typedef struct Run Run;
 
-/* Starts a run, or goes on with the one in `folder`; one that holds another run is refused. With no folder
- * nothing is stored. `settings` are resolved, and `data` is loaded and outlives the run. The caller sees to
- * it that no other process works in the folder. */
+/* Starts a run, or goes on with the one in `folder`; that one may have fewer epochs, but any other is
+ * refused. With no folder nothing is stored. `settings` are resolved, and `data` is loaded and outlives the
+ * run. The caller sees to it that no other process works in the folder. */
 Run *run_open(const json_t *settings, const Dataset *data, const char *folder, Error *error);
+
+/* The same, but a new run goes on from the one in `shorter`, which has fewer epochs and stays as it is. */
+Run *run_open_after(const json_t *settings, const Dataset *data, const char *folder, const char *shorter,
+                    Error *error);
 void run_close(Run *run);
 
 /* Trains to the end of the current epoch, measures and stores. Divergence is an outcome, not an error.
  * A stop by `progress`, which may be NULL, is an ERROR_FAILURE. */
 bool run_epoch(Run *run, ProgressFunction progress, void *context, Error *error);
 
-/* Called when an epoch has been measured and before it is stored, unless the run diverged. */
+/* Once a run's history is long, storing it takes longer than an epoch, and run_epoch does so only now and
+ * then. This brings the files up to date. */
+bool run_store(Run *run, Error *error);
+
+/* Called when an epoch has been measured and before it is stored, unless it diverged. Under early stopping it
+ * is called once more, with the best weights. */
 typedef bool (*Observer)(void *context, Run *run, Error *error);
 void run_observe(Run *run, Observer observer, void *context);
+
+/* For stop_on = "NAME@DIGEST": scores an epoch after the observer has seen it. Higher is better. */
+typedef bool (*Judge)(void *context, Run *run, double *score, Error *error);
+void run_judge(Run *run, Judge judge, void *context);
 
 /* Changes a rate between epochs (lr_w, beta_c, lr_y, ...). Only for a run without a folder, whose settings
  * would no longer describe it. */
@@ -39,6 +52,9 @@ bool run_change(Run *run, const char *key, const json_t *value, Error *error);
 
 Outcome run_outcome(const Run *run);
 int run_epochs_done(const Run *run);
+int run_weights_epoch(const Run *run); /* that the weights are from: an earlier one, after early stopping */
+int run_diverged_in(
+    const Run *run); /* the epoch, if early stopping then went back to the best weights; or 0 */
 const Metrics *run_metrics(const Run *run);
 const json_t *run_settings(const Run *run);
 const RunPlan *run_plan(const Run *run);

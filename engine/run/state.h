@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "learn/rule.h"
 #include "learn/settle.h"
+#include "run/products.h"
 #include "run/run.h"
 #include "run/tasks.h"
 
@@ -38,6 +39,12 @@ typedef struct {
     ArrayFile weights;
 } Best;
 
+/* When the run's files were last brought up to date. */
+typedef struct {
+    bool behind;
+    double at, seconds; /* on the clock, and how long it took */
+} Storing;
+
 /* One lane's room for images on their way in and out. */
 typedef struct {
     uint8_t *pixels, *known; /* [sample, channel, y, x]; `known` is 0 where a pixel is hidden */
@@ -69,10 +76,14 @@ struct Run {
     char kernels[128]; /* each set that has computed a part of the run, in order */
     Observer observer;
     void *observer_context;
+    Judge judge;
+    void *judge_context;
+    Storing storing;
 
     Outcome outcome;
     int epochs_done;
-    long long earlier_batches; /* of those epochs */
+    int final_epoch, diverged_in; /* 0 unless early stopping has gone back to the best weights */
+    long long earlier_batches;    /* of those epochs */
     Tally tally;
     Best best;
     double seconds, train_seconds;
@@ -87,14 +98,21 @@ Tables tables_of(const Rule *rule);
 
 extern const Setting image_settings[], measuring_settings[];
 
-/* open.c */
-bool run_has_id(const Run *run, const char *id);
+/* ineffective.c: whether a need that speaks only of settings is met. */
+bool config_meets(const json_t *settings, const char *needs);
+
+/* longer.c */
+bool config_can_be_longer(const json_t *settings, Error *error);
+bool longer_is_asked(const Run *run, const json_t *record); /* than the stored run is */
+bool longer_check(const Run *run, const char *folder, const json_t *record, Error *error);
+Path longer_source(const char *folder);
 
 /* released.c */
 bool released_names_default(const Rule *rule, const char *name);
 void released_identity(const Learner *learner, json_t *identity);
 
 /* plan.c: the plan of the rule and the network, fitted to the data. */
+bool plan_has_id(const RunPlan *plan, const char *id);
 bool config_fit(const json_t *settings, const Dataset *data, Learner *learner, RunPlan *plan, Error *error);
 
 /* subsets.c */
@@ -167,23 +185,36 @@ void probe(Run *run);
 bool probes_check(const Learner *learner, Error *error);
 
 /* stopping.c */
-bool stopping_check(const json_t *settings, const RunPlan *plan, Error *error);
-bool stopping_is_due(Run *run); /* takes note of the epoch that has just been measured */
-void stopping_restore_best(Run *run);
+bool has_patience(const json_t *settings);
+bool stopping_plan(const json_t *settings, RunPlan *plan, Error *error);
+bool stopping_can_judge(const Run *run, Error *error);
+bool stopping_note_epoch(Run *run, Error *error); /* the one that has just been measured */
+bool stopping_is_due(const Run *run);
+bool stopping_restore_best(Run *run, Error *error); /* with that epoch's settings */
 
-/* pictures.c. Files are named `prefix` + "reconstructions.csv", and so on. */
-bool pictures_write(Run *run, const char *prefix, Error *error);
-bool confusion_write(Run *run, const char *prefix, Error *error);
-bool filters_write(const Run *run, const char *prefix, Error *error);
+/* pictures.c: writers for the table in products.c. */
+bool reconstructions_write(Run *run, const char *path, Error *error);
+bool generated_write(Run *run, const char *path, Error *error);
+bool latent_write(Run *run, const char *path, Error *error);
+bool confusion_write(Run *run, const char *path, Error *error);
+bool filters_write(Run *run, const char *path, Error *error);
 
-/* record.c and checkpoint.c */
-bool record_write(const Run *run, Error *error);
+/* record.c */
+bool record_write(Run *run, const char *path, Error *error);
 Outcome record_outcome(const json_t *record);
+/* Is false, and says how the run stored in `folder` differs from this one. */
+bool record_explain_difference(const Run *run, const char *folder, const json_t *record, Error *error);
 bool json_write(const json_t *value, const char *path, Error *error);
 json_t *json_read(const char *path, Error *error);
-/* Stores a run that is to go on. Whether it is or not, marks it as diverged if its weights have exploded. */
-bool checkpoint_write(Run *run, Error *error);
-bool checkpoint_read(Run *run, const char *path, Error *error);
+
+/* checkpoint.c */
+bool weights_have_exploded(const Run *run);
+bool checkpoint_write(const Run *run, Error *error);
+/* The one that may stay, as the continuation. It has no times, so that equal runs have equal files. */
+bool checkpoint_write_last(const Run *run, Error *error);
+void checkpoint_retire(const Run *run); /* once the run has ended */
+/* It must be of this run, or of the one that `record` describes. */
+bool checkpoint_read(Run *run, const char *path, const json_t *record, Error *error);
 
 static inline Path run_file(const Run *run, const char *name) {
     return path_join(run->folder.text, name);

@@ -2,6 +2,8 @@
  * says how many rows it has. */
 #include "run/state.h"
 
+#include "base/machine.h"
+
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,10 +24,9 @@ bool run_store_condition(Run *run, const char *path, Error *error) {
     json_auto_t *record = json_pack("{si si so}", "format", RUN_FORMAT, "metric_rows", metrics.count,
                                     "settings", json_copy(run->settings));
     json_object_del(json_object_get(record, "settings"), "init_from"); /* the weights beside it */
-    const bool written =
-        (metrics.count == 0 ||
-         (pictures_write(run, prefix.text, error) && confusion_write(run, prefix.text, error))) &&
-        json_write(record, beside(path, "json").text, error) && metrics_write(&metrics, "epoch", path, error);
+    const bool written = (metrics.count == 0 || run_files_write(run, IN_CONDITION, prefix.text, error)) &&
+                         json_write(record, beside(path, "json").text, error) &&
+                         metrics_write(&metrics, "epoch", path, error);
     return written;
 }
 
@@ -76,7 +77,7 @@ bool run_read_metrics(const char *path, Metrics *metrics, Error *error) {
     if (!run || (path_exists(own_record.text) && !(condition = json_read(own_record.text, error))))
         return false;
     size_t size;
-    char *text = file_read(path, (size_t)1 << 30, &size, error);
+    char *text = file_read(path, machine_memory(), &size, error);
     if (!text)
         return false;
     const bool whole =
