@@ -167,6 +167,7 @@ static const Rule *load(const char *name, Error *error) {
         .name = setting_text(description, "name"),
         .summary = setting_text(description, "summary"),
         .source = carried ? NULL : setting_text(description, "source"),
+        .essence = carried ? NULL : setting_text(description, "essence"),
         .plan = plan,
         .fit = program_fit,
         .record = lua_rule_record,
