@@ -3,6 +3,14 @@
 
 enum { SIDE = SSIM_SIDE, LANES = 8 };
 
+/* A second copy with wider vectors, chosen when the program loads. Without fused products it gives the same
+ * bits. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) /* whose checks are not ready when it loads */
+#define WIDE __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define WIDE
+#endif
+
 typedef struct {
     float *values, *mean, *mean_square; /* the last two by window */
 } View;
@@ -123,7 +131,7 @@ static void add_moments(const Planes *planes, const float *values, Score *score)
     score->mean_product = mean_of_products(planes, values, planes->images[SCALE_PIXELS].values);
 }
 
-static Score set_image(Planes *planes, const uint8_t *pixels) {
+WIDE static Score set_image(Planes *planes, const uint8_t *pixels) {
     Score score = {0};
     float *intensities = planes->other.values;
     for (size_t i = 0; i < planes->size; i++)
@@ -139,7 +147,7 @@ static Score set_image(Planes *planes, const uint8_t *pixels) {
     return score;
 }
 
-static Score compare(Planes *planes, const float *intensities) {
+WIDE static Score compare(Planes *planes, const float *intensities) {
     Score score = {0};
     for (Scale scale = 0; scale < SCALE_COUNT; scale++) {
         rescale(planes, scale, intensities, planes->other.values);
