@@ -15,6 +15,9 @@ dbpc data cifar100 --no-sheet
 has out "classes  100,"
 dbpc data cifar100 data_label=coarse --no-sheet
 has out "classes  20,"
+lay_out cifar10 twice
+cp twice/cifar-10-batches-bin/data_batch_1.bin "twice/cifar-10-batches-bin/data_batch_1 (1).bin"
+refuses "could both be the training images" data twice --no-sheet
 lay_out tiny_imagenet imagenet 12 6
 dbpc data imagenet data_trim=4 --no-sheet
 has out "56x56, colour"
@@ -74,6 +77,8 @@ for form in easy bare named; do
 done
 dbpc data tiny data_label=none --no-sheet
 has out "classes  none"
+{ echo "split,$(head -1 named/train.csv)" && sed '1d; 2s/^/,/; 3,$s/^/test,/' named/train.csv; } >mixed.csv
+refuses "several splits" data mixed.csv data_label=none --no-sheet
 
 # A rule that needs labels trains on just the images that per_class draws.
 dbpc train tiny.lua data=easy rule=pc labels_per_class=3 --out few

@@ -8,7 +8,8 @@ enum { LONGEST_HEADER = 10000 }; /* as in NumPy's own reader */
 static bool read_idx(Source *source, uint8_t bytes[4], ArrayHeader *header, Error *error) {
     static const char types[256][3] = {[8] = "u1", "i1", [11] = "i2", "i4", "f4", "f8"};
     const char *type = types[bytes[2]];
-    if (bytes[0] || bytes[1] || !type[0] || bytes[3] < 1 || bytes[3] > HEADER_MAX_RANK)
+    const bool marked = !bytes[0] && !bytes[1], has_rank = bytes[3] >= 1 && bytes[3] <= HEADER_MAX_RANK;
+    if (!marked || !type[0] || !has_rank)
         return bad_input(error, "not an IDX file: its type is %d and its rank %d", bytes[2], bytes[3]);
     *header =
         (ArrayHeader){type[0], (size_t)(type[1] - '0'), .is_idx = true, .big_endian = true, .rank = bytes[3]};

@@ -38,9 +38,10 @@ static const char *after_label_word(const char *name) {
 /* pixel7, 3x4, 12; and y7 only if that is what the middle column is like. */
 static bool is_pixel(const Columns *columns, size_t column) {
     const char *name = column_name(columns, column);
-    return strpbrk(name, DIGITS) && strncasecmp(name, "unnamed", 7) != 0 &&
-           (!after_label_word(name) ||
-            (columns->has_pixels && after_label_word(column_name(columns, columns->count / 2))));
+    if (!strpbrk(name, DIGITS) || strncasecmp(name, "unnamed", 7) == 0)
+        return false;
+    const char *middle = column_name(columns, columns->count / 2);
+    return !after_label_word(name) || (columns->has_pixels && after_label_word(middle));
 }
 
 /* "Unnamed: 0" is what pandas calls an index that was saved and read again. */

@@ -79,11 +79,12 @@ static Form form_of_sample(const char *name, const char *sample, size_t size, si
         return found(FORM_OTHER, "the file is empty", why);
     /* CIFAR has no mark: a record starts with a label and pixels, which can look like any other. */
     const bool idx_of_bytes = memcmp(sample, "\0\0\x08", 3) == 0 && sample[3] <= 4 && sample[4] == 0;
-    if (name_has_extension(name, "bin") && file_size % STL10_IMAGE == 0 &&
-        name_has_any(name_last_part(name), "x"))
+    const bool whole_records = file_size % 3073 == 0 || file_size % 3074 == 0;
+    const bool starts_with_label = !idx_of_bytes && (uint8_t)sample[0] < 20;
+    const bool bin = name_has_extension(name, "bin");
+    if (bin && file_size % STL10_IMAGE == 0 && name_has_any(name_last_part(name), "x"))
         return found(FORM_REFUSED, "STL-10's binary format; " SAVE_ARRAYS, why);
-    if (name_has_extension(name, "bin") &&
-        (file_size % 3073 == 0 || file_size % 3074 == 0 || (!idx_of_bytes && (uint8_t)sample[0] < 20)))
+    if (bin && (whole_records || starts_with_label))
         return found(FORM_CIFAR, "a CIFAR batch", why);
     if (sample[0] == 0 && sample[1] == 0 && sample[2] >= 0x08 && sample[2] <= 0x0e)
         return found(FORM_IDX, "an IDX array", why);
@@ -97,8 +98,8 @@ static Form form_of_sample(const char *name, const char *sample, size_t size, si
             return found(signatures[i].form, signatures[i].what, why);
     if (!text && strncmp(sample, "BM", 2) == 0)
         return found(PICTURE("BMP"), why);
-    if (sample[0] == 'P' && sample[1] >= '1' && sample[1] <= '7' &&
-        (sample[2] == '\n' || (!text && sample[2] == ' ')))
+    const bool netpbm_mark = sample[0] == 'P' && sample[1] >= '1' && sample[1] <= '7';
+    if (netpbm_mark && (sample[2] == '\n' || (!text && sample[2] == ' ')))
         return found(PICTURE("Netpbm (PGM, PPM)"), why);
     if (sample[strspn(sample, "\xef\xbb\xbf \t\r\n")] == '<' &&
         (strcasestr(sample, "html") || strcasestr(sample, "<?xml")))

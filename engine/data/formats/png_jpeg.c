@@ -183,8 +183,8 @@ static bool lay_on_background(Decoded *decoded) {
 /* EXIF's orientations 5 to 8 swap the axes, and each axis may run backwards. */
 static uint8_t *upright(const Decoded *decoded, Shape *shape) {
     const int turn = decoded->orientation, height = decoded->height, width = decoded->width;
-    const bool swapped = turn >= 5 && turn <= 8,
-               from_right = turn == 2 || turn == 3 || turn == 7 || turn == 8;
+    const bool swapped = turn >= 5 && turn <= 8;
+    const bool from_right = turn == 2 || turn == 3 || turn == 7 || turn == 8;
     const bool from_bottom = turn == 3 || turn == 4 || turn == 6 || turn == 7;
     const ptrdiff_t pixel = decoded->samples, line = pixel * width, area = (ptrdiff_t)height * width;
     const ptrdiff_t across = from_right ? -pixel : pixel, down = from_bottom ? -line : line;

@@ -105,7 +105,8 @@ static bool take_image(Table *table, const Row *row, Error *error) {
     if (!columns_split(columns, row, &use, error))
         return false;
     table->in_split[use] = true;
-    if (table->in_split[USE_TRAIN] && (table->in_split[USE_VALIDATION] || table->in_split[USE_TEST]))
+    const bool to_train = table->in_split[USE_TRAIN] || table->in_split[USE_UNSTATED];
+    if (to_train && (table->in_split[USE_VALIDATION] || table->in_split[USE_TEST]))
         return bad_input(error, "its rows are of several splits; save each as a file, such as train.csv");
     for (size_t i = 0; i < count; i++) {
         const size_t column = columns->pixels.at[i];

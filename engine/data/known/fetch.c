@@ -154,9 +154,10 @@ static bool fetch_once(const PublishedSet *set, const char *folder, Path paths[I
 bool fetch_published(const PublishedSet *set, Path paths[IDX_FILES], Error *error) {
     const Path folder = cache_folder(set->name);
     Error cause = {.message = "DBPC_OFFLINE is set"};
-    return find_files(set, folder.text, paths) ||
-           (set->debian_folder && find_files(set, set->debian_folder, paths)) ||
-           (!variable("DBPC_OFFLINE") && fetch_once(set, folder.text, paths, &cause)) ||
+    if (find_files(set, folder.text, paths) ||
+        (set->debian_folder && find_files(set, set->debian_folder, paths)))
+        return true;
+    return (!variable("DBPC_OFFLINE") && fetch_once(set, folder.text, paths, &cause)) ||
            failure(error,
                    "cannot get the data set %s: %s.\n%sPut %s%s in %s; or set DBPC_DATA to a folder that has "
                    "them in %s/",

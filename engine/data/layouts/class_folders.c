@@ -108,7 +108,8 @@ static bool take_splits_on_top(Tree *tree, Error *error) {
     }
     if (!nested && (twin || named[USE_UNSTATED]))
         return true;
-    if (twin || (other_tree && named[USE_TRAIN] && !named[USE_TEST] && !named[USE_VALIDATION]))
+    const bool only_training = named[USE_TRAIN] && !named[USE_TEST] && !named[USE_VALIDATION];
+    if (twin || (other_tree && only_training))
         return bad_input(error,
                          "the split of %s is unclear; name the splits train and test, or see data_select",
                          (twin ? twin : other_tree)->first->path);
@@ -310,8 +311,10 @@ bool layout_of_folders(const Reading *reading, Inventory *inventory, Error *erro
     json_auto_t *trained = json_object();
     for (Use use = 0; found && use < USE_COUNT; use++)
         name_classes(&tree, use, !inside && skip_wrappers(&tree, use), trained);
+    if (reading->label[0]) /* the user has said what the classes are */
+        return found;
+    const bool classes_are_sure = inside || tree.level[0];
     for (Use use = json_object_size(trained) ? USE_TRAIN : USE_UNSTATED; found && use < USE_COUNT; use++)
-        found = (reading->label[0] || check_copies(&tree, use, error)) &&
-                (inside || tree.level[0] || check_classes(&tree, use, error));
-    return found && (reading->label[0] || check_strays(&tree, error));
+        found = check_copies(&tree, use, error) && (classes_are_sure || check_classes(&tree, use, error));
+    return found && check_strays(&tree, error);
 }

@@ -10,9 +10,9 @@ static bool is_one_column(const Item *item) {
     SOURCE(source);
     ArrayHeader header;
     Error ignored;
-    return is_array(item) && source_open(&source, item->file, item->member, &ignored) &&
-           array_read_header(&source, &header, &ignored) &&
-           (header.rank == 1 || (header.rank == 2 && header.sizes[1] == 1));
+    const bool readable = is_array(item) && source_open(&source, item->file, item->member, &ignored) &&
+                          array_read_header(&source, &header, &ignored);
+    return readable && (header.rank == 1 || (header.rank == 2 && header.sizes[1] == 1));
 }
 
 /* A file that is named like data counts whatever it holds, so that a failed download is reported. */
@@ -20,10 +20,25 @@ static bool is_data(const Item *item) {
     const char *name = name_last_part(item->name);
     if (item->form == FORM_TEXT && name_has_extension(name, "tsv") && name_says_labels(item->name))
         return false; /* QMNIST's second copy */
-    return is_array(item) || item->form == FORM_REFUSED ||
-           name_has_extension(name, "csv tsv npy npz bin idx") ||
-           name_has_any(name, "ubyte idx1 idx2 idx3") ||
-           (name_has_extension(name, "txt") && name_use(name) != USE_UNSTATED);
+    if (is_array(item) || item->form == FORM_REFUSED)
+        return true;
+    const bool text_of_split = name_has_extension(name, "txt") && name_use(name) != USE_UNSTATED;
+    return name_has_extension(name, "csv tsv npy npz bin idx") ||
+           name_has_any(name, "ubyte idx1 idx2 idx3") || text_of_split;
+}
+
+static bool is_wanted(const Reading *reading, const Item *item) {
+    return name_has_phrase(item->name, reading->select) &&
+           !name_has_any(name_last_part(item->name), "names classmap mapping meta submission");
+}
+
+static bool is_table_of_images(const Item *item) {
+    return item->form == FORM_TEXT && table_holds_images(item->file);
+}
+
+static bool is_labels(const Item *item) {
+    const bool has_its_own = item->form == FORM_TEXT || item->form == FORM_CIFAR;
+    return !has_its_own && (name_says_labels(item->name) || is_one_column(item));
 }
 
 /* Tables under other endings serve a split that has no other file of images. */
@@ -37,15 +52,11 @@ int layout_of_files(const Reading *reading, Inventory *inventory) {
             item->use = name_use(item->name);
             if (item->use == USE_UNSTATED && name_has_phrase(item->name, "data batch"))
                 item->use = USE_TRAIN;
-            const bool wanted =
-                name_has_phrase(item->name, reading->select) &&
-                !name_has_any(name_last_part(item->name), "names classmap mapping meta submission");
-            item->used = (inventory->alone && !item->member) ||
-                         (wanted && (plainly ? is_data(item)
-                                             : !has_images[item->use] && item->form == FORM_TEXT &&
-                                                   table_holds_images(item->file)));
-            item->holds_labels = item->used && item->form != FORM_TEXT && item->form != FORM_CIFAR &&
-                                 (name_says_labels(item->name) || is_one_column(item));
+            if (inventory->alone && !item->member)
+                item->used = true;
+            else if (is_wanted(reading, item))
+                item->used = plainly ? is_data(item) : !has_images[item->use] && is_table_of_images(item);
+            item->holds_labels = item->used && is_labels(item);
             item->used &= !(item->holds_labels && reading->unlabelled);
             has_images[item->use] |= plainly && item->used && !item->holds_labels;
             count += item->used;
@@ -60,6 +71,13 @@ static bool digest_item(const Item *item, Digest *digest, Error *error) {
                   error, "%s", item->path);
 }
 
+/* Not "data_batch_1 (1).bin", which a second unpacking leaves. */
+static bool is_batch(const Item *item) {
+    const char *name = name_last_part(item->name), *batch = strcasestr(name, "batch");
+    return item->form == FORM_CIFAR && name_has_any(name, "batch") &&
+           !strchr(batch + strlen("batch") + 1, ' ');
+}
+
 /* Two files for one place are fine if they are CIFAR's batches, or the same file packed and unpacked. */
 static bool settle_rivals(const Item *first, Item *second, Error *error) {
     static const char *const splits[USE_COUNT] = {"", "training ", "validation ", "test "};
@@ -69,8 +87,7 @@ static bool settle_rivals(const Item *first, Item *second, Error *error) {
         if (!digest_item(first, &digests[0], error) || !digest_item(second, &digests[1], error))
             return false;
         second->used = strcmp(digests[0].hex, digests[1].hex) != 0;
-    } else if (first->form == FORM_CIFAR && second->form == FORM_CIFAR && name_has_any(one, "batch") &&
-               name_has_any(other, "batch")) {
+    } else if (is_batch(first) && is_batch(second)) {
         return true;
     }
     return !second->used ||

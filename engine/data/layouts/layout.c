@@ -32,8 +32,9 @@ bool layout_find(Reading *reading, Inventory *inventory, Error *error) {
         pictures += item->used && item_is_picture(item);
         in_folders += item->used && item_is_picture(item) && in_folder;
     }
+    const bool in_doubt = pictures > 0 && in_folders <= files;
     each_item (inventory)
-        if (item->used && !item_is_picture(item) && pictures > 0 && in_folders <= files && !of_images)
+        if (in_doubt && !of_images && item->used && !item_is_picture(item))
             of_images = item->form != FORM_TEXT || table_holds_images(item->file);
     if (pictures > 0 && !of_images)
         return find_pictures(reading, inventory, error);
