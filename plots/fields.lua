@@ -11,6 +11,14 @@ function fields.list(by)
   return type(by) == "string" and { by } or by or {}
 end
 
+---@param arms Arm[]
+---@return string[] # the axes of them all
+function fields.axes(arms)
+  local axes = {}
+  for _, arm in ipairs(arms) do tables.append(axes, arm.axes) end
+  return tables.unique(axes)
+end
+
 ---A field that no arm has is a slip.
 ---@param arms Arm[]
 ---@param by string|string[]?
@@ -36,8 +44,8 @@ local function describe(arm, field)
   arm.described = arm.described or {}
   if not arm.described[field] then
     local value = planned.field(arm, field)
-    arm.described[field] = value == nil and "no " .. field
-      or fields.is_name(arm, field) and value or field .. "=" .. tables.show(value)
+    local described = fields.is_name(arm, field) and value or field .. "=" .. tables.show(value)
+    arm.described[field] = value == nil and "no " .. field or described
   end
   return arm.described[field]
 end
@@ -87,17 +95,18 @@ end
 ---@param first string[]? to try before the rule and the axes
 ---@return string[]
 function fields.varying(arms, known, first)
-  local axes, found = {}, {}
-  for _, arm in ipairs(arms) do tables.append(axes, arm.axes) end
-  axes = tables.unique(axes)
+  local axes, found = fields.axes(arms), {}
   -- That an arm lacks a setting tells a reader nothing, so the rule is named and goes before the settings.
   local lacked = tables.find(known or {}, function(field)
     return tables.find(arms, function(arm) return planned.lacks(arm, field) end)
   end)
   local is_rule = function(field) return field == "rule" end
-  found[1] = lacked and not tables.find(known, is_rule) and fields.group(arms, "rule")[2] and "rule" or nil
+  if lacked and not tables.find(known, is_rule) and fields.group(arms, "rule")[2] then found[1] = "rule" end
   local named = tables.filter(axes, function(axis) return axis ~= "preset" and arms[1].labels[axis] end)
-  local order, used = tables.join(first, named, tables.filter(axes, is_rule), axes), tables.join(known, found)
+  -- The winners of a `tune` are told apart by their contests, and not by the values that they happened to win with.
+  local tuning = arms[1] and arms[1].study.declaration.tuning
+  local order = tables.join(first, named, tables.filter(axes, is_rule), tuning and fields.list(tuning.by), axes)
+  local used = tables.join(known, found)
   local groups = #fields.group(arms, used)
   for _, axis in ipairs(tables.unique(order)) do
     local finer = groups < #arms and #fields.group(arms, tables.join(used, { axis })) or groups

@@ -1,47 +1,47 @@
--- How a report names a metric ("accuracy", or "psnr:3" for layer 3), and how it shows one.
+-- How a report names a metric ("accuracy", or "psnr:3" for layer 3), and how it shows one. What a metric is comes from
+-- the engine's table, or from the study that defines it.
 local check = require "check"
 local labels = require "plots.text.labels"
+local native = require "native.metrics"
 local planned = require "store.planned"
 local results = require "store.results"
 local selectors = require "plots.selectors"
-local store = require "store.store"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 
 local metrics = {}
 
-local PERCENT = { 0, 100 }
+---@class Metric a row of `dbpc metrics`; a study's own metric has the same fields
+---@field label string
+---@field unit string
+---@field heading string the two together
+---@field format string?
+---@field better "high"|"low"?
+---@field low number?
+---@field high number?
+---@field floors string[] metrics that say what a trivial answer scores
+---@field one_split boolean? its split goes without saying
 
--- `best` is the better end, `floor` what an all-black image scores, and a probe has no split worth naming.
-local shown = {
-  accuracy = { "accuracy (%)", "%.2f", best = "high", limits = PERCENT },
-  error = { "error (%)", "%.2f", best = "low", limits = PERCENT },
-  loss = { "loss", "%.4f", best = "low", limits = { 0, math.huge } },
-  linear_accuracy = { "linear-probe accuracy (%)", "%.2f", best = "high", limits = PERCENT },
-  psnr = { "PSNR (dB)", "%.2f", best = "high", floor = "psnr_black" },
-  psnr_released = { "PSNR, authors' scale (dB)", "%.2f", best = "high", floor = "psnr_released_black" },
-  generated_psnr = { "PSNR of generated images (dB)", "%.2f", best = "high" },
-  ssim = { "SSIM", "%.4f", best = "high" },
-  ssim_released = { "SSIM, authors' scale", "%.4f", best = "high" },
-  correlation = { "correlation", "%.4f", best = "high" },
-  angle = { "angle to backpropagation (°)", "%.2f", probe = true, limits = { 0, 180 } },
-  dead = { "dead units (%)", "%.1f", probe = true, limits = PERCENT },
-  energy_up = { "feedforward energy", probe = true },
-  energy_down = { "feedback energy", probe = true },
-  best_epoch = { "best epoch", "%.1f", probe = true },
-  settle_iterations = { "iterations to settle", "%.1f", probe = true },
-  generated_iterations = { "iterations to generate", "%.1f", probe = true },
-  generated_unconverged = { "generated images not settled (%)", "%.1f", probe = true, limits = PERCENT },
-  settle_unconverged = { "images not settled (%)", "%.1f", probe = true, limits = PERCENT },
-}
-local SPLIT_WORDS = { train = "training" }
+-- A metric for each step of inference, such as energy_up_3, is also known by its name without the step.
+local function family(name)
+  local first = native.describe(name .. "_0")
+  local label = first and first.label:gsub(" after 0 .*", "")
+  return first and tables.update(first, { label = label, heading = label })
+end
+
+local built_in = setmetatable({}, { __index = function(known, name)
+  known[name] = native.describe(name) or family(name) or false
+  return known[name]
+end })
 
 ---@param name string
----@return { [1]: string, [2]: string?, best: "high"|"low"?, limits: number[]?, floor: string?, probe: boolean? }
-function metrics.about(name)
-  local task = name:match "^accuracy_task(%d+)$"
-  return shown[name] or task and tables.merge(shown.accuracy, { ("accuracy on task %s (%%)"):format(task) })
-    or { name, probe = true }
+---@param study Study?
+---@return Metric
+function metrics.about(name, study)
+  local own = tables.find(study and study.declaration.metrics or {}, function(metric) return metric.name == name end)
+  if built_in[name] and not own then return built_in[name] end
+  return tables.merge({ label = name, heading = name, unit = "", floors = {} }, own)
 end
 
 ---@param spec string
@@ -51,27 +51,79 @@ function metrics.parse(spec)
   return name or tostring(spec), layer and math.tointeger(tonumber(layer))
 end
 
----A metric without a form of its own gets four digits of its largest mean, and as many decimals in all the others.
+---The unit of an arm's values, where its settings decide it, as they do for a loss.
+---@param arm Arm
+---@param name string
+---@return string?
+function metrics.unit(arm, name)
+  arm.units = arm.units or {}
+  if arm.units[name] == nil then
+    local about = built_in[name] and native.describe(name, planned.settings(arm))
+    arm.units[name] = about and about.heading ~= built_in[name].heading and about.unit or false
+  end
+  return arm.units[name] or nil
+end
+
+---The units that those of the arms have which measure the metric.
+---@param arms Arm[]
+---@param name string
+---@return string[]
+function metrics.units(arms, name)
+  return tables.unique(tables.map(arms, function(arm)
+    local unit = metrics.unit(arm, name)
+    return unit and tables.find(planned.products(arm).metrics, function(row) return row.name == name end) and unit
+  end))
+end
+
+---How many of the split's images the arm scores for the measure, if that is fewer than all.
+---@param arm Arm
+---@param measure Measure
+---@return integer?
+function metrics.limit(arm, measure)
+  local settings = planned.settings(arm)
+  local limit = metrics.about(measure.metric).reconstruction and settings.reconstruct_limit or 0
+  local images = { train = arm.train_images, validation = settings.validation, test = arm.test_images }
+  return 0 < limit and limit < images[measure.split] and limit or nil
+end
+
+---Equal for arms whose values of the measure are of the same images.
+---@param arm Arm
+---@param measure Measure
+---@return string
+function metrics.images_of(arm, measure)
+  local about, settings = metrics.about(measure.metric), planned.settings(arm)
+  return table.concat({
+    arm.test_set, measure.split == "validation" and settings.validation or "",
+    about.depends_on and tables.show(settings[about.depends_on]) or "", metrics.limit(arm, measure) or "",
+  }, " ")
+end
+
+---A metric without a format of its own gets four digits of its largest mean, and as many decimals in all the others.
+---@param item Item
 ---@param measure Measure
 ---@param arms Measured[]
 ---@return string # for string.format
-function metrics.format(measure, arms)
-  local largest, own = 0, metrics.about(measure.metric)[2]
-  for _, arm in ipairs(not own and arms or {}) do
-    largest = math.max(largest, math.abs(results.estimate(arm, measure).mean or 0))
-  end
-  if own or largest < 1e-3 or largest >= 1e7 then return own or "%.4g" end
+function metrics.format(item, measure, arms)
+  local largest, own = 0, metrics.about(measure.metric, item.study).format
+  if own then return own end
+  for _, arm in ipairs(arms) do largest = math.max(largest, math.abs(results.estimate(arm, measure).mean or 0)) end
+  if largest < 1e-3 or largest >= 1e7 then return "%.4g" end
   return ("%%.%df"):format(math.max(0, 3 - math.floor(math.log(largest, 10))))
 end
 
----The metric in words, for the head of a column, where the test split goes without saying.
+metrics.SPLIT_WORDS = { train = "training", validation = "validation", test = "test" }
+
+---The metric in words, for the head of a column.
 ---@param item Item
 ---@param measure Measure
+---@param says_test boolean? without it, the test split goes without saying
 ---@return string
-function metrics.heading(item, measure)
-  local about = metrics.about(measure.metric)
-  local split = not about.probe and measure.split ~= "test" and (SPLIT_WORDS[measure.split] or measure.split) .. " "
-  return labels.given(item, measure.metric) or labels.capital((split or "") .. about[1])
+function metrics.heading(item, measure, says_test)
+  local about, given = metrics.about(measure.metric, item.study), labels.given(item, measure.metric)
+  local split = metrics.SPLIT_WORDS[measure.split]
+  if about.one_split or measure.split == "test" and not says_test then return given or labels.capital(about.heading) end
+  if not given then return labels.capital(split) .. " " .. about.heading:gsub("^%u%l", string.lower) end
+  return given:lower():find(measure.split, 1, true) and given or ("%s, %s split"):format(given, split)
 end
 
 ---An axis label. Without `with_layer`, it suits the same metric of any layer.
@@ -80,80 +132,116 @@ end
 ---@param with_layer boolean?
 ---@return string
 function metrics.label(item, measure, with_layer)
-  local about = metrics.about(measure.metric)
-  local label = measure.split == "test" and not about.probe and not about.floor
-    and not labels.given(item, measure.metric) and "Test " .. about[1] or metrics.heading(item, measure)
+  local label = metrics.heading(item, measure, not labels.given(item, measure.metric))
   return with_layer and measure.layer and label .. ", layer " .. measure.layer or label
 end
 
----The measure of what an all-black image scores, for those that have one.
+---The measures of what a trivial answer scores, such as an all-black image.
 ---@param measure Measure
----@return Measure?
-function metrics.floor(measure)
-  local floor = metrics.about(measure.metric).floor
-  return floor and store.measure(measure.split, floor)
+---@return Measure[]
+function metrics.floors(measure)
+  return tables.map(metrics.about(measure.metric).floors, function(name) return store.measure(measure.split, name) end)
 end
 
-local function find(arms, measures_of, spec, split)
-  local name, layer = metrics.parse(spec)
-  local found = { test = {}, validation = {}, train = {} }
-  for _, arm in ipairs(arms) do
-    for _, measure in ipairs(measures_of(arm)) do
-      local matches = measure.metric == name or name == "error" and measure.metric == "accuracy"
-      if matches and (not layer or measure.layer == layer) and found[measure.split] then
-        found[measure.split][measure.layer or 0] = store.measure(measure.split, name, measure.layer)
-      end
-    end
-  end
-  local by_layer = found[split or next(found.test) and "test" or next(found.validation) and "validation" or "train"]
-  return tables.map(tables.keys(by_layer), function(key) return by_layer[key] end)
+---What an arm has measured or, before its results are read, what it will.
+---@param arm Arm|Measured
+---@return Measure[]
+local function measures_of(arm)
+  return arm.measures or planned.measures(arm)
 end
+
+---@param arm Arm
+---@return table<Measure, true> # what it should measure
+function metrics.due(arm)
+  local due = {}
+  for _, each in ipairs(planned.measures(arm)) do due[store.measure(each.split, each.metric, each.layer)] = true end
+  return due
+end
+
+local SPLITS_IN_TURN = { "test", "validation", "train" }
 
 ---The measures of a metric that any of the arms has, by rising layer. Unless `split` says otherwise they
 ---are of the test split, or else of the one that has the metric, as for a probe.
----@param arms Measured[]
+---@param arms Arm[]
 ---@param spec string
 ---@param split string?
 ---@return Measure[]
 function metrics.find(arms, spec, split)
-  return find(arms, function(arm) return arm.measures end, spec, split)
+  local name, layer = metrics.parse(spec)
+  local stored, found = metrics.about(name).complement_of or name, { test = {}, validation = {}, train = {} }
+  for _, arm in ipairs(arms) do
+    for _, measure in ipairs(measures_of(arm)) do
+      if measure.metric == stored and (layer or measure.layer) == measure.layer then
+        found[measure.split][measure.layer or 0] = store.measure(measure.split, name, measure.layer)
+      end
+    end
+  end
+  split = split or tables.find(SPLITS_IN_TURN, function(each) return next(found[each]) end) or "test"
+  return tables.map(tables.keys(found[split]), function(key) return found[split][key] end)
 end
 
----What to show when a report does not say: accuracy, unless none of the arms classifies.
----@param arms Measured[]
+local HEADLINES = tables.filter(native.list(), function(row) return row.headline end)
+table.sort(HEADLINES, function(a, b) return a.headline < b.headline end)
+
+---What a report says wherever a metric of a failing, such as of unstable inference, is above zero.
+metrics.WARNINGS = tables.unique(tables.map(native.list(), function(row) return row.warning end))
+
+---The metric that stands beside the foremost in a table that names none, and beside reconstructed images.
+metrics.COMPANION = tables.find(native.list(), function(row) return row.companion end).name
+
+---What to show when a report does not say: accuracy, unless none of the arms has one.
+---@param arms Arm[]
 ---@return string
 function metrics.foremost(arms)
-  return not metrics.find(arms, "accuracy")[1] and metrics.find(arms, "correlation")[1] and "correlation" or "accuracy"
+  local measured = {}
+  for _, arm in ipairs(arms) do
+    for _, measure in ipairs(measures_of(arm)[1] and measures_of(arm) or planned.measures(arm)) do
+      measured[measure.metric] = true
+    end
+  end
+  return (tables.find(HEADLINES, function(row) return measured[row.name] end) or HEADLINES[1]).name
 end
 
-local HINTS = { angle = "angle", dead = "dead", energy = "energy", seconds = "cost", operations = "cost" }
-
 ---Before training: a metric that none of the arms will measure is a slip.
----@param study Study
+---@param item Item
 ---@param arms Arm[]
 ---@param spec string
----@param split string?
-function metrics.check(study, arms, spec, split)
+---@param split string? if not the item's
+function metrics.check(item, arms, spec, split)
   local known, name = {}, metrics.parse(spec)
+  split = split or item.split
   for _, arm in ipairs(arms) do
-    if find({ arm }, planned.measures, spec, split)[1] then return end
-    for _, measure in ipairs(planned.measures(arm)) do
+    if metrics.find({ arm }, spec, split)[1] then return end
+    for _, measure in ipairs(measures_of(arm)) do
       known[measure.metric], known[measure.metric .. (measure.layer and ":" .. measure.layer or "")] = true, true
     end
   end
-  local probe = HINTS[name:match "^%l*"]
-  if not arms[1] or selectors.are_altered(study) and (known[name] or shown[name] or probe) then return end
-  local hint = probe and not known[name] and ('; it needs probes = "%s", and a rule that has it'):format(probe)
+  local about, could_exist = metrics.about(name), known[name] or built_in[name]
+  if not arms[1] or could_exist and selectors.are_altered(item.study) then return end
+  local hint = not known[spec] and check.suggest(spec, tables.keys(known)) or ""
+  if about.probe and not known[name] then
+    hint = ('; it needs probes = "%s", and a rule that has it'):format(about.probe)
+  elseif about.when and not known[name] then
+    hint = "; it is measured " .. about.when
+  end
   check.bad_input("no arm here measures '%s'%s%s", tables.show(spec), split and " on the " .. split .. " split" or "",
-    hint or not known[spec] and check.suggest(spec, tables.keys(known)) or "")
+    hint)
 end
 
----Likewise for what `foremost` will choose.
----@param study Study
+---Likewise for the metric that an item shows when it names none. With no `split` there is always one.
+---@param item Item
 ---@param arms Arm[]
----@param split string
-function metrics.check_foremost(study, arms, split)
-  if not find(arms, planned.measures, "correlation", split)[1] then metrics.check(study, arms, "accuracy", split) end
+function metrics.check_foremost(item, arms)
+  if item.split then metrics.check(item, arms, metrics.foremost(arms)) end
+end
+
+---Before training: has the study's own metric, if it is one, measured after every epoch and not only after the last.
+---@param item Item
+---@param spec string
+function metrics.need_history(item, spec)
+  for _, metric in ipairs(item.study.declaration.metrics) do
+    if metric.name == metrics.parse(spec) then metric.in_curves = true end
+  end
 end
 
 ---Like `find`, but it says so when runs have ended without the metric.
@@ -161,9 +249,10 @@ end
 ---@param item Item
 ---@param arms Measured[]
 ---@param spec string
+---@param split string? if not the item's
 ---@return Measure[]
-function metrics.wanted(page, item, arms, spec)
-  local found = metrics.find(arms, spec, item.split)
+function metrics.wanted(page, item, arms, spec, split)
+  local found = metrics.find(arms, spec, split or item.split)
   tables.append(item.measures, found)
   if not found[1] and tables.find(arms, function(arm) return arm.measures[1] end) then
     local names = tables.map(arms, function(arm) return arm.name end)

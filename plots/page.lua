@@ -70,17 +70,37 @@ local function add_part(page, wanted, part)
   return name
 end
 
+-- A hidden column is for CSV alone. A metric's name hides those of all its layers.
+local function without_hidden(page, item, columns)
+  local used = {}
+  local kept = tables.map(columns, function(column)
+    local key = tables.find(item.hide or {}, function(key)
+      return key == column.key or key == column.key:match "^(.-)_%d+$"
+    end)
+    used[key or column] = true
+    return key and { key = column.key, margin = column.margin } or column
+  end)
+  for _, key in ipairs(item.hide or {}) do
+    if not used[key] then page:remark(("The %s at %s has no column '%s'."):format(item.verb, item.place, key)) end
+  end
+  if tables.find(kept, function(column) return column.title and not (column.shared or column.optional) end) then
+    return kept
+  end
+  check.bad_input "hide leaves no column to show"
+end
+
 ---Prints a table, and writes it as CSV, Markdown and LaTeX.
----@param wanted string
+---@param item Item
+---@param default_name string
 ---@param content Sheet
----@param width number? the most inches that it may take in LaTeX
-function Page:table(wanted, content, width)
+function Page:table(item, default_name, content)
+  content = tables.merge(content, { columns = without_hidden(self, item, content.columns) })
   local layout = sheet.layout(content)
-  local name = add_part(self, wanted, { layout = layout })
+  local name = add_part(self, item.file(default_name), { layout = layout })
   self:write(name .. ".csv", sheet.csv(content))
   self:write(name .. ".md", sheet.markdown(layout))
   local label = ("tab:%s:%s"):format(stem_of(self.study.name), name)
-  self:write(name .. ".tex", latex.table(sheet.layout(content, true), label, width))
+  self:write(name .. ".tex", latex.table(sheet.layout(content, true), label, item.width))
   print(sheet.terminal(content))
 end
 

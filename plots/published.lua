@@ -19,12 +19,20 @@ local PATH = "results/published.csv"
 ---@type Quote[]
 local quotes = csv.records(csv.parse(embedded[PATH], PATH))
 
----Every figure of one method on one data set. Having none is a slip.
+---Every figure of one method on one data set.
+---@param method string
+---@param data string
+---@return Quote[]
+function published.find(method, data)
+  return tables.filter(quotes, function(quote) return quote.method == method and quote.data == data end)
+end
+
+---Likewise, where having none is a slip.
 ---@param method string
 ---@param data string
 ---@return Quote[]
 function published.of(method, data)
-  local found = tables.filter(quotes, function(quote) return quote.method == method and quote.data == data end)
+  local found = published.find(method, data)
   if found[1] then return found end
   local methods = tables.map(quotes, function(quote) return quote.data == data and quote.method or nil end)
   check.bad_input("nothing is quoted for '%s' on '%s'%s", method, data, check.suggest(method, methods))
@@ -40,6 +48,20 @@ function published.value(found, metric, layer)
       return tonumber(quote.value), quote.source
     end
   end
+end
+
+---The note on quoted figures. A source is named once, with all its places: "Qiu et al., Table II and Table I".
+---@param sources string[]
+---@return string?
+function published.note(sources)
+  local works = tables.group(tables.unique(sources), function(source)
+    return source:match "^(.*), Table %w+$" or source
+  end)
+  local named = tables.map(works, function(work)
+    local places = tables.map(work, function(source) return source:match ", (Table %w+)$" end)
+    return work.key .. (places[1] and ", " .. table.concat(places, " and ") or "")
+  end)
+  return named[1] and ("Quoted: the published figure, not measured here. From %s."):format(table.concat(named, "; "))
 end
 
 ---The summary.csv of a study in results/full, as a function from an arm's name and a measure to its row.

@@ -1,8 +1,10 @@
 -- The files that every report writes for other programs: every arm and every run at its end, and every epoch.
 local csv = require "csv"
+local fields = require "plots.fields"
+local metrics = require "plots.metrics"
 local planned = require "store.planned"
 local results = require "store.results"
-local store = require "store.store"
+local store = require "store.runs"
 local tables = require "tables"
 
 local records = {}
@@ -14,7 +16,9 @@ local SUMMARY_COLUMNS = {
 local RUN_COLUMNS = { "arm", "seed", "run", "outcome", "epochs", "split", "metric", "layer", "value" }
 
 -- An arm or a run without results still gets a row, so that nobody overlooks it.
-local NOTHING = { store.measure("test", "accuracy") }
+local function foremost_of(arm)
+  return { store.measure("test", metrics.foremost { arm }) }
+end
 
 -- A column of this name holds the setting already.
 local SAME_MEANING = { epochs = true, seed = true }
@@ -24,10 +28,9 @@ local SAME_MEANING = { epochs = true, seed = true }
 ---@param taken string[]
 ---@return { key: string, field: string }[]
 function records.axes(arms, taken)
-  local axes, is_taken = {}, {}
-  for _, arm in ipairs(arms) do tables.append(axes, arm.axes) end
+  local is_taken = {}
   for _, key in ipairs(taken) do is_taken[key] = true end
-  return tables.map(tables.unique(axes), function(field)
+  return tables.map(fields.axes(arms), function(field)
     if is_taken[field] and SAME_MEANING[field] then return nil end
     return { field = field, key = is_taken[field] and field .. "_axis" or field }
   end)
@@ -61,7 +64,7 @@ end })
 local function add_summary(arm, add)
   local name, counts = csv.cell(arm.name), arm.counts
   local rest = cells(counts.diverged, counts.collapsed, counts.missing, arm.parameters, arm.reduction)
-  for _, measure in ipairs(arm.measures[1] and arm.measures or NOTHING) do
+  for _, measure in ipairs(arm.measures[1] and arm.measures or foremost_of(arm)) do
     local estimate = results.estimate(arm, measure)
     add(name, spelt[measure],
       cells(estimate.count, arm.epochs, estimate.mean, estimate.sd, estimate.low, estimate.high), rest)
@@ -71,7 +74,7 @@ end
 local function add_runs(arm, add)
   for _, run in ipairs(arm.runs) do
     local start = cells(arm.name, run.seed, store.path(run), run.outcome, run.epochs_done)
-    for _, measure in ipairs(run.values and arm.measures or NOTHING) do
+    for _, measure in ipairs(run.values and arm.measures or foremost_of(arm)) do
       add(start, spelt[measure], csv.cell(results.value(run, measure)))
     end
   end

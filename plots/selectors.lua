@@ -1,5 +1,6 @@
 -- Picking arms, as `where`, `against` and `apart` do.
 local check = require "check"
+local config = require "config"
 local fields = require "plots.fields"
 local planned = require "store.planned"
 local tables = require "tables"
@@ -24,15 +25,21 @@ local function test_of_value(arms, field, wanted)
   return is_allowed
 end
 
+---An arm as a study's functions see it: a table of its fields, in which one that no arm has is a slip.
+---@param arm Arm
+---@param arms Arm[]
+---@return table
+function selectors.view(arm, arms)
+  return setmetatable({}, { __index = function(_, field)
+    local value = planned.field(arm, field)
+    if value == nil then fields.check(arms, field) end
+    return value
+  end })
+end
+
 local function test_of(arms, selector, strict)
   if type(selector) == "function" then
-    local known = {}
-    return function(arm)
-      return selector(setmetatable({}, { __index = function(_, field)
-        known[field] = known[field] or fields.check(arms, field) or true
-        return planned.field(arm, field)
-      end }))
-    end
+    return function(arm) return selector(selectors.view(arm, arms)) end
   elseif type(selector) ~= "table" then
     return function(arm) return arm.name == selector end
   elseif selector[1] ~= nil then
@@ -44,9 +51,8 @@ local function test_of(arms, selector, strict)
   return function(arm)
     for field, test in tables.sorted(tests) do
       local value = planned.field(arm, field)
-      if value == nil and (strict or not planned.lacks(arm, field)) or value ~= nil and not test(value) then
-        return false
-      end
+      local matches_any = not strict and planned.lacks(arm, field)
+      if not (matches_any or value ~= nil and test(value)) then return false end
     end
     return true
   end
@@ -64,9 +70,10 @@ end
 ---@param study Study
 ---@return boolean
 function selectors.are_altered(study)
-  local sizes = { epochs = true, train_limit = true, test_limit = true, threads = true }
-  return study.lacks_arms
-    or tables.find(tables.keys(study.overrides), function(key) return not sizes[key] end) ~= nil
+  return study.lacks_arms or tables.find(tables.keys(study.overrides), function(key)
+    local row = config.rows()[key] or {}
+    return not (row.size_of_run or row.of_machine)
+  end) ~= nil
 end
 
 ---A selector that matches no arm is a slip, and so is any part of one, unless arms were taken away.

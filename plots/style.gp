@@ -26,9 +26,11 @@ set dashtype 5 (18, 5)
 colour(i) = word(Colours, (i - 1) % 10 + 1)
 mark(i) = int(word(Marks, (i - 1) % 9 + 1))
 mark_size(size) = size * (format eq "svg" ? 1.8 : 1)
-styles(i) = sprintf("set style line %d linecolor rgb '%s' linewidth 1.1 dashtype %d pointtype %d pointsize %g;", \
-                    i, colour(i), (i - 1) % 5 + 1, mark(i), mark_size(mark(i) <= 7 ? 0.36 : 0.48)). \
-            sprintf("set style line %d linecolor rgb '%s' linewidth 0.6 dashtype solid;", 100 + i, colour(i)). \
+dashes(i) = (i - 1 + (i - 1) / 10) % 5 + 1
+styles(i, rgb) = \
+            sprintf("set style line %d linecolor rgb '%s' linewidth 1.1 dashtype %d pointtype %d pointsize %g;", \
+                    i, rgb, dashes(i), mark(i), mark_size(mark(i) <= 7 ? 0.36 : 0.48)). \
+            sprintf("set style line %d linecolor rgb '%s' linewidth 0.6 dashtype solid;", 100 + i, rgb). \
             sprintf("set style line %d linecolor rgb '#555555' linewidth 0.8 dashtype %d", 200 + i, (i - 1) % 4 + 2)
 
 # Both change steadily in lightness. Viridis is for any metric, and the blues for shares that are mostly zero.

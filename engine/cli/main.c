@@ -20,6 +20,7 @@ extern const Command worker_command;
 extern const Command presets_command;
 extern const Command options_command;
 extern const Command metrics_command;
+extern const Command items_command;
 extern const Command net_command;
 extern const Command bench_command;
 
@@ -35,6 +36,7 @@ static const Command *const commands[] = {
     &presets_command,
     &options_command,
     &metrics_command,
+    &items_command,
     &net_command,
     &bench_command,
     &worker_command,

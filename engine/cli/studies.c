@@ -22,6 +22,10 @@ static bool browse_runs(const Arguments *arguments, Error *error) {
     return call(arguments, "study.runs.commands", "command", error);
 }
 
+static bool list_items(const Arguments *arguments, Error *error) {
+    return call(arguments, "plots.reference", "command", error);
+}
+
 static const char RESULTS_HELP[] = "where runs and reports are kept (default: results)";
 static const char JOBS_HELP[] = "train N runs at once, with the cores divided among them";
 static const char ONLY_HELP[] = "only the arms whose names contain this; * is any text, | separates patterns";
@@ -77,6 +81,17 @@ const Command report_command = {.name = "report",
                                 .most_words = 1,
                                 .takes_settings = true,
                                 .run = report_study};
+
+static const Option items_options[] = {{"markdown", NULL, "print them as Markdown"},
+                                       {"json", NULL, "print them as JSON, with example values"},
+                                       {0}};
+
+const Command items_command = {.name = "items",
+                               .usage = "[KIND] [--markdown | --json]",
+                               .summary = "List the tables and figures of a report, with their fields.",
+                               .options = items_options,
+                               .most_words = 1,
+                               .run = list_items};
 
 const Command regress_command = {.name = "regress",
                                  .usage = "STUDY.lua [key=value ...] [--results DIR] [--steps] [--update]",

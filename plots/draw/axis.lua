@@ -27,7 +27,8 @@ for at, digit in ipairs { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "
 local function number(value, decimals)
   local size = math.abs(value)
   local shown = decimals and ("%." .. decimals .. "f"):format(value) or ("%.8g"):format(value)
-  if size ~= 0 and (size < 0.001 and (decimals or 9) > 4 or size >= 1e6) then
+  local is_tiny = 0 < size and size < 0.001 and (decimals or 9) > 4
+  if is_tiny or size >= 1e6 then
     local digits, power = ("%.6e"):format(value):match "^(.-)%.?0*e(.*)$"
     shown = (digits == "1" and "" or digits .. "×") .. "10" .. tostring(tonumber(power)):gsub(".", RAISED)
   elseif size >= 10000 then
@@ -86,8 +87,8 @@ local function span_of(self, values, intervals)
     low, high = math.min(low, math.max(span[1], lowest)), math.max(high, math.min(span[2], highest))
   end
   local is_flat = high - low <= 1e-6 * math.abs(low)
-  local padding = not is_flat and 0.045 * (high - low)
-    or self.scale == "linear" and math.max(0.5, math.abs(low) * 0.01) or 0.1
+  local padding = 0.045 * (high - low)
+  if is_flat then padding = self.scale == "linear" and math.max(0.5, math.abs(low) * 0.01) or 0.1 end
   return low - padding, high + padding
 end
 
@@ -195,7 +196,8 @@ function axis.ticks(self, length, size, upright)
       sparsest = ticks
     end
   end
-  return sparsest and not self.names and { sparsest[1], sparsest[#sparsest] } or self.choices[1] or {}
+  if sparsest and not self.names then return { sparsest[1], sparsest[#sparsest] } end
+  return self.choices[1] or {}
 end
 
 ---How the labels of ticks stand below an axis. Names are wrapped, or else slanted, and never shortened.

@@ -22,6 +22,7 @@ local text = require "text"
 ---@field title string?
 ---@field notes string[]
 ---@field has_notes boolean in the picture itself
+---@field colours table<integer, string>? of line styles, in place of those of plots/style.gp
 ---@field mark string? what stays in the picture when they are not
 local Canvas = {}
 Canvas.__index = Canvas
@@ -40,7 +41,8 @@ local ems = text.measurer({
 -- gnuplot would black out much of the figure with a character that no font here has.
 local stand_ins = setmetatable({}, { __index = function(known, character)
   local code = utf8.codepoint(character)
-  local is_common = code < 0x180 or code >= 0x391 and code <= 0x3C9 and code ~= 0x3A2 or code >> 1 == 0xF8F0 >> 1
+  local is_greek = code >= 0x391 and code <= 0x3C9 and code ~= 0x3A2
+  local is_common = code < 0x180 or is_greek or code >> 1 == 0xF8F0 >> 1 -- the marks around a subscript
   local asked, _, fonts = true, nil, "any"
   if not is_common then
     asked, _, fonts = pcall(processes.execute, { "fc-list", (":charset=%x"):format(code), "family" })
@@ -227,9 +229,13 @@ function Canvas:script(name)
     ("array Text[%d]"):format(math.max(1, #self.words)),
   }
   for at, label in ipairs(self.words) do lines[#lines + 1] = ("Text[%d] = %s"):format(at, text.for_gnuplot(label)) end
+  local styles = { "do for [i = 1:30] { eval styles(i, colour(i)) }" }
+  for style, colour in tables.sorted(self.colours or {}) do
+    styles[#styles + 1] = ("eval styles(%d, '%s')"):format(style, colour)
+  end
   return table.concat(tables.append(lines, {
     "", embedded["plots/style.gp"], table.concat(self.data, "\n"), "",
-    "do for [format in Formats] {", "eval terminal(format)", "do for [i = 1:16] { eval styles(i) }",
+    "do for [format in Formats] {", "eval terminal(format)", table.concat(styles, "\n"),
     "set output Name.'.'.format", "set multiplot",
     table.concat(self.panels, "\n\n", 1, #self.panels - 1), "", table.concat(self.overlay, "\n"),
     self.panels[#self.panels],

@@ -1,6 +1,7 @@
 -- A figure of coloured cells, with their numbers where those fit and a bar of the colours otherwise.
 local axis = require "plots.draw.axis"
 local Canvas = require "plots.draw.canvas"
+local colours = require "plots.draw.colours"
 local tables = require "tables"
 
 local cells = {}
@@ -14,7 +15,7 @@ local cells = {}
 ---@field cells { column: integer, row: integer, value: number, shown: string }[]
 ---@field low number
 ---@field high number
----@field palette "Viridis"|"Blues"
+---@field scale Scale
 ---@field square boolean?
 
 local SPACE, BAR, BAR_STEPS = 0.05, 0.1, 64
@@ -65,9 +66,9 @@ local function lay_out(canvas, grid, with_bar)
     layout.x_label = Canvas.wrap(grid.x_label, canvas.width - box.left, canvas.size)
     layout.foot = 0.04 + layout.below.height + #layout.x_label * line
       + canvas:room_for_mark(Canvas.widest(layout.x_label, canvas.size))
-    box.height = canvas.height and math.max(0.5, canvas.height - box.top - layout.foot - canvas.foot)
-      or grid.square and box.width
-        or math.max(1.2, math.min(0.26 * #grid.down, 5), math.min(deepest * line * #grid.down, 8))
+    local needed = math.max(1.2, math.min(0.26 * #grid.down, 5), math.min(deepest * line * #grid.down, 8))
+    box.height = grid.square and box.width or needed
+    if canvas.height then box.height = math.max(0.5, canvas.height - box.top - layout.foot - canvas.foot) end
     layout.y_label = Canvas.wrap(grid.y_label, box.height + 0.1, canvas.size)
     layout.bar_label = Canvas.wrap(grid.value_label, box.height + 0.1, canvas.size)
   end
@@ -78,7 +79,9 @@ end
 ---@param canvas Canvas
 ---@param grid Grid
 function cells.draw(canvas, grid)
-  grid = tables.merge(grid, { x_label = canvas.item.x_label, y_label = canvas.item.y_label })
+  local item = canvas.item
+  local scale = item.colours and item.colours[1] and colours.scale(item.colours)
+  grid = tables.merge(grid, { x_label = item.x_label, y_label = item.y_label, scale = scale })
   local layout, small = lay_out(canvas, grid, false), { size = canvas.small }
   local longest = Canvas.widest(tables.map(grid.cells, function(cell) return cell.shown end), canvas.small)
   local numbered = longest + 0.015 <= layout.box.width / #grid.across
@@ -89,12 +92,12 @@ function cells.draw(canvas, grid)
   local function y_of(row) return box.top + (row - 0.5) * box.height / #grid.down end
   local rows = tables.map(grid.cells, function(cell) return { cell.column, cell.row, cell.value } end)
   canvas:panel(box, {
-    ("set border 15 front linewidth 0.6; unset tics; set palette @%s"):format(grid.palette),
+    ("set border 15 front linewidth 0.6; unset tics; set palette %s"):format(grid.scale.palette),
     ("set xrange [0.5:%g]; set yrange [%g:0.5]; set cbrange [%.7g:%.7g]"):format(#grid.across + 0.5, #grid.down + 0.5,
       grid.low, grid.high),
   }, { canvas:block(rows) .. BOXES })
   for _, cell in ipairs(numbered and grid.cells or {}) do
-    local is_dark = (cell.value > (grid.low + grid.high) / 2) == (grid.palette == "Blues")
+    local is_dark = grid.scale.is_dark((cell.value - grid.low) / (grid.high - grid.low))
     canvas:text(cell.shown, x_of(cell.column), y_of(cell.row),
       tables.merge(small, { colour = is_dark and "white" or nil }))
   end

@@ -1,6 +1,7 @@
 -- A figure of series on two axes, in one panel or in several that share the axes and the legend.
 local axis = require "plots.draw.axis"
 local Canvas = require "plots.draw.canvas"
+local colours = require "plots.draw.colours"
 local notes = require "plots.text.notes"
 local layout = require "plots.draw.panels"
 local series = require "plots.draw.series"
@@ -12,13 +13,14 @@ local chart = {}
 ---@class Chart
 ---@field x Wish
 ---@field y Wish
----@field panels { title: string?, [integer]: Series }[]
+---@field panels { title: string?, wishes: table<string, Wish>?, [integer]: Series }[]
 ---@field arms Measured[]
 ---@field averaged Measured[]? those that are drawn as means, if not all
 ---@field title string?
 ---@field notes string[]?
+---@field mark string? what stays in the picture without the notes, besides what its arms call for
 
-local MOST_SERIES, GREY_STYLES = 16, 200
+local MOST_SERIES, GREY_STYLES = 30, 200
 local CSV_COLUMNS = { "series", "x", "y", "y_low", "y_high", "x_low", "x_high", "seeds", "seed", "arm", "panel" }
 
 local function all_series(panels)
@@ -53,11 +55,28 @@ local function assign_styles(page, panels)
     for _, each in ipairs(group) do
       local is_line = each.form == "level" or each.form == "upright"
       each.style, entry.mark = style, entry.mark or not is_line
-      entry.line = entry.line or is_line or each[2] and (each.form == "curve" or each.form == "joined")
+      local is_joined = each[2] and series.JOINED[each.form]
+      entry.line = entry.line or is_line or is_joined
     end
     if style and group.key ~= "" then table.insert(group[1].grey and greys or entries, entry) end
   end
   return tables.append(entries, greys), #names
+end
+
+-- The colours that the item gives its line styles: a list in the order of the series, or each by a series's name.
+local function colours_of(page, item, panels)
+  local given, chosen, used = item.colours or {}, {}, {}
+  local own = tables.filter(all_series(panels), function(each) return not each.grey end)
+  for at, group in ipairs(tables.group(own, function(each) return each.style end)) do
+    local key = colours.key_for(given, group[1]) or given[1] and (at - 1) % #given + 1
+    if key then chosen[group.key], used[key] = colours.code(given[key]), true end
+  end
+  for key in tables.sorted(item.given.colours or {}) do
+    if type(key) == "string" and not used[key] then
+      page:remark(("The %s at %s has no series '%s' to colour."):format(item.verb, item.place, key))
+    end
+  end
+  return chosen
 end
 
 local function values_on(name, panels)
@@ -76,14 +95,15 @@ local function scaled(wish, values, remarks)
   local sorted = tables.join(values, wish.scale == "log" and wish.range or nil)
   table.sort(sorted)
   local least, median, most = sorted[1] or 1, sorted[(#sorted + 1) // 2] or 1, sorted[#sorted] or 1
+  local is_free = wish.near_100 and not (wish.scale or wish.range)
+  local crowds_near_100 = median > 90 and most < 100 and 100 - least > 4 * (100 - most)
   if wish.scale == "log" and least < 0 then
     remarks.mark = "linear axis"
     remarks[#remarks + 1] = ("%s is on a linear axis: a logarithmic one cannot show %.3g."):format(wish.label, least)
     return tables.merge(wish, { scale = "linear" })
   elseif wish.scale == "log" and least == 0 then
     remarks[#remarks + 1] = "The axis is logarithmic, with zero beyond its break."
-  elseif wish.near_100 and not wish.scale and not wish.range and median > 90 and most < 100
-    and 100 - least > 4 * (100 - most) then
+  elseif is_free and crowds_near_100 then
     remarks[#remarks + 1] = "The accuracy axis is logarithmic in the error."
     return tables.merge(wish, { scale = "error" })
   end
@@ -96,7 +116,9 @@ local function set_axis(name, item, content, panels, remarks)
   wish = scaled(wish, (values_on(name, panels)), remarks)
   local shared = axis.make(wish, values_on(name, panels))
   for _, panel in ipairs(panels) do
-    panel[name] = item["share_" .. name] == false and axis.make(wish, values_on(name, { panel })) or shared
+    local own = (panel.wishes or {})[name]
+    if own then own = tables.merge(scaled(own, (values_on(name, { panel })), remarks), { label = wish.label }) end
+    panel[name] = item["share_" .. name] == false and axis.make(own or wish, values_on(name, { panel })) or shared
   end
 end
 
@@ -110,7 +132,7 @@ local function remarks_on_drawing(panels, averaged)
       end)
       hidden[#hidden + 1] = not visible[1] and (each.name ~= "" and each.name or "the only series") or nil
       for _, point in ipairs(visible) do
-        shapes[#shapes + 1] = point.low and (series.BANDED[each.form] and "band" or "bar")
+        shapes[#shapes + 1] = (point.low or point.x_low) and (series.BANDED[each.form] and "band" or "bar")
         cut = cut or point.low and not (axis.shows(panel.y, point.low) and axis.shows(panel.y, point.high))
       end
     end
@@ -133,7 +155,7 @@ local function rows_of(panels)
       for _, point in ipairs(each) do
         rows[#rows + 1] = tables.merge(point, {
           series = each.name ~= "" and for_csv(each.name) or point.arm, panel = panel.title and for_csv(panel.title),
-          x = point.x_name, y_low = point.low, y_high = point.high, seeds = point.count,
+          x = point.x_name, y = point.y_name, y_low = point.low, y_high = point.high, seeds = point.count,
         })
       end
     end
@@ -144,7 +166,7 @@ end
 -- A panel goes if only lines for reference are left in it.
 local function keep_series(panels, wanted)
   return tables.map(panels, function(panel)
-    local kept = tables.update(tables.filter(panel, wanted), { title = panel.title })
+    local kept = tables.update(tables.filter(panel, wanted), { title = panel.title, wishes = panel.wishes })
     return tables.find(kept, function(each) return not each.grey end) and kept
   end)
 end
@@ -164,16 +186,17 @@ function chart.draw(page, item, name, content)
     remarks = { ("Only the first %d of %d series are drawn."):format(MOST_SERIES, count), mark = "not all series" }
   end
   for at, panel in ipairs(panels[2] and panels or {}) do
-    panel.title = ("(%s) %s"):format(text.letter(at), panel.title)
+    panel.title = ("(%s) %s"):format(text.letter(at), panel.title or "")
   end
   set_axis("x", item, content, panels, remarks)
   set_axis("y", item, content, panels, remarks)
   local canvas = Canvas.new(item, {
     width = Canvas.width_for(item, #panels), title = content.title or item.title,
-    mark = notes.mark(page.study, content.arms, remarks.mark),
-    notes = tables.join(remarks_on_drawing(panels, content.averaged or content.arms), remarks, content.notes,
-      notes.on(page.study, content.arms, item)),
+    mark = notes.mark(page.study, content.arms, remarks.mark or content.mark),
+    notes = tables.join(remarks_on_drawing(panels, content.averaged or content.arms), tables.unique(remarks),
+      content.notes, notes.on(page.study, content.arms, item)),
   })
+  canvas.colours = colours_of(page, item, panels)
   layout.draw(canvas, panels, entries)
   page:figure(name, canvas, CSV_COLUMNS, rows)
 end

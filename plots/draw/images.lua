@@ -15,7 +15,8 @@ local images = {}
 
 local WHITE, SPACE, BETWEEN, LARGEST_IMAGE = 0xFFFFFF, 0.05, 0.14, 0.55
 local ROW, CHANNELS, HEIGHT, WIDTH, FIRST_PIXEL = 3, 4, 5, 6, 7 -- the columns of a file of images
-local PIXELS = " matrix using 1:2:(int($3) >> 16):((int($3) >> 8) & 255):(int($3) & 255) with rgbimage"
+-- One column of packed colours. Unpacking them with an expression would take gnuplot five times as long.
+local PIXELS = " matrix using 1:2:3 with rgbimage"
 
 ---A strip for each value of the file's third column, which becomes its `key`.
 ---@param rows number[][]
@@ -38,8 +39,8 @@ local function matrix_of(strips)
     for x = 0, #strips[1] * (width + gap) - gap - 1 do
       local image, across = strip[x // (width + gap) + 1], x % (width + gap)
       local at = FIRST_PIXEL + down // zoom * first[WIDTH] + across // zoom
-      line[x + 1] = image and down < height and across < width
-        and image[at] << 16 | image[at + plane] << 8 | image[at + 2 * plane] or WHITE
+      local is_pixel = image and down < height and across < width
+      line[x + 1] = is_pixel and image[at] << 16 | image[at + plane] << 8 | image[at + 2 * plane] or WHITE
     end
     matrix[y + 1] = line
   end
@@ -103,7 +104,7 @@ end
 function images.make(page, item, arms, arrange)
   local figures = {}
   pictures.for_each(page, item, arms, function(arm, name, label)
-    local rows = pictures.read(page, arm.runs[1], item.verb)
+    local rows = pictures.read(page, arm.runs[1], item)
     if not rows then return false end
     local strips, note = arrange(arm.runs[1], rows)
     figures[#figures + 1] = tables.update(strips, { name = name, arm = arm, title = label, note = note })

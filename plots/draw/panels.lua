@@ -62,7 +62,9 @@ local function fit_down(canvas, all, layout)
   layout.row_gap = (#all % layout.columns > 0 or canvas.item.share_x == false) and layout.under or 0.08
   local between = rows * layout.heading + (rows - 1) * layout.row_gap
   local free = canvas.height and canvas.height - layout.top - between - layout.foot - canvas.foot
-  layout.height = free and math.max(LEAST_HEIGHT, free / rows) or math.max(1.15, math.min(ASPECT * layout.width, 2.4))
+  local names = all[1].y.names and (#all[1].y.names + 0.5) * 1.25 * Canvas.line(canvas.small)
+  local natural = names or math.max(#all > 9 and 0.8 or 1.15, math.min(ASPECT * layout.width, 2.4))
+  layout.height = free and math.max(LEAST_HEIGHT, free / rows, (names or 0) / 1.25) or natural
   layout.span = between + rows * layout.height
   layout.y_label = Canvas.wrap(all[1].y.label, layout.span + 0.1, canvas.size)
 end

@@ -12,18 +12,24 @@ local series = {}
 ---@field x_low number?
 ---@field x_high number?
 ---@field x_name string? the value, where `x` is only its place
+---@field y_name string? likewise
+---@field ringed boolean?
 ---@field arm string?
 ---@field seed integer? if it is one run
 ---@field count integer? of seeds
 
 ---@class Series: Point[]
 ---@field name string
----@field form "curve"|"joined"|"points"|"cloud"|"level"|"upright" the last two have one point, with no x or no y
+---@field form "curve"|"joined"|"points"|"dots"|"cloud"|"level"|"upright" "points" make way for each other, and the
+---last two have one point, with no x or no y
 ---@field grey boolean? for what was not trained here
 ---@field style integer?
 
 ---The forms whose intervals are bands. The others have bars.
 series.BANDED = { curve = true, level = true }
+
+---The forms whose points are joined by a line.
+series.JOINED = { curve = true, joined = true }
 
 local SIDE_BY_SIDE = { joined = true, points = true }
 local MARKS_ON_A_CURVE, DODGE, INK_STEP, PEN_UP = 8, 0.045, 0.04, {}
@@ -60,14 +66,16 @@ end
 
 -- One series as rows of places: its path, its marks, its bars and its band.
 local function strokes_of(each, panel, shifts)
-  local x, y, path, marks, bars, band = panel.x, panel.y, {}, {}, {}, {}
+  local x, y, path, marks, bars, band, rings = panel.x, panel.y, {}, {}, {}, {}, {}
   if each.form == "upright" then
     path = { { x.place(each[1].x), y.low }, { x.place(each[1].x), y.high } }
   end
   for at, point in ipairs(each.form == "level" and { each[1], each[1] } or not path[1] and each or {}) do
-    local across = point.x and x.place(point.x) + (shifts[point] or 0) or at == 1 and x.low or x.high
+    local edge = at == 1 and x.low or x.high
+    local across = point.x and x.place(point.x) + (shifts[point] or 0) or edge
     local up = y.place(point.y)
     path[at], marks[#marks + 1] = { across, up }, has_mark(each, at) and { across, up } or nil
+    if point.ringed then rings[#rings + 1] = { across, up } end
     if point.low and x.low <= across and across <= x.high then
       local low, high = end_of(y, point.low), end_of(y, point.high)
       if series.BANDED[each.form] then
@@ -80,8 +88,8 @@ local function strokes_of(each, panel, shifts)
       tables.append(bars, { { end_of(x, point.x_low), up }, { end_of(x, point.x_high), up }, PEN_UP })
     end
   end
-  local is_joined = each.form ~= "points" and each.form ~= "cloud" and #path > 1
-  return { path = is_joined and path or {}, marks = marks, bars = bars, band = #band > 1 and band or {} }
+  local is_joined = (series.JOINED[each.form] or each.form == "level" or each.form == "upright") and #path > 1
+  return { path = is_joined and path or {}, marks = marks, bars = bars, band = #band > 1 and band or {}, rings = rings }
 end
 
 local function all_strokes(panel)
@@ -101,6 +109,7 @@ function series.plots(canvas, panel)
     { "bars", "with lines linestyle 100 + %d" },
     { "path", "with lines linestyle %d" },
     { "marks", "with points linestyle %d" },
+    { "rings", "with points linestyle 100 + %d pointtype 6 pointsize mark_size(0.95)" },
   } do
     for at, each in ipairs(panel) do
       local rows, style = strokes[at][layer[1]], layer[2]:format(each.style)

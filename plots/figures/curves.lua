@@ -4,23 +4,19 @@ local check = require "check"
 local labels = require "plots.text.labels"
 local looks = require "plots.looks"
 local metrics = require "plots.metrics"
+local notes = require "plots.text.notes"
 local planned = require "store.planned"
 local plotting = require "plots.draw.plotting"
 local published = require "plots.published"
 local results = require "store.results"
-local selectors = require "plots.selectors"
 local statistics = require "store.statistics"
 local tables = require "tables"
-local text = require "text"
 
-local MOST_WITH_BARS = 5 -- longer curves get a band
 local STEPS = { epoch = { "Epoch", "values" }, batch = { "Batches", "batches" } }
+local UNEVEN = "A mean ends where the first of its seeds stopped."
 
-local function check_item(item, arms, study)
-  plotting.check_ranges(item)
-  selectors.check(study, study.arms, "apart", item.apart)
-  if item.y then metrics.check(study, arms, item.y, item.split) end
-  if item.split and not item.y then metrics.check_foremost(study, arms, item.split) end
+local function check_item(item, arms)
+  if item.y then metrics.need_history(item, item.y) else metrics.check_foremost(item, arms) end
   for _, method in ipairs(item.quoted or {}) do published.of(method, item.data or "mnist") end
   if not STEPS[item.x or "epoch"] then check.bad_input 'x is "epoch" or "batch"; for a setting, use lines' end
   if item.x == "batch" and arms[1] and not tables.find(arms, function(arm) return planned.draws(arm).batches end) then
@@ -34,32 +30,29 @@ local function curve_of(item, arm, measure, name)
     local history = results.history(run[STEPS[item.x or "epoch"][2]], measure)
     return next(history) and history or nil
   end)
-  local curve = { name = name, form = "curve" }
+  local curve = { name = name }
   for step in tables.sorted(histories[1] or {}) do
     local sample = tables.map(histories, function(history) return history[step] end)
     local point = #sample == #histories and plotting.point(arm, step, statistics.estimate(sample))
     curve[#curve + 1] = point and tables.update(point, { seed = arm.seed }) or nil
   end
-  if #curve <= MOST_WITH_BARS then curve.form = "joined" end
-  return curve
+  return tables.update(curve, { form = plotting.form_of(curve) })
 end
 
 local function quoted_lines(item, measure)
   return tables.map(item.quoted or {}, function(method)
-    local is_error = measure.metric == "error"
-    local value = published.value(published.of(method, item.data or "mnist"), is_error and "accuracy" or measure.metric,
-      measure.layer)
+    local complement = metrics.about(measure.metric).complement_of
+    local quotes = published.of(method, item.data or "mnist")
+    local value = published.value(quotes, complement or measure.metric, measure.layer)
     return value and {
-      { y = is_error and 100 - value or value }, name = (labels.given(item, method) or method) .. ", quoted",
+      { y = complement and 100 - value or value }, name = (labels.given(item, method) or method) .. ", quoted",
       form = "level", grey = true,
     }
   end)
 end
 
-local function preview_note(arm)
-  local preview = planned.field(arm, "preview")
-  if preview == 0 or preview >= arm.test_images then return nil end
-  return ("Epochs before the last score only the first %s images."):format(text.grouped(preview))
+local function ends_unevenly(arm)
+  return tables.unique(tables.map(arm.runs, function(run) return run.values and run.epochs_done end))[2]
 end
 
 local function make(page, item, arms)
@@ -67,7 +60,7 @@ local function make(page, item, arms)
   if not measures[1] then return end
   local name_of = labels.namer(item, arms, plotting.known(item))
   local is_apart, averaged = plotting.apart(item, arms)
-  local panels = plotting.panels(item, arms, function(part)
+  local panels = plotting.panels(item, arms, { y = measures[1] }, function(part)
     local curves = {}
     for _, arm in ipairs(part) do
       for _, drawn in ipairs(is_apart[arm] and arm.runs[2] and results.apart(arm) or { arm }) do
@@ -80,9 +73,8 @@ local function make(page, item, arms)
     return tables.join(curves, quoted_lines(item, measures[1]),
       plotting.floors(part, measures[1], "y"))
   end)
-  local remarks = { next(is_apart) and "A curve that names a seed is that run alone." }
-  remarks[#remarks + 1] = metrics.find(arms, "psnr")[1] and measures[1].layer and measures[1].split ~= "train"
-    and preview_note(arms[1]) or nil
+  local remarks = tables.join({ next(is_apart) and "A curve that names a seed is that run alone." },
+    notes.on_previews(arms, measures[1]), { tables.find(averaged, ends_unevenly) and UNEVEN })
   local name = item.file((item.y or measures[1].metric) .. "-by-" .. (item.x or "epoch"))
   if item.x == "batch" and not tables.find(panels, function(panel) return panel[1] and panel[1][1] end) then
     page:lack(name, "no run has a batches.csv with that metric", "Is measure_every more than a run's batches?")
@@ -95,9 +87,20 @@ local function make(page, item, arms)
 end
 
 return {
-  fields = tables.merge(looks.PANELLED_CHART, {
-    x = "string?", y = "string?", quoted = "list?", data = "string?", apart = selectors.TYPES .. "|boolean?",
-  }),
-  check = check_item,
-  make = make,
+  help = "A metric after each epoch, with a line for each arm.",
+  shares = looks.PANELLED_CHART, check = check_item, make = make,
+  fields = {
+    y = {
+      "string?", help = "The metric.", default = "accuracy", names = "metric", examples = { "error", "loss", "psnr" },
+    },
+    x = {
+      "string?", help = '`"epoch"`, or `"batch"` for runs with `measure_every`.', default = '"epoch"',
+      examples = { "epoch", "batch" },
+    },
+    quoted = {
+      "list?", help = "Methods whose published figure is drawn as a level line.", examples = { { "DBPC-FCN" } },
+    },
+    data = { "string?", help = "The data set of those figures.", default = '"mnist"', examples = { "mnist" } },
+    apart = looks.APART,
+  },
 }

@@ -2,7 +2,6 @@
 local images = require "plots.draw.images"
 local looks = require "plots.looks"
 local pictures = require "plots.draw.pictures"
-local tables = require "tables"
 
 local ACROSS = 8
 
@@ -16,4 +15,8 @@ local function make(page, item, arms)
   end)
 end
 
-return { fields = tables.merge(looks.FIGURE, looks.PANELS), check = pictures.check, make = make }
+return {
+  help = "For each arm, the weights of the first layer's units as images.",
+  needs = "a first layer that looks like images", of_the_weights = true,
+  shares = { looks.FIGURE, looks.PANELS }, fields = {}, check = pictures.check, make = make,
+}

@@ -4,7 +4,6 @@ local check = require "check"
 local csv = require "csv"
 local looks = require "plots.looks"
 local pictures = require "plots.draw.pictures"
-local plotting = require "plots.draw.plotting"
 local results = require "store.results"
 local statistics = require "store.statistics"
 local tables = require "tables"
@@ -31,7 +30,7 @@ end
 
 local function draw(page, item, arm, name, label)
   local x, y
-  local rows, header = pictures.read(page, arm.runs[1], "latent", function(rows, header, copy)
+  local rows, header = pictures.read(page, arm.runs[1], item, function(rows, header, copy)
     local widest = columns_by_spread(rows)
     x = item.x and column_of(header, item.x, arm) or widest[1]
     y = item.y and column_of(header, item.y, arm) or widest[2] or widest[1]
@@ -41,10 +40,10 @@ local function draw(page, item, arm, name, label)
   end)
   if not rows then return false end
   local classes = tables.group(rows, function(row) return row[LABEL] end)
-  table.sort(classes, function(a, b) return a.key < b.key end)
+  table.sort(classes, function(a, b) return tables.before(a.key, b.key) end)
   local clouds = tables.map(classes, function(class)
     return tables.update(tables.map(class, function(row) return { x = row[x], y = row[y] } end),
-      { name = "Class " .. class.key, form = "cloud" })
+      { name = class.key ~= "" and "Class " .. class.key or "", form = "cloud" })
   end)
   chart.draw(page, item, name, {
     title = pictures.title(item, label), arms = { results.apart(arm)[1] }, panels = { clouds }, averaged = {},
@@ -56,13 +55,20 @@ local function draw(page, item, arm, name, label)
   return true
 end
 
-local function check_item(item, arms, study)
-  plotting.check_ranges(item)
-  pictures.check(item, arms, study)
-end
-
 local function make(page, item, arms)
   pictures.for_each(page, item, arms, function(arm, name, label) return draw(page, item, arm, name, label) end)
 end
 
-return { fields = tables.merge(looks.CHART, { x = "count?", y = "count?" }), check = check_item, make = make }
+local function unit_on(axis)
+  return {
+    "count?", help = ("The unit along the %s axis, counted from 1."):format(axis), default = "one that varies most",
+    examples = { 1, 2 },
+  }
+end
+
+return {
+  help = "For each arm, test images by class on two units of the latent layer.",
+  needs = "a rule whose last layer is latent", of_the_weights = true,
+  shares = { looks.FIGURE, looks.AXES, looks.CHART }, check = pictures.check, make = make,
+  fields = { x = unit_on "x", y = unit_on "y" },
+}

@@ -9,12 +9,10 @@ local metrics = require "plots.metrics"
 local planned = require "store.planned"
 local plotting = require "plots.draw.plotting"
 local results = require "store.results"
-local selectors = require "plots.selectors"
-local store = require "store.store"
+local store = require "store.runs"
 local tables = require "tables"
 
 local WITHIN_A_RUN = { layer = "Layer", step = "Step of inference" }
-local MOST_MARKS = 14
 
 -- Layers always get lines of their own, so `by` may name them but need not.
 local function by_of(item)
@@ -22,23 +20,18 @@ local function by_of(item)
 end
 
 -- The energy probe has a metric for each step, and this is the first.
-local function spec_of(item)
-  if item.x ~= "step" then return item.y or "accuracy" end
+local function spec_of(item, arms)
+  if item.x ~= "step" then return item.y or metrics.foremost(arms) end
   local name, layer = metrics.parse(item.y or "energy_up")
   return name .. "_0" .. (layer and ":" .. layer or "")
 end
 
-local function check_item(item, arms, study)
-  plotting.check_ranges(item)
-  if not WITHIN_A_RUN[item.x] then fields.check(arms, item.x) end
-  fields.check(arms, by_of(item))
-  selectors.check(study, arms, "apart", item.apart)
-  metrics.check(study, arms, spec_of(item), item.split)
-  local function lacks_layers(arm)
-    return tables.find(planned.measures(arm), function(each) return each.metric == spec_of(item) and not each.layer end)
-  end
-  if item.x == "layer" and tables.find(arms, lacks_layers) then
-    check.bad_input("'%s' has no layers; give y a metric that has, such as psnr", spec_of(item))
+local function check_item(item, arms)
+  local spec = spec_of(item, arms)
+  metrics.check(item, arms, spec)
+  local first = metrics.find(arms, spec, item.split)[1]
+  if item.x == "layer" and first and not first.layer then
+    check.bad_input("'%s' has no layers; give y a metric that has, such as %s", spec, metrics.COMPANION)
   end
   for _, arm in ipairs(item.log_x and not WITHIN_A_RUN[item.x] and arms or {}) do
     local x = planned.field(arm, item.x)
@@ -68,33 +61,6 @@ local function samples_of(item, arm, measure, measures)
   return { { x = planned.field(arm, item.x), measure = measure } }
 end
 
--- Whether most of these rising values crowd at the low end, as rates a factor apart do.
-local function is_geometric(values)
-  return #values > 2 and values[1] >= 0 and values[2] - values[1] < (values[#values] - values[1]) / (2 * #values)
-    or #values > 2 and values[1] > 0 and values[#values] >= 8 * values[1]
-      and values[#values] - values[#values - 1] > 2 * (values[2] - values[1])
-end
-
--- Numbers keep their places, on a log scale if that sets them apart better. Other values stand in a row.
-local function x_axis(item, points)
-  local groups = tables.group(points, function(point) return tables.show(point.x) end)
-  local label = WITHIN_A_RUN[item.x] or labels.field(item, item.x)
-  if tables.find(groups, function(group) return type(group[1].x) ~= "number" end) then
-    return { label = label, names = tables.map(groups, function(group, at)
-      local name = labels.of_value(item, item.x, group[1].x)
-      for _, point in ipairs(group) do point.x, point.x_name = at, group.key end
-      return name
-    end) }
-  end
-  local values = tables.map(groups, function(group) return group[1].x end)
-  table.sort(values)
-  local log = item.log_x or item.log_x == nil and not WITHIN_A_RUN[item.x] and is_geometric(values)
-  return {
-    label = label, scale = log and "log" or nil, marks = #values <= MOST_MARKS and values or nil,
-    whole = not tables.find(values, function(value) return value % 1 ~= 0 end),
-  }
-end
-
 local function line_of(item, group, measure, measures, is_apart)
   local line, level = { form = "joined" }, { form = "level" }
   for _, whole in ipairs(group) do
@@ -110,17 +76,17 @@ local function line_of(item, group, measure, measures, is_apart)
 end
 
 local function make(page, item, arms)
-  local measures = metrics.wanted(page, item, arms, spec_of(item))
+  local measures = metrics.wanted(page, item, arms, spec_of(item, arms))
   if not measures[1] then return end
   if item.x == "step" then
     measures = tables.map(measures, function(first)
       return store.measure(first.split, first.metric:sub(1, -3), first.layer)
     end)
   end
-  local telling, points, lines = telling_of(item, arms), {}, {}
+  local telling, lines = telling_of(item, arms), {}
   local is_apart, averaged = plotting.apart(item, arms)
   local drawn = item.x == "layer" and { measures[1] } or measures
-  local panels = plotting.panels(item, arms, function(part)
+  local panels = plotting.panels(item, arms, { y = measures[1] }, function(part)
     local all = {}
     for _, group in ipairs(fields.group(part, telling)) do
       -- Where each line is one named arm, its name is the better label.
@@ -130,7 +96,6 @@ local function make(page, item, arms)
         local layer = drawn[2] and "layer " .. measure.layer
         line.name = plotting.name(labels.arm(item, group[1], by_name and { "name" } or telling), layer)
         all[#all + 1], lines[#lines + 1] = line, line
-        tables.append(points, line)
         tables.append(all, tables.map(levels, function(point)
           return {
             point, form = "level", name = (line[1] or line.name == "") and plotting.name(point.arm, layer) or line.name,
@@ -140,11 +105,8 @@ local function make(page, item, arms)
     end
     return tables.append(all, plotting.floors(part, measures[1], "y"))
   end)
-  local x = x_axis(item, points)
-  for _, line in ipairs(lines) do
-    if x.names then line.form = "points" end
-    if line.form == "joined" then table.sort(line, function(a, b) return a.x < b.x end) end
-  end
+  local x = plotting.field_axis(item, item.x, lines)
+  if WITHIN_A_RUN[item.x] then x.label, x.scale = WITHIN_A_RUN[item.x], item.log_x and "log" or nil end
   chart.draw(page, item, item.file((item.y or measures[1].metric) .. "-by-" .. item.x), {
     arms = arms, panels = panels, x = x, averaged = averaged,
     y = plotting.axis_of(item, measures[1], item.x ~= "layer" and #measures == 1, item.log_y),
@@ -153,9 +115,18 @@ local function make(page, item, arms)
 end
 
 return {
-  fields = tables.merge(looks.PANELLED_CHART, {
-    x = "string", y = "string?", by = "string|list?", apart = selectors.TYPES .. "|boolean?",
-  }),
-  check = check_item,
-  make = make,
+  help = "A metric at the final epoch, against a setting, the layer, or the step of inference.",
+  shares = looks.PANELLED_CHART, check = check_item, make = make,
+  fields = {
+    x = {
+      "string", names = "field", also = { "layer", "step" }, examples = { "lr_w", "rule", "layer" },
+      help = 'A field; `"layer"`; or `"step"`, for the energy probe. An arm that lacks the field is a level line.',
+    },
+    y = { "string?", help = "The metric.", default = "accuracy", examples = { "error", "loss", "psnr" } },
+    by = {
+      "string|list?", help = "Fields whose values get lines of their own.", names = "field", also = { "layer" },
+      default = "all that tell the arms apart", examples = { "rule" },
+    },
+    apart = looks.APART,
+  },
 }

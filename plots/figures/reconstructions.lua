@@ -1,12 +1,18 @@
 -- reconstructions {}: for each arm and test-time condition, test images above what each layer makes of them.
 local images = require "plots.draw.images"
 local looks = require "plots.looks"
+local metrics = require "plots.metrics"
 local pictures = require "plots.draw.pictures"
 local results = require "store.results"
-local store = require "store.store"
-local tables = require "tables"
+local store = require "store.runs"
 
 local ORIGINAL, WITH_HOLES, SEEN = -1, 0, 1
+local LABEL = 2 -- the column of reconstructions.csv
+local SCORE = metrics.about(metrics.COMPANION)
+
+local function with_unit(score)
+  return ("%.1f %s"):format(score, SCORE.unit)
+end
 
 local function arrange(run, rows)
   local strips, has = images.strips(rows), {}
@@ -16,16 +22,23 @@ local function arrange(run, rows)
     [SEEN] = has[WITH_HOLES] and "Filled in" or has[ORIGINAL] and "Input" or "Original",
   }
   for _, strip in ipairs(strips) do
-    local psnr = strip.key >= SEEN and results.value(run, store.measure("test", "psnr", strip.key))
-    strip.label, strip.score = names[strip.key] or "Layer " .. strip.key, psnr and ("%.1f dB"):format(psnr) or nil
+    local score = strip.key >= SEEN and results.value(run, store.measure("test", SCORE.name, strip.key))
+    strip.label, strip.score = names[strip.key] or "Layer " .. strip.key, score and with_unit(score) or nil
   end
-  local floor = results.value(run, store.measure("test", "psnr_black"))
-  return strips, ("The first test image of each class, seed %d."):format(run.seed)
-    .. (floor and (" PSNR is the mean over the test images; all black scores %.1f dB."):format(floor) or "")
+  local note = ("The first test image%s, seed %d."):format(rows[1][LABEL] ~= "" and " of each class" or "s", run.seed)
+  local measure = store.measure("test", SCORE.name)
+  local floor, limit = results.value(run, metrics.floors(measure)[1]), metrics.limit(run.arm, measure)
+  if not floor then return strips, note end
+  return strips, note .. (" %s is the mean over the %stest images; %s scores %s."):format(SCORE.label,
+    limit and ("first %d "):format(limit) or "", metrics.about(SCORE.floors[1]).short:lower(), with_unit(floor))
 end
 
 local function make(page, item, arms)
   images.make(page, item, arms, arrange)
 end
 
-return { fields = tables.merge(looks.FIGURE, looks.PANELS), check = pictures.check, make = make }
+return {
+  help = "For each arm and test-time condition, test images above what each layer makes of them.",
+  needs = "a rule that reconstructs",
+  shares = { looks.FIGURE, looks.PANELS }, fields = {}, check = pictures.check, make = make,
+}

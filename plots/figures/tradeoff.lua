@@ -9,19 +9,17 @@ local results = require "store.results"
 local tables = require "tables"
 local text = require "text"
 
-local function check_item(item, arms, study)
-  plotting.check_ranges(item)
-  fields.check(arms, item.by)
-  metrics.check(study, arms, item.x or "psnr", item.split)
-  metrics.check(study, arms, item.y or "accuracy", item.split)
+local function check_item(item, arms)
+  metrics.check(item, arms, item.x or metrics.COMPANION)
+  metrics.check(item, arms, item.y or metrics.foremost(arms))
 end
 
 local function make(page, item, arms)
-  local x_spec, y_spec = item.x or "psnr", item.y or "accuracy"
+  local x_spec, y_spec = item.x or metrics.COMPANION, item.y or metrics.foremost(arms)
   local x, y = metrics.wanted(page, item, arms, x_spec)[1], metrics.wanted(page, item, arms, y_spec)[1]
   if not (x and y) then return end
   local by = item.by and fields.list(item.by) or labels.telling(arms, plotting.known(item))
-  local panels = plotting.panels(item, arms, function(part)
+  local panels = plotting.panels(item, arms, { x = x, y = y }, function(part)
     local lines = tables.map(fields.group(part, by), function(group)
       return tables.update(tables.map(group, function(arm)
         local across = results.estimate(arm, x)
@@ -42,7 +40,16 @@ local function make(page, item, arms)
 end
 
 return {
-  fields = tables.merge(looks.PANELLED_CHART, { x = "string?", y = "string?", by = "string|list?" }),
-  check = check_item,
-  make = make,
+  help = "One metric against another, with a point for each arm.",
+  shares = looks.PANELLED_CHART, check = check_item, make = make,
+  fields = {
+    x = { "string?", help = "The metric along the x axis.", default = "PSNR", names = "metric", examples = { "loss" } },
+    y = {
+      "string?", help = "The metric along the y axis.", default = "accuracy", names = "metric", examples = { "error" },
+    },
+    by = {
+      "string|list?", help = "Fields. A line joins the arms that agree in them.", names = "field",
+      examples = { "rule" },
+    },
+  },
 }

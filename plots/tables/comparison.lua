@@ -1,19 +1,26 @@
 -- comparison { methods = { { "DBPC-FCN", "released/fcn-mnist", ..., data = "mnist" }, ... } }:
 -- measured arms beside the published figures of their method.
+local bold = require "plots.bold"
 local check = require "check"
 local columns = require "plots.columns"
-local fields = require "plots.fields"
 local labels = require "plots.text.labels"
 local looks = require "plots.looks"
 local metrics = require "plots.metrics"
 local notes = require "plots.text.notes"
 local planned = require "store.planned"
 local published = require "plots.published"
-local store = require "store.store"
+local quantities = require "plots.quantities"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 
 local METHOD_FIELDS = { data = "string?", quoted = "boolean?", rule = "boolean?", note = "string?", label = "string?" }
+
+local NAMING = {
+  { key = "method", title = "Method", names_row = true },
+  { key = "data", title = "Data", optional = true, names_row = true },
+  { key = "layer", title = "Layer", format = "%d", optional = true, names_row = true },
+}
 
 local function quotes_of(item, method)
   return method.quoted ~= false and published.of(method[1], method.data or item.data or "mnist") or {}
@@ -49,11 +56,12 @@ local function check_item(item, arms, study)
       end
     end
   end
-  for _, name in ipairs(item.metrics or { "accuracy" }) do
+  if (item.split or "test") ~= "test" then check.bad_input "published figures are of the test split" end
+  for _, name in ipairs(item.metrics or { metrics.foremost(arms) }) do
     if select(2, metrics.parse(name)) then check.bad_input("'%s': a comparison has a row for every layer", name) end
-    metrics.check(study, arms, name, "test")
+    metrics.check(item, arms, name, "test")
   end
-  fields.check(arms, item.settings)
+  columns.check_hidden(item, arms, tables.join(NAMING, columns.PROTOCOL))
   if item.stored then published.stored(item.stored) end
 end
 
@@ -73,14 +81,15 @@ local function put_stored(row, name, stored)
   if not stored then return end
   row[name .. "_stored"], row.stored_seeds = tonumber(stored.mean), tonumber(stored.seeds)
   row[name .. "_stored_ci95"] = stored.ci_high and stored.ci_high - stored.mean
-  row.footnotes[name .. "_stored"] = stored.reduced and ("Reduced at full scale too: %s."):format(stored.reduced)
+  columns.add_footnote(row, name .. "_stored",
+    stored.reduced and ("Reduced at full scale too: %s."):format(stored.reduced))
 end
 
 local function row_of(item, method, entry, layer, figures)
   local arm = entry.arm
   local row = arm and columns.protocol_of(arm)
     or { arm = entry[1], note = entry[1] and "run at full scale only" or "not run here", shown = {}, bold = {} }
-  row.method, row.layer, row.footnotes = method[1], layer, { method = method.note, arm = entry.note }
+  row.method, row.layer, row.footnotes = method[1], layer, { method = { method.note }, arm = { entry.note } }
   row.data = not item.data and method.data or nil
   row.shown.method, row.shown.arm = method.label, entry.label or entry[1] and labels.given(item, entry[1])
   row.shown.data = row.data and labels.of_value(item, "data", row.data)
@@ -88,7 +97,9 @@ local function row_of(item, method, entry, layer, figures)
   for _, name in ipairs(item.metrics) do
     row[name .. "_quoted"] = figures.quote(name, layer)
     put_stored(row, name, entry[1] and figures.stored and figures.stored(entry[1], name, layer))
-    if arm then columns.put(row, name, arm, store.measure("test", name, layer)) end
+    local quantity = quantities.new(item, store.measure("test", name, layer))
+    if arm then columns.put(row, name, arm, quantity, figures.arms) end
+    item.measures[#item.measures + 1] = arm and row[name] and quantity.measure
   end
   if arm and row.seeds > 0 and not row[item.metrics[1]] then
     row.note = (row.note and row.note .. "; " or "") .. "has no " .. item.metrics[1]
@@ -97,46 +108,33 @@ local function row_of(item, method, entry, layer, figures)
   return row
 end
 
-local function columns_of_metric(item, name, arms, has_stored)
+local function columns_of_metric(item, name, arms, rows, has_stored)
   local measure = store.measure("test", name)
+  local margin = quantities.new(item, measure).spread.suffix
   local own = tables.join({
     { key = name .. "_quoted", title = "Quoted", optional = true },
-    has_stored and { key = name .. "_stored", title = "Full scale", margin = true, optional = true } or nil,
+    has_stored and { key = name .. "_stored", title = "Full scale", margin = "_ci95", optional = true } or nil,
   }, {
-    { key = name, title = has_stored and "This run" or "Measured", margin = true }, columns.floor(item, name, measure),
-  })
-  return tables.map(own, function(column)
-    return tables.update(column, { group = metrics.heading(item, measure), format = metrics.format(measure, arms) })
-  end)
+    { key = name, title = has_stored and "This run" or "Measured", margin = margin },
+  }, columns.floors(item, name, measure, rows))
+  local shared = { group = metrics.heading(item, measure), format = metrics.format(item, measure, arms) }
+  return tables.map(own, function(column) return tables.update(column, shared) end)
 end
 
-local function columns_of(item, arms, has_stored, by_layer)
-  local shown = {
-    { key = "method", title = "Method", names_row = true },
-    { key = "data", title = "Data", optional = true, names_row = true },
-    { key = "layer", title = "Layer", format = "%d", optional = true, names_row = true },
-    { key = "arm", title = labels.heading(item, "arm"), optional = true, names_row = true },
-  }
+local function columns_of(item, arms, rows, has_stored)
+  local by_layer = tables.find(rows, function(row) return row.layer end)
+  local shown = tables.join(NAMING,
+    { { key = "arm", title = labels.heading(item, "arm"), optional = true, names_row = true } })
   for _, key in ipairs(item.settings or {}) do shown[#shown + 1] = { key = key, title = labels.heading(item, key) } end
-  for _, name in ipairs(item.metrics) do tables.append(shown, columns_of_metric(item, name, arms, has_stored)) end
+  for _, name in ipairs(item.metrics) do
+    tables.append(shown, columns_of_metric(item, name, arms, rows, has_stored))
+  end
   local counts = { group = "Parameters", format = text.grouped, optional = true }
   return tables.join(shown, {
     tables.merge(counts, { key = "parameters_quoted", title = not by_layer and "Quoted" or nil }),
     tables.merge(counts, { key = "parameters", title = not by_layer and "Counted" or nil }),
     table.unpack(columns.PROTOCOL, 2),
   })
-end
-
--- "Qiu et al., Table II and Table I": a source is named once, with all its places.
-local function note_on_sources(sources)
-  local works = tables.group(tables.unique(sources), function(source)
-    return source:match "^(.*), Table %w+$" or source
-  end)
-  local named = tables.map(works, function(work)
-    local places = tables.map(work, function(source) return source:match ", (Table %w+)$" end)
-    return work.key .. (places[1] and ", " .. table.concat(places, " and ") or "")
-  end)
-  return named[1] and ("Quoted: the published figure, not measured here. From %s."):format(table.concat(named, "; "))
 end
 
 -- For reading, a method and its data are named once.
@@ -157,13 +155,13 @@ local function note_on_stored(item, rows)
 end
 
 local function make(page, item, arms)
-  item.metrics = item.metrics or { "accuracy" }
+  item.metrics = item.metrics or { metrics.foremost(arms) }
   local rows, sources, shown, cells = {}, {}, {}, {}
   local stored = item.stored and page.study.scale == "quick" and published.stored(item.stored)
   for _, method in ipairs(item.methods) do
     local quotes, entries, first = quotes_of(item, method), entries_of(method, arms), #rows + 1
     local own = tables.map(entries, function(entry) return entry.arm end)
-    local figures = { stored = stored, quote = function(metric, layer)
+    local figures = { stored = stored, arms = arms, quote = function(metric, layer)
       local value, source = published.value(quotes, metric, layer)
       sources[#sources + 1] = source
       return value
@@ -179,26 +177,37 @@ local function make(page, item, arms)
     name_once(rows, first)
     tables.append(shown, own)
   end
-  local has_bold = false
-  for _, name in ipairs(page.study.scale == "full" and item.metrics or {}) do
-    has_bold = columns.embolden(item, cells, name, store.measure("test", name)) or has_bold
-  end
-  shown = tables.unique(shown)
-  local remarks = columns.notes(shown, has_bold)
-  remarks[#remarks + 1] = note_on_sources(sources)
-  remarks[#remarks + 1] = note_on_stored(item, rows)
-  page:table(item.file "comparison", {
+  local list = tables.map(item.metrics, function(name) return quantities.new(item, store.measure("test", name)) end)
+  for _, quantity in ipairs(page.study.scale == "full" and list or {}) do bold.mark(cells, quantity.key, quantity) end
+  shown, item.measures = tables.unique(shown), tables.unique(item.measures)
+  page:table(item, "comparison", {
     title = item.title or page.study.declaration.title or page.study.name,
-    columns = columns_of(item, shown, stored, tables.find(rows, function(row) return row.layer end)), rows = rows,
-    notes = tables.join(remarks, item.notes or {}, notes.on(page.study, shown, item, true)),
-  }, item.width)
+    columns = columns_of(item, shown, rows, stored), rows = rows,
+    notes = tables.join(quantities.notes(list, shown), bold.notes(list, shown), { published.note(sources) },
+      { note_on_stored(item, rows) }, item.notes, notes.on(page.study, shown, item, true)),
+  })
 end
 
 return {
-  fields = tables.merge(looks.TABLE, {
-    methods = "list", data = "string?", metrics = "list?", settings = "list?", notes = "list?", stored = "string?",
-    best = "string|boolean?",
-  }),
-  check = check_item,
-  make = make,
+  help = "Arms beside the published figures of their methods, from `results/published.csv`.",
+  shares = { looks.TABLE }, check = check_item, make = make,
+  fields = {
+    methods = {
+      "list", examples = { { { "DBPC-FCN" } } },
+      help = 'A list of `{ "its name", "an arm", ... }`. A method may set `data`, `label`, `note` for a footnote, '
+        .. '`quoted = false`, and `rule = true` for a line above it. An arm may be `{ "its name", label =, note = }`.',
+    },
+    data = { "string?", help = "The data set of the quoted figures.", default = '"mnist"', examples = { "mnist" } },
+    metrics = {
+      "list?", help = "The metrics. One with layers gets a row for each layer.", default = "accuracy",
+      examples = { { "accuracy", "psnr" } },
+    },
+    settings = { "list?", help = "Fields that get a column.", names = "field", examples = { { "lr_w" } } },
+    stored = {
+      "string?", examples = { "table2" },
+      help = "At quick scale, adds the full-scale results of this study, which the program carries.",
+    },
+    best = quantities.FIELDS.best,
+    spread = quantities.FIELDS.spread,
+  },
 }

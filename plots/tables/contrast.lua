@@ -7,6 +7,7 @@ local looks = require "plots.looks"
 local metrics = require "plots.metrics"
 local notes = require "plots.text.notes"
 local planned = require "store.planned"
+local quantities = require "plots.quantities"
 local results = require "store.results"
 local selectors = require "plots.selectors"
 local statistics = require "store.statistics"
@@ -43,43 +44,67 @@ local function pairs_of(item, arms)
   return found, axes
 end
 
-local function check_images(item, pair)
+local function chance(p)
+  return p < 0.001 and "< 0.001" or ("%.3f"):format(p)
+end
+
+local function columns_of(signed)
+  return {
+    { key = "against", title = "Against", shared = function(name) return "against " .. name end },
+    {
+      key = "pairs", title = "Pairs", format = "%d", shared = function(count) return text.count(count + 0, "pair") end,
+    },
+    { key = "difference", title = "Difference", format = signed },
+    { key = "ci_low", title = "95% interval", format = signed, optional = true },
+    { key = "ci_high" },
+    { key = "p", title = "p", format = chance, optional = true },
+    { key = "p_holm", title = "p (Holm)", format = chance, optional = true },
+    { key = "note", title = "Note", aside = true, optional = true },
+  }
+end
+
+local function check_pair(pair, measure)
   local arm, reference = pair.arm, pair.reference
-  if not reference or item.split == "train" then return end
-  local function differs(key) return planned.field(arm, key) ~= planned.field(reference, key) end
-  local held_out, of_task = item.split == "validation", (item.metric or ""):find "^accuracy_task"
-  if arm.test_set ~= reference.test_set or held_out and differs "validation" or of_task and differs "tasks" then
-    check.bad_input("'%s' and '%s' are measured on different %s images, so their difference would mean nothing; "
-      .. "part them with each or where", arm.name, reference.name, held_out and "validation" or "test")
+  if not reference then return end
+  local unit, other = metrics.unit(arm, measure.metric), metrics.unit(reference, measure.metric)
+  local fault = unit and other and unit ~= other and ("in different units, %s and %s"):format(unit, other)
+  if measure.split ~= "train" and metrics.images_of(arm, measure) ~= metrics.images_of(reference, measure) then
+    fault = ("on different %s images"):format(measure.split)
+  end
+  if fault then
+    check.bad_input("'%s' and '%s' are measured %s, so their difference would mean nothing; "
+      .. "part them with each or where", arm.name, reference.name, fault)
   end
 end
 
 local function check_item(item, arms, study)
+  local spec = item.metric or metrics.foremost(arms)
   selectors.check(study, arms, "against", item.against)
-  metrics.check(study, arms, item.metric or "accuracy", item.split)
-  for _, part in ipairs(not study.contest and fields.parts(arms, item.each) or {}) do
-    for _, pair in ipairs((pairs_of(item, part))) do check_images(item, pair) end
+  quantities.check(item, arms, { spec })
+  columns.check_hidden(item, arms, columns_of "")
+  local measure = metrics.find(arms, spec, item.split)[1]
+  for _, part in ipairs(measure and fields.parts(arms, item.each) or {}) do
+    -- Which arms of a `tune` will meet is not known yet.
+    for _, pair in ipairs(not study.contest and pairs_of(item, part) or {}) do check_pair(pair, measure) end
   end
 end
 
-local function row_of(pair, measure, signed)
+local function row_of(pair, quantity, signed)
   local arm, reference = pair.arm, pair.reference
   local row = { arm = arm.name, pairs = 0, note = "no reference arm is like it", shown = {} }
   if not reference then return row end
   row.against, row.note = reference.name,
     results.trouble(arm) or results.trouble(reference) and "against: " .. results.trouble(reference)
-  if (arm.repeats or arm) == (reference.repeats or reference) then return tables.update(row, { note = "no effect" }) end
-  local difference = results.difference(arm, reference, measure)
+  if (arm.original or arm) == (reference.original or reference) then
+    return tables.update(row, { note = "no effect" })
+  end
+  local difference = results.difference(arm, reference, quantity.measure, quantity)
   row.shown.ci_low = difference.low
     and ("[" .. signed .. ", " .. signed .. "]"):format(difference.low, difference.high):gsub("([[ ])%-", "%1−")
   return tables.update(row, {
     pairs = difference.count, difference = difference.mean, ci_low = difference.low, ci_high = difference.high,
     p = statistics.p_value(difference),
   })
-end
-
-local function chance(p)
-  return p < 0.001 and "< 0.001" or ("%.3f"):format(p)
 end
 
 local function notes_on_tests(item, rows, axes)
@@ -100,46 +125,42 @@ local function name_references(item, arms, found, rows, axes)
   end
 end
 
-local function columns_of(signed)
-  return {
-    { key = "against", title = "Against", shared = function(name) return "against " .. name end },
-    {
-      key = "pairs", title = "Pairs", format = "%d", shared = function(count) return text.count(count + 0, "pair") end,
-    },
-    { key = "difference", title = "Difference", format = signed },
-    { key = "ci_low", title = "95% interval", format = signed, optional = true },
-    { key = "ci_high" },
-    { key = "p", title = "p", format = chance, optional = true },
-    { key = "p_holm", title = "p (Holm)", format = chance, optional = true },
-    { key = "note", title = "Note", aside = true, optional = true },
-  }
-end
-
 local function make(page, item, arms)
-  local measure = metrics.wanted(page, item, arms, item.metric or "accuracy")[1]
+  local measure = metrics.wanted(page, item, arms, item.metric or metrics.foremost(arms))[1]
   local found, axes = pairs_of(item, arms)
   if not measure then return page:remark "No contrast: no run has that metric." end
   if not found[1] then return page:remark "No contrast: 'against' matches no arm, or all." end
-  local signed = metrics.format(measure, arms):gsub("%%", "%%+")
+  local quantity, signed = quantities.new(item, measure), metrics.format(item, measure, arms):gsub("%%", "%%+")
   local rows = tables.map(found, function(pair)
-    check_images(item, pair)
-    return row_of(pair, measure, signed)
+    check_pair(pair, measure)
+    return row_of(pair, quantity, signed)
   end)
   local tested = tables.filter(rows, function(row) return row.p end)
   for at, p in ipairs(statistics.holm(tables.map(tested, function(row) return row.p end))) do tested[at].p_holm = p end
   name_references(item, arms, found, rows, axes)
   local telling = fields.outermost_first(arms, labels.telling(arms, { item.each }))
   local named = columns.of_fields(item, rows, tables.map(found, function(pair) return pair.arm end), telling, {})
-  local subject = metrics.label(item, measure, true)
-  page:table(item.file "contrast", {
+  local subject = metrics.label(item, measure, true) .. (item.epoch == "best" and " at the best epoch" or "")
+  page:table(item, "contrast", {
     title = ("%s%s: differences paired by seed"):format(item.title and item.title .. ". " or "", subject),
     columns = tables.join({ { key = "arm" } }, named, columns_of(signed)), rows = rows,
-    notes = tables.join(notes_on_tests(item, rows, axes), notes.on(page.study, arms, item)),
-  }, item.width)
+    notes = tables.join(notes_on_tests(item, rows, axes), { quantities.note_on_choice(quantity, arms) }, item.notes,
+      notes.on(page.study, arms, item)),
+  })
 end
 
 return {
-  fields = tables.merge(looks.TABLE, { against = selectors.TYPES, metric = "string?" }),
-  check = check_item,
-  make = make,
+  help = "Each arm's difference from a reference arm, paired by seed, with its interval and a t-test.",
+  shares = { looks.TABLE }, check = check_item, make = make,
+  fields = {
+    against = {
+      selectors.TYPES, names = "arms", examples = { { rule = "dbpc" } },
+      help = "The reference, picked as by `where`. If several arms match, each arm gets the one that agrees with it "
+        .. "on the other axes.",
+    },
+    metric = {
+      "string?", help = "The metric.", default = "accuracy", names = "metric", examples = { "loss", "psnr:2" },
+    },
+    epoch = quantities.FIELDS.epoch,
+  },
 }

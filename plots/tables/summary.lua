@@ -1,5 +1,6 @@
 -- summary { metrics = { "accuracy", "psnr:2" } }: a row for each arm, at its final epoch. With `rows` or `columns`,
 -- a pivot over those fields.
+local bold = require "plots.bold"
 local check = require "check"
 local columns = require "plots.columns"
 local fields = require "plots.fields"
@@ -8,38 +9,61 @@ local looks = require "plots.looks"
 local metrics = require "plots.metrics"
 local notes = require "plots.text.notes"
 local plotting = require "plots.draw.plotting"
+local quantities = require "plots.quantities"
 local results = require "store.results"
-local selectors = require "plots.selectors"
-local statistics = require "store.statistics"
 local tables = require "tables"
+local text = require "text"
+local tuned = require "plots.tuned"
 
-local function check_item(item, arms, study)
-  for _, spec in ipairs(item.metrics or {}) do metrics.check(study, arms, spec, item.split) end
-  if item.split and not item.metrics then metrics.check_foremost(study, arms, item.split) end
-  fields.check(arms, tables.append({ item.columns }, fields.list(item.rows)))
-  selectors.check(study, arms, "apart", item.apart)
-  if item.best and item.best ~= "high" and item.best ~= "low" then check.bad_input 'best is "high", "low" or false' end
+local SEED = { key = "seed", title = "Seed", names_row = true }
+local TIME = { key = "core_seconds", title = "Core-seconds", format = "%.1f" }
+local IMAGES = {
+  { key = "train_images", title = "Training images", format = text.grouped, shared = columns.counted "training image" },
+  { key = "test_images", title = "Test images", format = text.grouped, shared = columns.counted "test image" },
+}
+
+-- A table that names no metric shows the foremost and, in a plain list, the first layer of its companion.
+local function entries_of(item, arms)
+  if item.metrics then return item.metrics end
+  local names = { metrics.foremost(arms), not (item.columns or item.rows) and metrics.COMPANION or nil }
+  return tables.map(names, function(name)
+    local first = metrics.find(arms, name, item.split)[1]
+    return first and name .. (first.layer and ":" .. first.layer or "")
+  end)
+end
+
+local function check_item(item, arms)
+  if not item.metrics then metrics.check_foremost(item, arms) end
+  quantities.check(item, arms, entries_of(item, arms))
+  columns.check_hidden(item, arms, tables.join(columns.PROTOCOL, IMAGES, { SEED, TIME }))
   if item.columns and (item.time or item.apart) then
     check.bad_input "a table with columns has no place for time or apart"
+  elseif item.apart and item.top_seeds then
+    check.bad_input "apart shows every seed, so it cannot go with top_seeds"
   end
 end
 
-local function measures_of(page, item, arms)
-  if not item.metrics then
-    local names = { metrics.foremost(arms), not (item.columns or item.rows) and "psnr" or nil }
-    return tables.map(names, function(name) return metrics.find(arms, name, item.split)[1] end)
-  end
-  local measures = {}
-  for _, spec in ipairs(item.metrics) do tables.append(measures, metrics.wanted(page, item, arms, spec)) end
-  return tables.unique(measures)
+-- What all the measured columns agree in, if they do. A probe has no split to speak of.
+local function common(item, list, part)
+  local values = tables.unique(tables.map(list, function(quantity)
+    if part == "method" then return not quantity.quoted and quantities.method(quantity) or nil end
+    return not metrics.about(quantity.measure.metric, item.study).one_split and quantity.measure.split or nil
+  end))
+  return not values[2] and values[1] or nil, #values
 end
 
-local function key_of(measure)
-  return measure.metric .. (measure.layer and "_" .. measure.layer or "")
+-- A heading says what the title cannot: the split and the method, where the columns differ in them.
+local function headings_of(item, quantity, list)
+  local _, splits = common(item, list, "split")
+  local differs = quantity.quoted or not common(item, list, "method")
+  local layer = quantity.measure.layer
+  local details = tables.join({ layer and "layer " .. layer }, { differs and quantities.method(quantity) or nil })
+  return metrics.heading(item, quantity.measure, splits > 1), table.concat(details, ", ")
 end
 
-local function heading_of(item, measure)
-  return metrics.heading(item, measure) .. (measure.layer and ", layer " .. measure.layer or "")
+local function heading_of(item, quantity, list)
+  local heading, details = headings_of(item, quantity, list)
+  return quantity.label or heading .. (details ~= "" and ", " .. details or "")
 end
 
 -- The fields of the rows: those that were asked for, and any others that it takes to tell the arms apart.
@@ -50,52 +74,94 @@ local function row_fields(item, arms)
   return (shown[1] or item.columns) and shown or { "arm" }
 end
 
-local function time_column(rows, arms)
-  for at, arm in ipairs(arms) do
-    local times = tables.map(not arm.same_as and arm.runs or {},
-      function(run) return run.values and run.core_seconds end)
-    rows[at].core_seconds = statistics.estimate(times).mean
+-- The fields of each row, and after them the values that a `tune` chose.
+local function field_columns(item, rows, arms, named)
+  local chosen = {}
+  for _, arm in ipairs(arms) do
+    tables.append(chosen, tables.map(tuned.choices(arm), function(each) return each.axis end))
   end
-  return { key = "core_seconds", title = "Core-seconds", format = "%.1f" }
+  if chosen[1] and named[1] == "arm" and not labels.is_named(arms[1]) then named = {} end
+  local shown = columns.of_fields(item, rows, arms, tables.unique(tables.join(named, chosen)), fields.axes(arms))
+  for at, arm in ipairs(arms) do
+    for _, each in ipairs(tuned.choices(arm)) do
+      local column = tables.find(shown, function(column) return column.field == each.axis end)
+      column.group, column.flat = "Chosen", "Chosen " .. column.title
+      columns.add_footnote(rows[at], column.key, each.edge and tuned.warning(each.edge))
+    end
+  end
+  return shown
 end
 
-local function list(item, arms, measures)
-  local named, listed = row_fields(item, arms), {}
-  local is_apart, averaged = plotting.apart(item, arms)
-  for _, arm in ipairs(arms) do tables.append(listed, is_apart[arm] and results.apart(arm) or { arm }) end
-  local rows, axes, has_bold = tables.map(listed, columns.protocol_of), {}, false
-  local cells = tables.map(listed, function(arm, at)
-    tables.append(axes, arm.axes)
-    rows[at].seed = arm.seed
-    return { row = rows[at], arm = arm }
-  end)
-  local shown = tables.append({ { key = "arm" } }, columns.of_fields(item, rows, listed, named, axes))
-  shown[#shown + 1] = item.apart and { key = "seed", title = "Seed", names_row = true } or nil
-  local taken = {}
-  for _, column in ipairs(shown) do taken[column.key] = true end
-  for at, measure in ipairs(measures) do
-    local key = key_of(measure) .. (taken[key_of(measure)] and "_mean" or "")
-    for _, cell in ipairs(cells) do columns.put(cell.row, key, cell.arm, measure) end
-    has_bold = columns.embolden(item, cells, key, measure) or has_bold
-    local is_last = (measures[at + 1] or {}).metric ~= measure.metric
-    local has_siblings = not is_last or (measures[at - 1] or {}).metric == measure.metric
-    shown[#shown + 1] = {
-      key = key, title = has_siblings and "Layer " .. measure.layer or heading_of(item, measure), margin = true,
-      group = has_siblings and metrics.heading(item, measure) or nil, format = metrics.format(measure, arms),
+local function is_sibling(quantity, other)
+  return other ~= nil and other.measure.metric == quantity.measure.metric
+    and other.measure.split == quantity.measure.split
+end
+
+-- Neighbours of one metric stand under one heading, and one floor serves them all.
+local function number_columns(item, arms, cells, list, taken)
+  local shown, rows = {}, tables.map(cells, function(cell) return cell.row end)
+  local floor_key
+  for at, quantity in ipairs(list) do
+    local key = quantity.key .. (taken[quantity.key] and "_mean" or "")
+    for _, cell in ipairs(cells) do columns.put(cell.row, key, cell.arm, quantity, arms) end
+    bold.mark(cells, key, quantity)
+    local column = {
+      key = key, title = heading_of(item, quantity, list), format = metrics.format(item, quantity.measure, arms),
+      margin = quantity.spread and quantity.spread.suffix,
     }
-    shown[#shown + 1] = is_last and columns.floor(item, key, measure) or nil -- one serves all the layers
+    local is_last = not is_sibling(quantity, list[at + 1])
+    if not is_last or is_sibling(quantity, list[at - 1]) then
+      local heading, details = headings_of(item, quantity, list)
+      column.group = heading
+      column.title = quantity.label or labels.capital(details ~= "" and details or quantities.method(quantity))
+    end
+    tables.append(shown, { column, (quantity.units or {})[2] and { key = key .. "_unit" } })
+    floor_key = not quantity.quoted and key or floor_key
+    if is_last and floor_key then
+      tables.append(shown, columns.floors(item, floor_key, quantity.measure, rows))
+      floor_key = nil
+    end
   end
-  shown[#shown + 1] = item.time and time_column(rows, listed) or nil
-  for _, column in ipairs(columns.PROTOCOL) do shown[#shown + 1] = not taken[column.key] and column or nil end
-  local remarks = columns.notes(averaged, has_bold)
-  remarks[#remarks + 1] = item.time
-    and "Core-seconds: wall time of training by threads, on whatever machine trained each run." or nil
+  return shown
+end
+
+local function plain_list(item, arms, list)
+  local is_apart, averaged = plotting.apart(item, arms)
+  local listed, taken = {}, {}
+  for _, arm in ipairs(arms) do tables.append(listed, is_apart[arm] and results.apart(arm) or { arm }) end
+  local rows = tables.map(listed, columns.protocol_of)
+  local shown = tables.join({ { key = "arm" } }, field_columns(item, rows, listed, row_fields(item, arms)),
+    { item.apart and SEED or nil })
+  for _, column in ipairs(shown) do taken[column.key] = true end
+  local cells = tables.map(listed, function(arm, at)
+    local row = rows[at]
+    row.seed, row.core_seconds = arm.seed or row.seed, item.time and results.core_seconds(arm).mean or nil
+    if item.study.contest then row.train_images, row.test_images = arm.train_images, arm.test_images end
+    return { row = row, arm = arm }
+  end)
+  tables.append(shown, number_columns(item, arms, cells, list, taken))
+  local protocol = tables.join({ item.time and TIME or nil }, item.study.contest and IMAGES, columns.PROTOCOL)
+  for _, column in ipairs(protocol) do
+    shown[#shown + 1] = not taken[column.key] and column or nil
+  end
+  local remarks = tables.join(quantities.notes(list, averaged), bold.notes(list, averaged))
+  remarks[#remarks + 1] = item.time and notes.ON_CORE_SECONDS or nil
   return shown, rows, remarks
 end
 
-local function pivot(item, arms, measures)
+local function pivot_cell(item, row, key, arm, quantity, arms)
+  columns.put(row, key, arm, quantity, arms)
+  if quantity.quoted then return { row = row, arm = arm } end
+  columns.add_footnote(row, key, results.trouble(arm) and labels.capital(results.trouble(arm)) .. ".")
+  for _, chosen in ipairs(tuned.choices(arm)) do
+    columns.add_footnote(row, key, ("Chosen: %s."):format(tuned.describe(item, arm, chosen)))
+  end
+  return { row = row, arm = arm }
+end
+
+local function pivot(item, arms, list)
   local named = row_fields(item, arms)
-  local groups, row_of, has_bold, remarks = fields.group(arms, named), {}, false, {}
+  local groups, row_of, floors = fields.group(arms, named), {}, {}
   local rows = tables.map(groups, function(group)
     local row = { shown = {}, bold = {}, footnotes = {} }
     for _, arm in ipairs(group) do row_of[arm] = row end
@@ -103,47 +169,60 @@ local function pivot(item, arms, measures)
   end)
   local shown = columns.of_fields(item, rows, tables.map(groups, function(group) return group[1] end), named, {})
   local parts = fields.sorted_parts(arms, item.columns)
-  for _, measure in ipairs(measures) do
+  for _, quantity in ipairs(list) do
     for _, part in ipairs(parts) do
-      local key, described = key_of(measure) .. " " .. part.key, labels.describe(item, part.example, item.columns)
-      local cells = tables.map(part, function(arm)
-        columns.put(row_of[arm], key, arm, measure)
-        row_of[arm].footnotes[key] = results.trouble(arm) and labels.capital(results.trouble(arm)) .. "."
-        return { row = row_of[arm], arm = arm }
-      end)
-      has_bold = columns.embolden(item, cells, key, measure) or has_bold
-      shown[#shown + 1] = {
-        key = key, format = metrics.format(measure, arms), margin = true,
-        title = measures[2] and described or labels.value(item, part.example, item.columns),
-        group = measures[2] and heading_of(item, measure) or labels.field(item, item.columns),
-        flat = not measures[2] and described or nil,
-      }
+      local key, described = quantity.key .. " " .. part.key, labels.describe(item, part.example, item.columns)
+      bold.mark(tables.map(part, function(arm) return pivot_cell(item, row_of[arm], key, arm, quantity, arms) end),
+        key, quantity)
+      tables.append(shown, { {
+        key = key, format = metrics.format(item, quantity.measure, arms),
+        margin = quantity.spread and quantity.spread.suffix,
+        title = list[2] and described or labels.value(item, part.example, item.columns),
+        group = list[2] and heading_of(item, quantity, list) or labels.field(item, item.columns),
+        flat = not list[2] and described or nil,
+      }, (quantity.units or {})[2] and { key = key .. "_unit" } })
     end
-    local floor = results.estimate(arms[1], metrics.floor(measure)).mean
-    remarks[#remarks + 1] = floor
-      and ("An all-black image scores %.2f in %s."):format(floor, metrics.heading(item, measure))
+    tables.append(floors, notes.on_floors(item, arms, quantity.measure))
   end
-  return shown, rows, tables.append(columns.notes(arms, has_bold), tables.unique(remarks))
+  return shown, rows, tables.join(quantities.notes(list, arms), bold.notes(list, arms), tables.unique(floors),
+    item.study.contest and notes.on_images(item, arms))
+end
+
+local function title_of(item, list)
+  local title, method, split = item.title or item.study.declaration.title, common(item, list, "method"),
+    common(item, list, "split")
+  if item.columns and #list == 1 then
+    local how = method and " at the " .. method or ", quoted"
+    return (title and title .. ". " or "") .. metrics.label(item, list[1].measure, true) .. how
+  end
+  local words = tables.join({ method }, { split and metrics.SPLIT_WORDS[split] .. " split" })
+  return title or item.study.name .. (words[1] and ": " .. table.concat(words, ", ") or "")
 end
 
 local function make(page, item, arms)
-  local measures = measures_of(page, item, arms)
-  local shown, rows, remarks = (item.columns and pivot or list)(item, arms, measures)
-  local title = item.title or page.study.declaration.title
-  if item.columns and #measures == 1 then
-    title = (title and title .. ". " or "") .. metrics.label(item, measures[1], true) .. " at the final epoch"
-  end
-  page:table(item.file "table", {
-    title = title or page.study.name .. ": final epoch, test split", columns = shown, rows = rows,
-    notes = tables.join(remarks, item.notes or {}, notes.on(page.study, arms, item, true)),
-  }, item.width)
+  local list = quantities.list(page, item, arms, entries_of(item, arms))
+  local shown, rows, remarks = (item.columns and pivot or plain_list)(item, arms, list)
+  page:table(item, "table", {
+    title = title_of(item, list), columns = shown, rows = rows,
+    notes = tables.join(remarks, tuned.notes(page.study), item.notes, notes.on(page.study, arms, item, true)),
+  })
 end
 
 return {
-  fields = tables.merge(looks.TABLE, {
-    metrics = "list?", time = "boolean?", rows = "string|list?", columns = "string?", best = "string|boolean?",
-    apart = selectors.TYPES .. "|boolean?", notes = "list?",
+  help = "A row for each arm, with its means over seeds; or a pivot over two or more fields.",
+  shares = { looks.TABLE }, check = check_item, make = make,
+  fields = tables.merge(quantities.FIELDS, {
+    metrics = {
+      "list?", default = "accuracy, and the PSNR of layer 2", entries = quantities.ENTRY_FIELDS,
+      help = 'A metric for each column. In place of its name, `{ "accuracy", ... }` gives one column its own `split`, '
+        .. "`epoch`, `top_seeds`, `spread`, `best` or `label`, or makes it `quoted` from a `source`.",
+      examples = { { "accuracy", "loss" }, { "psnr" }, { "error", { "error", epoch = "best", spread = "sd" } } },
+    },
+    rows = { "string|list?", help = "Fields that name the rows.", names = "field", examples = { "rule" } },
+    columns = {
+      "string?", help = "A field. Each of its values gets a column.", names = "field", examples = { "lr_w", "rule" },
+    },
+    time = { "boolean?", help = "Adds a column with the cost of training.", examples = { true } },
+    apart = looks.APART,
   }),
-  check = check_item,
-  make = make,
 }

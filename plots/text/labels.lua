@@ -1,4 +1,5 @@
 -- What readers see in place of the names of settings and arms. An item's `labels` win over all that is here.
+local config = require "config"
 local fields = require "plots.fields"
 local planned = require "store.planned"
 local tables = require "tables"
@@ -6,56 +7,25 @@ local text = require "text"
 
 local labels = {}
 
-local function symbol(letter, subscript)
-  return letter .. text.subscript(subscript)
+local NOT_SETTINGS = { arm = { label = "Arm" }, name = { label = "Arm" } }
+
+local rows_by_study = setmetatable({}, { __mode = "k" })
+
+-- What the engine's table says of a field, under any of the study's rules.
+local function row_of(item, field)
+  local study = item.study
+  if not rows_by_study[study] then
+    rows_by_study[study] = tables.merge(config.rows())
+    for _, rule in ipairs(tables.unique(tables.map(study.arms, function(arm) return arm.given.rule end))) do
+      for name, row in pairs(config.rows(rule)) do rows_by_study[study][name] = rows_by_study[study][name] or row end
+    end
+  end
+  return NOT_SETTINGS[field] or rows_by_study[study][field] or {}
 end
 
--- The words for an axis, and the symbol that stands for them in a legend.
-local SETTINGS = {
-  adam_beta2 = { "Adam's decay", symbol("β", "2") },
-  alpha = { "Weight from above", "α" },
-  alpha_down = { "Generative weight", symbol("α", "down") },
-  alpha_up = { "Discriminative weight", symbol("α", "up") },
-  arm = { "Arm" },
-  batch = { "Batch size" },
-  beta_c = { "Classification factor", symbol("β", "c") },
-  beta_r = { "Reconstruction factor", symbol("β", "r") },
-  clip = { "Gradient limit" },
-  data = { "Data set" },
-  init = { "Initialisation" },
-  init_gain = { "Initial gain" },
-  init_std = { "Initial deviation", symbol("σ", "w") },
-  l1 = { "Activity penalty", "L1" },
-  l2 = { "Weight penalty", "L2" },
-  lambda_b = { "Feedback weight", symbol("λ", "b") },
-  lambda_f = { "Feedforward weight", symbol("λ", "f") },
-  lr_final = { "Final share of the rate" },
-  lr_w = { "Weight learning rate", symbol("η", "w") },
-  lr_y = { "Activity learning rate", symbol("η", "y") },
-  missing = { "Share of pixels missing", short = "missing" },
-  momentum_y = { "Activity momentum", symbol("μ", "y") },
-  name = { "Arm" },
-  noise = { "Noise deviation", "σ" },
-  occlusion = { "Occluded share of the side", short = "occlusion" },
-  rotate = { "Rotation (°)" },
-  sgd_momentum = { "SGD momentum", "μ" },
-  test_limit = { "Test images" },
-  train_limit = { "Training images" },
-  translate = { "Largest shift" },
-  warmup = { "Warm-up batches" },
-}
-
--- The values of these need no name before them.
-local VALUES = {
-  rule = {
-    backprop = "Backprop", bpc = "bPC", dbpc = "DBPC", epc = "ePC", fipc3 = "FIPC3", ipc = "iPC", mupc = "μPC",
-    pc = "PC", pc1 = "PC-1", pc2 = "PC-2", pcn = "PCN",
-  },
-  optimizer = { adam = "Adam", sgd = "SGD", adam_split = "split Adam", adam_released = "authors' Adam" },
-  activation = { relu = "ReLU", leaky = "leaky ReLU", gelu = "GELU" },
-  predictions = {},
-  data = { mnist = "MNIST", fashion = "Fashion-MNIST", cifar10 = "CIFAR-10" },
-}
+local function symbol_of(row)
+  return row.symbol and row.symbol:gsub("_(.*)", text.subscript)
+end
 
 ---@param words string
 ---@return string
@@ -71,8 +41,8 @@ function labels.given(item, name)
   return item.labels and item.labels[name]
 end
 
-local function words_for(field)
-  return SETTINGS[field] and SETTINGS[field][1] or labels.capital((field:gsub("_", " ")))
+local function words_for(item, field)
+  return row_of(item, field).label or labels.capital((field:gsub("_", " ")))
 end
 
 ---For an axis.
@@ -80,8 +50,8 @@ end
 ---@param field string
 ---@return string
 function labels.field(item, field)
-  local sign = (SETTINGS[field] or {})[2]
-  return labels.given(item, field) or words_for(field) .. (sign and " " .. sign or "")
+  local sign = symbol_of(row_of(item, field))
+  return labels.given(item, field) or words_for(item, field) .. (sign and " " .. sign or "")
 end
 
 ---For the head of a column.
@@ -89,7 +59,21 @@ end
 ---@param field string
 ---@return string
 function labels.heading(item, field)
-  return labels.given(item, field) or (SETTINGS[field] or {})[2] or words_for(field)
+  return labels.given(item, field) or symbol_of(row_of(item, field)) or words_for(item, field)
+end
+
+---For the middle of a sentence or a legend.
+---@param item Item
+---@param field string
+---@return string
+function labels.word(item, field)
+  local row = row_of(item, field)
+  local short = labels.given(item, field) or symbol_of(row) or row.short_label
+  return short or (words_for(item, field):gsub("^%u%l", string.lower))
+end
+
+local function given_for(item, field, value)
+  return labels.given(item, field .. "=" .. tables.show(value)) or type(value) == "string" and labels.given(item, value)
 end
 
 ---@param item Item
@@ -98,9 +82,7 @@ end
 ---@return string
 function labels.of_value(item, field, value)
   if value == nil then return "–" end
-  local shown = tables.show(value)
-  return labels.given(item, field .. "=" .. shown) or type(value) == "string" and labels.given(item, shown)
-    or (VALUES[field] or {})[value] or type(value) == "table" and tables.brief(value) or shown
+  return given_for(item, field, value) or (row_of(item, field).value_labels or {})[value] or tables.brief(value)
 end
 
 ---@param item Item
@@ -118,14 +100,9 @@ end
 ---@return string
 function labels.describe(item, arm, field)
   local value, shown = planned.field(arm, field), labels.value(item, arm, field)
-  if fields.is_name(arm, field) or VALUES[field] or labels.given(item, field .. "=" .. tables.show(value))
-    or type(value) == "string" and labels.given(item, value) then
-    return shown
-  end
-  local setting = SETTINGS[field] or {}
-  local name = labels.given(item, field) or setting[2] or setting.short
-    or words_for(field):gsub("^%u%l", string.lower)
-  return name .. (type(value) == "string" and ": " or "\u{A0}=\u{A0}") .. shown
+  local speaks_for_itself = fields.is_name(arm, field) or row_of(item, field).value_labels
+  if speaks_for_itself or given_for(item, field, value) then return shown end
+  return labels.word(item, field) .. (type(value) == "string" and ": " or "\u{A0}=\u{A0}") .. shown
 end
 
 ---@param arm Arm
@@ -146,9 +123,8 @@ end
 
 -- A name that dbpc made spells out settings. This gives the fields behind it.
 local function fields_behind(item, arm, field)
-  if field ~= "name" and field ~= "arm" or labels.is_named(arm) or labels.given(item, arm.labels.name) then
-    return { field }
-  end
+  local is_name = field == "name" or field == "arm"
+  if not is_name or labels.is_named(arm) or labels.given(item, arm.labels.name) then return { field } end
   local name = " " .. planned.field(arm, field) .. " "
   local spelt = tables.filter(tables.unique(arm.axes), function(axis)
     return name:find(" " .. (arm.labels[axis] or axis .. "="), 1, true)

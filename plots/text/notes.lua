@@ -1,6 +1,7 @@
 -- What a reader must know to judge a table or a figure. Each one carries these notes, or has them beside it.
 local fields = require "plots.fields"
 local labels = require "plots.text.labels"
+local metrics = require "plots.metrics"
 local planned = require "store.planned"
 local results = require "store.results"
 local tables = require "tables"
@@ -9,6 +10,8 @@ local text = require "text"
 local notes = {}
 
 local MOST_NAMES, MOST_REMARKS = 4, 10
+
+notes.ON_CORE_SECONDS = "Core-seconds: wall time of training by threads, on whatever machine trained each run."
 
 -- Some of the arms, by the values of one field if that says just which they are, and else by their names.
 local function naming(item, some, all)
@@ -29,7 +32,7 @@ end
 local function gathered(item, arms, heading, remark_of, of_all)
   local groups = tables.group(tables.filter(arms, remark_of), remark_of)
   local remarks = tables.map({ table.unpack(groups, 1, math.min(#groups, MOST_REMARKS)) }, function(group)
-    return group.key .. (#group < #arms and " (" .. naming(item or {}, group, arms) .. ")" or "")
+    return group.key .. (#group < #arms and " (" .. naming(item or { study = arms[1].study }, group, arms) .. ")" or "")
   end)
   remarks[#remarks + 1] = #groups > MOST_REMARKS and "further arms too, as in summary.csv" or nil
   remarks = tables.join({ of_all }, remarks)
@@ -73,11 +76,13 @@ end
 ---@param arms Arm[]
 ---@return string[]
 function notes.on_effect(arms)
-  local idle = tables.filter(arms, function(arm) return arm.repeats and arm.idle[1] end)
-  return tables.map(tables.group(idle, function(arm) return table.concat(arm.idle, " and ") end), function(group)
+  local duplicates = tables.filter(arms, function(arm) return arm.original and arm.without_effect[1] end)
+  local alike = tables.group(duplicates, function(arm) return table.concat(arm.without_effect, " and ") end)
+  return tables.map(alike, function(group)
     local arm, others = group[1], group[2] and ", and likewise " .. text.count(#group - 1, "other arm") or ""
     return ("%s %s no effect: '%s' has the same %s as '%s'%s."):format(group.key,
-      arm.idle[2] and "have" or "has", arm.name, arm.same_as and "runs" or "numbers", arm.repeats.name, others)
+      arm.without_effect[2] and "have" or "has", arm.name, arm.duplicate_of and "runs" or "numbers", arm.original.name,
+      others)
   end)
 end
 
@@ -90,33 +95,75 @@ local function failures(arm)
   return results.trouble(arm, { "diverged", "collapsed" })
 end
 
+local function span_of(runs, key)
+  local values = tables.map(runs, function(run) return run[key] end)
+  table.sort(values)
+  return values[1] .. (values[#values] > values[1] and " to " .. values[#values] or "")
+end
+
 local function early_stop(arm)
-  local ends = {}
-  for _, run in ipairs(arm.runs) do ends[run.values and run.epochs_done or arm.epochs] = true end
-  ends = tables.keys(ends)
-  return ends[1] < arm.epochs and ("after %s%s of %d epochs, with the best epoch's weights"):format(ends[1],
-    ends[2] and " to " .. ends[#ends] or "", arm.epochs) or nil
+  local ended = tables.filter(arm.runs, function(run) return run.values end)
+  if not tables.find(ended, function(run) return run.final_epoch < arm.epochs end) then return nil end
+  return ("after %s of %d epochs, and final figures are those of the best epoch, %s"):format(
+    span_of(ended, "epochs_done"), arm.epochs, span_of(ended, "final_epoch"))
+end
+
+local function late_divergence(arm)
+  local diverged = tables.filter(arm.runs, function(run) return run.values and run.diverged_in end)
+  return diverged[1] and ("%d of %s"):format(#diverged, text.count(#arm.runs, "run"))
 end
 
 -- A run may lack a value that its arm should have, as where a metric of the study's own gave none.
 local function gaps_of(arm, measures)
+  local seeds, is_due = results.seeds(arm), nil
   local gaps = tables.map(measures, function(measure)
-    local count, seeds = results.estimate(arm, measure).count, results.seeds(arm)
-    local is_due = count < seeds and (count > 0 or tables.find(planned.measures(arm), function(due)
-      return due.metric == measure.metric and due.layer == measure.layer and due.split == measure.split
-    end))
+    local count = results.estimate(arm, measure).count
+    if count == seeds then return nil end
+    is_due = is_due or metrics.due(arm)
+    if count == 0 and (not is_due[measure] or metrics.about(measure.metric).may_be_void) then return nil end
     local name = measure.metric .. (measure.layer and ":" .. measure.layer or "")
-    return is_due and ("%s has a value in %d of %s"):format(name, count, text.count(seeds, "run")) or nil
+    return ("%s has a value in %d of %s"):format(name, count, text.count(seeds, "run"))
   end)
   return gaps[1] and text.some(tables.unique(gaps), MOST_NAMES)
 end
 
-local function unsettled(arm)
-  local most = 0
+-- The most that any run of the arm had, at any epoch, of the metrics with this warning.
+local function worst_of(arm, warning)
+  local most, unit = 0, ""
   for _, measure in ipairs(arm.measures) do
-    if measure.metric:find "_unconverged$" then most = math.max(most, results.estimate(arm, measure).mean or 0) end
+    local about = metrics.about(measure.metric)
+    for _, run in ipairs(about.warning == warning and arm.runs or {}) do
+      for _, value in pairs(results.history(run.values, measure)) do most, unit = math.max(most, value), about.unit end
+    end
   end
-  return most > 0 and ("up to %.3g%% of images"):format(most) or nil
+  return most > 0 and ("up to %.3g%s"):format(most, unit == "%" and "% of images" or "") or nil
+end
+
+local function on_warnings(item, arms)
+  local remarks = {}
+  for _, warning in ipairs(metrics.WARNINGS) do
+    tables.append(remarks, gathered(item, arms, warning, function(arm) return worst_of(arm, warning) end))
+  end
+  return remarks
+end
+
+local function fewer_images(arm, measures)
+  local limits = tables.map(measures, function(measure)
+    return results.estimate(arm, measure).mean and metrics.limit(arm, measure)
+  end)
+  return limits[1] and "the first " .. text.grouped(limits[1])
+end
+
+-- What a loss is, for instance, which its heading cannot say.
+local function on_units(item, arms)
+  local names = tables.unique(tables.map(item and item.measures or {}, function(measure) return measure.metric end))
+  return tables.map(names, function(name)
+    local units, label = metrics.units(arms, name), metrics.about(name).label
+    if units[2] then
+      return ("The %s is %s, by the arm; these are never compared."):format(label, table.concat(units, " or "))
+    end
+    return units[1] and ("The %s is %s."):format(label, units[1])
+  end)
 end
 
 ---@param study Study
@@ -133,8 +180,55 @@ function notes.on(study, arms, item, counts_seeds)
     { flattered and "A diverged run has no final value, so a mean beside one flatters its arm." },
     gathered(item, arms, "Gaps", function(arm) return gaps_of(arm, item and item.measures or {}) end),
     gathered(item, arms, "Stopped on validation", early_stop),
-    gathered(item, arms, "Settling did not converge", unsettled),
+    gathered(item, arms, "Diverged after the best epoch", late_divergence),
+    on_warnings(item, arms),
+    gathered(item, arms, "Reconstructions are scored on fewer images", function(arm)
+      return fewer_images(arm, item and item.measures or arm.measures)
+    end),
+    on_units(item, arms),
     notes.on_effect(arms))
+end
+
+---What trivial answers score in the measure, for each group of arms that agrees in it.
+---@param item Item
+---@param arms Measured[]
+---@param measure Measure
+---@return string[]
+function notes.on_floors(item, arms, measure)
+  local format = metrics.format(item, measure, {})
+  return tables.map(metrics.floors(measure), function(floor)
+    local having = tables.filter(arms, function(arm) return results.estimate(arm, floor).mean end)
+    local groups = tables.group(having, function(arm) return format:format(results.estimate(arm, floor).mean) end)
+    local scores = tables.map(groups, function(group)
+      return group.key .. (groups[2] and " (" .. naming(item, group, having) .. ")" or "")
+    end)
+    return scores[1] and ("%s scores %s in %s."):format(labels.capital(metrics.about(floor.metric).floor_of),
+      table.concat(scores, ", "), metrics.heading(item, measure))
+  end)
+end
+
+---For numbers from epochs before the last.
+---@param arms Arm[]
+---@param measure Measure
+---@return string[]
+function notes.on_previews(arms, measure)
+  local previews = tables.map(metrics.about(measure.metric).reconstruction and arms or {}, function(arm)
+    local settings = planned.settings(arm)
+    local images = metrics.limit(arm, measure) or measure.split == "test" and arm.test_images or settings.validation
+    return 0 < settings.preview and settings.preview < images and text.grouped(settings.preview) or nil
+  end)
+  return { previews[1] and ("Epochs before the last score only the first %s images."):format(
+    table.concat(tables.unique(previews), " or ")) }
+end
+
+---How many images the arms trained on and were tested on.
+---@param item Item
+---@param arms Arm[]
+---@return string[]
+function notes.on_images(item, arms)
+  return gathered(item, arms, "Images", function(arm)
+    return ("%s for training, %s for testing"):format(text.grouped(arm.train_images), text.grouped(arm.test_images))
+  end)
 end
 
 ---The few words that stay in a figure whose notes are beside it.
@@ -155,17 +249,19 @@ end
 ---The note on ±, if any arm has an interval.
 ---@param arms Measured[]
 ---@param what string what shows the interval
+---@param spread string? what it is, if no interval
+---@param most_seeds integer? that count
 ---@return string[]
-function notes.on_intervals(arms, what)
+function notes.on_intervals(arms, what, spread, most_seeds)
   local counts = {}
-  for _, arm in ipairs(arms) do counts[results.seeds(arm)] = true end
+  for _, arm in ipairs(arms) do counts[math.min(results.seeds(arm), most_seeds or math.maxinteger)] = true end
   counts[0] = nil
   counts = tables.keys(counts)
   if #counts == 0 then return {} end
   if counts[#counts] == 1 then return { "One seed, so no interval." } end
   local seeds = #counts == 1 and counts[1] or counts[1] .. " to " .. counts[#counts]
   local exception = counts[1] == 1 and " (none for one seed)" or ""
-  return { ("Means over %s seeds; %s the 95%% interval%s."):format(seeds, what, exception) }
+  return { ("Means over %s seeds; %s %s%s."):format(seeds, what, spread or "the 95% interval", exception) }
 end
 
 ---@param arm Measured
@@ -173,7 +269,7 @@ end
 function notes.brief(arm)
   local words = { arm.reduction and "reduced" }
   words[#words + 1] = (results.seeds(arm) > 0 and failures or results.trouble)(arm)
-  words[#words + 1] = arm.repeats and arm.idle[1] and "no effect"
+  words[#words + 1] = arm.original and arm.without_effect[1] and "no effect"
   return words[1] and table.concat(words, "; ")
 end
 

@@ -11,7 +11,7 @@ local sheet = {}
 ---@field group string? a heading over it and its neighbours
 ---@field flat string? its title where there is no room for that heading
 ---@field format string|(fun(value: number): string)? only a column of numbers has one
----@field margin boolean? each row may also have KEY_ci95, which is shown after ±
+---@field margin string? such as "_ci95": each row may also have KEY_ci95, which is shown after ±
 ---@field names_row boolean?
 ---@field aside boolean? a last column of remarks
 ---@field optional boolean? left out for reading if no row has it
@@ -20,7 +20,7 @@ local sheet = {}
 ---@class Row: table<string, any>
 ---@field shown table<string, string>? what is read in place of a value, by key
 ---@field bold table<string, boolean>?
----@field footnotes table<string, string>?
+---@field footnotes table<string, string[]>?
 ---@field starts_section boolean?
 
 ---@class Sheet
@@ -44,11 +44,10 @@ local sheet = {}
 local NOTE_WIDTH = 110
 
 local function cell_of(column, row)
-  local value, margin, format = row[column.key], row[column.key .. "_ci95"], column.format
+  local value, margin, format = row[column.key], column.margin and row[column.key .. column.margin], column.format
   local shown = (row.shown or {})[column.key]
-  if shown or type(value) ~= "number" or not format then
-    return { text = text.printable(shown or value ~= nil and tables.show(value) or "") }
-  end
+  if shown or value == nil then return { text = text.printable(shown or "") } end
+  if type(value) ~= "number" or not format then return { text = text.printable(tables.show(value)) } end
   if type(format) == "function" then return { text = format(value) } end
   return {
     text = format:format(value):gsub("^%-", "−"), margin = margin and format:gsub("%+", ""):format(margin),
@@ -93,7 +92,7 @@ function sheet.layout(content, compact)
     local line, name = { rule = row.starts_section and index > 1 }, 1
     for at, column in ipairs(columns) do
       line[at] = cell_of(column, row)
-      if (row.footnotes or {})[column.key] then add_footnote(line[at], row.footnotes[column.key]) end
+      for _, footnote in ipairs((row.footnotes or {})[column.key] or {}) do add_footnote(line[at], footnote) end
       if column.names_row and line[at].text ~= "" then name = at end
     end
     if aside and row[aside.key] then add_footnote(line[name], row[aside.key]:gsub("^%l", string.upper) .. ".") end
@@ -178,7 +177,7 @@ end
 function sheet.csv(content)
   local keys = {}
   for _, column in ipairs(content.columns) do
-    tables.append(keys, { column.key, column.margin and column.key .. "_ci95" or nil })
+    tables.append(keys, { column.key, column.margin and column.key .. column.margin })
   end
   return csv.format(keys, content.rows)
 end

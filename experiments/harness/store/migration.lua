@@ -2,6 +2,7 @@
 -- what today's version would have written. engine/run/released.c has the ids of those versions.
 local csv = require "csv"
 local files = require "native.files"
+local native = require "native.runs"
 local store = require "store.runs"
 local tables = require "tables"
 
@@ -64,6 +65,20 @@ end
 ---@param run Run
 function migration.forget(run)
   tables.update(run, run.current)
+end
+
+---A release stored the final figures of a run that stopped on validation under its last epoch, in place of that
+---epoch's own. They are the best epoch's, and go there. The last epoch keeps only its training figures.
+---@param study Study
+---@param run Result with the values that are stored
+function migration.move_to_best_epoch(study, run)
+  local rows = native.metrics(store.folder(study, run) .. "/metrics.csv")
+  local best = tables.find(rows, function(row) return row.metric == "best_epoch" end)
+  run.final_epoch = best and math.tointeger(best.value) or run.epochs_done
+  for measure, history in pairs(run.final_epoch < run.epochs_done and run.values or {}) do
+    local last = history[run.epochs_done]
+    if last and measure.split ~= "train" then history[run.final_epoch], history[run.epochs_done] = last, nil end
+  end
 end
 
 local function rows_shown(folder)

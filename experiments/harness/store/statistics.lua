@@ -7,7 +7,8 @@ local statistics = {}
 ---@class Estimate
 ---@field count integer
 ---@field mean number? absent without a sample
----@field sd number? absent, like the interval, below two samples
+---@field sd number? the sample deviation; absent, like all that follows, below two samples
+---@field population_sd number? with n in place of n - 1
 ---@field margin number? half the width of the 95% interval
 ---@field low number?
 ---@field high number?
@@ -25,7 +26,10 @@ function statistics.estimate(sample)
   for _, value in ipairs(sample) do squares = squares + (value - mean) ^ 2 end
   local sd = math.sqrt(squares / (count - 1))
   local margin = numbers.t_above(0.025, count - 1) * sd / math.sqrt(count)
-  return { count = count, mean = mean, sd = sd, margin = margin, low = mean - margin, high = mean + margin }
+  return {
+    count = count, mean = mean, sd = sd, population_sd = math.sqrt(squares / count), margin = margin,
+    low = mean - margin, high = mean + margin,
+  }
 end
 
 ---The two-sided p-value of a paired t-test. Differences that do not vary give none.
