@@ -14,9 +14,16 @@ files["experiments"] = script
 files["tests"] = script
 
 -- What a rule is given; see docs/rules.md.
-local rule = { read_globals = { "rule", "abs", "exp", "log", "sign", "above", "clip", "mean" } }
+local rule = {
+  read_globals = {
+    "rule", "grad", "detach", "sum", "mean", "largest", "randn", "rand", "abs", "exp", "log", "sqrt", "sign", "tanh",
+    "sigmoid", "softplus", "clip", "above", "where", "max", "min",
+  },
+}
 files["baselines"] = rule
 files["experiments/rules"] = rule
+files["tests/conformance"] = { read_globals = rule.read_globals, max_line_length = false }
+files["tests/conformance/rules/oracle.lua"] = { globals = { "rule", "grad" } }
 
 -- What released versions wrote stays as it is.
 exclude_files = { "tests/cli/released*" }

@@ -31,7 +31,8 @@ bool training_run_on(const Training *training, const Dataset *data, Error *error
     RunPlan plan;
     if (!config_plan(training->settings, data, &plan, error))
         return false;
-    if (training->id && strcmp(training->id, plan.id.hex) != 0)
+    if (training->id && strcmp(training->id, plan.id.hex) != 0 &&
+        strcmp(training->id, plan.released_id.hex) != 0)
         return failure(error, "the data or the starting weights changed while the study was running");
     FolderLock lock;
     stop_listen(true);

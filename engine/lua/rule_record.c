@@ -6,6 +6,7 @@
 #include "run/config.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 static json_t *slopes_by_name(void) {
     json_t *slopes = json_object();
@@ -114,21 +115,49 @@ static json_t *common_among(const Setting *settings) {
     return common;
 }
 
+/* The latest recordings, newest first. A study plans many runs that differ in nothing that the rule can see,
+ * and the probes ask for the same few counts of iterations after every epoch. */
+typedef struct Remembered {
+    json_t *request;
+    Recording *recording;
+    struct Remembered *next;
+} Remembered;
+
+static Remembered *remembered;
+
+static void forget_the_oldest(void) {
+    enum { MOST_RECORDINGS = 32, MOST_INSTRUCTIONS = 200000 };
+    Remembered **end = &remembered;
+    for (int count = 0, instructions = 0; *end && count < MOST_RECORDINGS && instructions < MOST_INSTRUCTIONS;
+         count++, end = &(*end)->next)
+        instructions += (*end)->recording->step.count + (*end)->recording->infer.count;
+    while (*end) {
+        Remembered *old = *end;
+        *end = old->next;
+        json_decref(old->request);
+        recording_release(old->recording);
+        free(old);
+    }
+}
+
 Recording *lua_rule_record(const Learner *learner, json_t *settings, Error *error) {
-    LuaRule *self = (LuaRule *)learner->rule;
+    const LuaRule *self = (const LuaRule *)learner->rule;
     json_auto_t *request =
         json_pack("{sO sO sO so so}", "path", json_object_get(self->description, "path"), "source",
                   json_object_get(self->description, "source"), "settings", settings, "common",
                   common_among(self->settings), "outline", outline_of(learner));
-    if (!json_equal(request, self->latest_request)) {
+    Remembered *known = remembered;
+    while (known && !json_equal(known->request, request))
+        known = known->next;
+    if (!known) {
         json_auto_t *answer = script_call("rule", "record", request, error);
         if (!answer)
             return NULL;
-        recording_release(self->latest);
-        json_decref(self->latest_request);
-        self->latest = recording_of(answer, settings);
-        self->latest_request = json_incref(request);
+        known = allocate(1, sizeof *known);
+        *known = (Remembered){json_incref(request), recording_of(answer, settings), remembered};
+        remembered = known;
+        forget_the_oldest();
     }
-    self->latest->users++;
-    return self->latest;
+    known->recording->users++;
+    return known->recording;
 }

@@ -7,8 +7,6 @@ typedef struct LuaRule {
     Rule rule;           /* first, so that it leads back to the rest */
     json_t *description; /* from rule.describe; it holds the text of the rule and of its settings */
     Setting *settings;
-    json_t *latest_request; /* a study plans many runs that differ in nothing that the rule can see */
-    Recording *latest;
     struct LuaRule *next;
 } LuaRule;
 
