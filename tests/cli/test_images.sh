@@ -48,7 +48,8 @@ crop=(tiny.lua data=imagenet "layers=fc4 fc12" data_trim=28 epochs=1)
 dbpc train "${crop[@]}" --out centre
 dbpc train "${crop[@]}" crop_shift=4 --out moved
 ! cmp -s centre/weights.safetensors moved/weights.safetensors || fail "crop_shift changes nothing"
-dbpc eval moved --out again
+cp -r imagenet copy
+dbpc eval moved copy --out again
 equal "$(final again loss)" "$(final moved loss)"
 refuses "out of view" train "${crop[@]}" crop_shift=8 --out bad
 

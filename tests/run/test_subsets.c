@@ -270,6 +270,30 @@ static void validation_leaves_every_class_an_image(void **state) {
     assert_bad_input(&error, "class 3 has only 1");
 }
 
+/* With no way down, the images whose labels are hidden can teach DBPC nothing. */
+static void hidden_labels_teach_nothing(void **state) {
+    (void)state;
+    make_alternating();
+    Run *few = open_run("labels_per_class=2; beta_r=0; init_gain=0; output=linear; lr_w=0.1");
+    Run *control = open_run("per_class=2");
+    assert_int_equal(run_images(few, SPLIT_TRAIN), IMAGES);
+    /* A labelled image lights its class's pixel. Any other lights the next class's, and would outvote them.
+     */
+    memset(pixels, 0, sizeof pixels);
+    bool labelled[IMAGES] = {0};
+    for (int i = 0; i < run_images(control, SPLIT_TRAIN); i++)
+        labelled[run_image_index(control, SPLIT_TRAIN, i)] = true;
+    for (int i = 0; i < IMAGES; i++)
+        pixels[i * SIDE * SIDE + (labels[i] + !labelled[i]) % CLASSES] = 255;
+    Error error;
+    assert_true(run_epoch(few, NULL, NULL, &error) && run_epoch(few, NULL, NULL, &error));
+    assert_close(metrics_last(run_metrics(few), SPLIT_TEST, "accuracy", 0), 100.0 * 2 * CLASSES / IMAGES,
+                 1e-9);
+    memset(pixels, 0, sizeof pixels);
+    run_close(few);
+    run_close(control);
+}
+
 /* Each class lights a pixel of its own, so a class is learnt exactly when it has been trained on. */
 static void tasks_take_their_turns(void **state) {
     (void)state;
@@ -325,6 +349,7 @@ int main(void) {
         cmocka_unit_test(noise_changes_only_training_labels),
         cmocka_unit_test(noise_and_tasks_ignore_how_classes_are_numbered),
         cmocka_unit_test(validation_leaves_every_class_an_image),
+        cmocka_unit_test(hidden_labels_teach_nothing),
         cmocka_unit_test(tasks_take_their_turns),
         cmocka_unit_test(tasks_that_do_not_fit_are_refused),
     };
