@@ -11,30 +11,71 @@ static bool list_presets(const Arguments *arguments, Error *error) {
     return answer != NULL;
 }
 
-static void print_setting(const Setting *setting) {
-    printf("  %-16s %s\n  %-16s ", setting->name, setting->help, "");
+static void print_values(const Setting *setting) {
+    static const char *const lists[] = {
+        [VARIES_NOT] = "",
+        [VARIES_BY_EPOCH] = ", or a list by epoch",
+        [VARIES_BY_LINK] = ", or a list by link or by epoch",
+        [VARIES_BY_CHANNEL] = ", or a list by channel",
+    };
     if (setting->type == SETTING_CHOICE || setting->type == SETTING_WORDS)
         printf("%s of: %s", setting->type == SETTING_CHOICE ? "one" : "any", setting->choices);
     else if (setting->type == SETTING_FLAG || setting->type == SETTING_TEXT)
         printf("%s", setting->type == SETTING_FLAG ? "true or false" : "text");
     else
-        printf("%.15g to %.15g%s", setting->low, setting->high,
-               setting->varies == VARIES_BY_LINK      ? ", or a list by link or by epoch"
-               : setting->varies == VARIES_BY_CHANNEL ? ", or a list by channel"
-               : setting->varies                      ? ", or a list by epoch"
-                                                      : "");
-    printf("; default %s\n", setting->default_text[0] ? setting->default_text : "none");
+        printf("%.15g to %.15g%s", setting->low, setting->high, lists[setting->varies]);
+    if (setting->convert_other)
+        printf(", or as described");
 }
 
-static void print_tables(const Setting *const *tables) {
+static void print_plain(const Setting *setting) {
+    printf("  %-16s %s\n  %-16s ", setting->name, setting->help, "");
+    print_values(setting);
+    printf("; default %s%s\n", setting->default_text[0] ? setting->default_text : "none",
+           setting->traits & AT_TEST_TIME ? "; may change at test time" : "");
+}
+
+/* Outside `code`, these letters would end a cell or start emphasis. */
+static void print_cell(const char *text) {
+    for (bool in_code = false; *text; text++) {
+        in_code ^= *text == '`';
+        if (*text == '|' || (!in_code && strchr("*<", *text)))
+            putchar('\\');
+        putchar(*text);
+    }
+}
+
+static void print_markdown(const Setting *setting) {
+    printf("| `%s` | ", setting->name);
+    if (setting->default_text[0])
+        printf("`%s`", setting->default_text);
+    printf(" | ");
+    print_values(setting);
+    printf(" | %s | ", setting->traits & AT_TEST_TIME ? "yes" : "");
+    print_cell(setting->help);
+    puts(" |");
+}
+
+/* Of the rule, or with NULL, those that every rule has. */
+static void print_settings(const Rule *rule, bool markdown) {
+    const Setting *const *tables = rule ? rule->settings : common_settings;
+    if (rule)
+        printf(markdown ? "\n## `rule = %s`: %s\n" : "\nrule=%s: %s\n", rule->name, rule->summary);
+    else
+        puts(markdown ? "## Settings of every rule" : "Settings of every rule");
+    if (markdown && *tables && (*tables)->name)
+        puts("\n| Setting | Default | Values | At test time | Meaning |\n|---|---|---|---|---|");
     for (const Setting *const *table = tables; *table; table++)
         for (const Setting *setting = *table; setting->name; setting++)
-            if (setting_find(tables, setting->name) == setting)
-                print_setting(setting);
+            if (setting_find(tables, setting->name) == setting) {
+                const Setting row = rule ? config_row(rule, setting->name) : *setting;
+                (markdown ? print_markdown : print_plain)(&row);
+            }
 }
 
 static bool list_options(const Arguments *arguments, Error *error) {
     const char *wanted = argument_word(arguments, 0);
+    const bool markdown = argument_option(arguments, "markdown") != NULL;
     RuleNames names = rule_names();
     char *rest = NULL;
     for (const char *name = wanted ? wanted : strtok_r(names.text, " ", &rest); name;
@@ -43,12 +84,9 @@ static bool list_options(const Arguments *arguments, Error *error) {
         const Rule *rule = rule_find(settings, error);
         if (!rule)
             return false;
-        if (wanted || name == names.text) {
-            puts("Settings of every rule");
-            print_tables(common_settings);
-        }
-        printf("\nrule=%s: %s\n", rule->name, rule->summary);
-        print_tables(rule->settings);
+        if (wanted || name == names.text)
+            print_settings(NULL, markdown);
+        print_settings(rule, markdown);
     }
     return true;
 }
@@ -59,8 +97,11 @@ const Command presets_command = {.name = "presets",
                                  .most_words = 1,
                                  .run = list_presets};
 
+static const Option options[] = {{"markdown", NULL, "print Markdown tables"}, {0}};
+
 const Command options_command = {.name = "options",
-                                 .usage = "[RULE|FILE.lua]",
+                                 .usage = "[RULE|FILE.lua] [--markdown]",
+                                 .options = options,
                                  .summary = "List the settings with their ranges and defaults.",
                                  .most_words = 1,
                                  .run = list_options};

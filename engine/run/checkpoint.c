@@ -9,8 +9,8 @@
 /* Far beyond any matrix that a healthy run learns: the root mean square of its entries. */
 static const double EXPLODED_WEIGHTS = 1e3;
 
-/* Before the names of the best epoch's weights. */
-static const char BEST[] = "best.";
+/* Before the names of the best epoch's weights. No name that a rule gives has a slash. */
+static const char BEST[] = "best/";
 
 static bool has_exploded(const NamedArray *array) {
     enum { PARTS = 8 }; /* sums that can go side by side */

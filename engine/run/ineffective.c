@@ -89,10 +89,14 @@ json_t *config_ineffective(const json_t *settings, const RunPlan *plan) {
     const Rule *rule = rule_find(settings, &(Error){0});
     auto_free Setting *rows = config_rows(rule);
     for (const Setting *row = rows; row->name; row++) {
+        /* A rule in Lua that declares one of every rule's settings can read it, whatever else is set. */
+        const bool is_common = setting_find(common_settings, row->name);
+        if (is_common && rule->record && setting_find(rule->settings, row->name))
+            continue;
         if (row->needs)
             examine(&search, row->name, row->needs);
         /* With no readout of its own, a rule's inference runs only to train or to generate. */
-        if (!plan->reads_out && (row->traits & AT_TEST_TIME) && !setting_find(common_settings, row->name))
+        if (!plan->reads_out && (row->traits & AT_TEST_TIME) && !is_common)
             examine(&search, row->name, "training|generating");
     }
     return search.unmet;

@@ -1,6 +1,6 @@
 -- Raising errors, and checking what a script declares.
 local native = require "native.settings"
-local pasted = require "pasted"
+local unicode_hints = require "unicode_hints"
 local tables = require "tables"
 
 local check = {}
@@ -62,8 +62,9 @@ end
 ---@param stop string? what ends the sentence if no question mark does
 ---@return string
 function check.suggest(typed, valid, stop)
-  local lookalike, near = pasted.lookalike(typed), native.suggest(tostring(typed), valid)
-  return (lookalike and "; " .. lookalike or "") .. (near ~= "" and near or stop or "")
+  local lookalike, near = unicode_hints.lookalike(typed), native.suggest(tostring(typed), valid)
+  local ending = near ~= "" and near or stop or ""
+  return lookalike and "; " .. lookalike .. ending or ending
 end
 
 local kinds = {

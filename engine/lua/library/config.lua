@@ -3,7 +3,7 @@ local check = require "check"
 local files = require "native.files"
 local formats = require "native.formats"
 local native = require "native.settings"
-local pasted = require "pasted"
+local unicode_hints = require "unicode_hints"
 local presets = require "presets"
 local rates = require "rates"
 local sandbox = require "sandbox"
@@ -106,7 +106,8 @@ function config.places(source, given)
       check.bad_input("%s: the setting %s has no name; write key = value", source.path, tables.show(value))
     end
     local line = sandbox.line_of(source.text, key, value)
-    places[key] = source.overrides[key] and "command line" or source.path .. (line and ":" .. line or "")
+    local in_file = line and source.path .. ":" .. line or source.path
+    places[key] = source.overrides[key] and "command line" or in_file
   end
   return places
 end
@@ -119,7 +120,7 @@ local function with_places(convert, source, given)
   for key, value in tables.sorted(given) do check.within(places[key], formats.check, { [key] = value }) end
   result = select(2, pcall(convert, given, places))
   for key, value in tables.sorted(given) do
-    local lookalike = result.message:find(key, 1, true) and pasted.lookalike(key .. tables.show(value))
+    local lookalike = result.message:find(key, 1, true) and unicode_hints.lookalike(key .. tables.show(value))
     if lookalike then check.bad_input("%s. In %s, %s", result.message:gsub("%.$", ""), key, lookalike) end
   end
   error(result, 0)
@@ -210,7 +211,7 @@ end
 ---@param source Source
 ---@param settings Settings
 ---@return Settings
-function config.settle(source, settings)
+function config.of_run(source, settings)
   local declared = presets.expand(presets.as_changes(settings))
   local given = config.complete(source, tables.merge(declared))
   local read = tables.merge(config.would_read(source, declared, given), check.within(nil, config.derive, source, given))
@@ -251,7 +252,7 @@ function config.load(request)
   local name = request.words[1]
   local source = { path = name, text = "", overrides = request.settings }
   source.is_preset = presets.find(name) ~= nil
-  if source.is_preset then return config.settle(source, presets.shared(name)) end
+  if source.is_preset then return config.of_run(source, presets.shared(name)) end
   if not files.exists(name) and not name:find "%.lua$" then
     check.bad_input("'%s' is neither a preset nor a file%s", name, check.suggest(name, presets.names()))
   end
@@ -261,7 +262,7 @@ function config.load(request)
     study = function() check.reject "this is a study, which `dbpc run` trains" end,
   }))
   if type(settings) ~= "table" then check.bad_input("%s must end with `return { key = value, ... }`", name) end
-  return config.settle(source, settings)
+  return config.of_run(source, settings)
 end
 
 ---For `dbpc presets`: each in brief, or one preset's settings.

@@ -29,7 +29,8 @@ local function of_epoch(value, epoch)
 end
 
 local function of_link(value, link)
-  return type(value) == "table" and value[#value == 1 and 1 or link] or value
+  if type(value) ~= "table" then return value end
+  return value[#value == 1 and 1 or link] or value
 end
 
 ---@param rate fun(link: integer, links: integer, settings: Settings): number|function

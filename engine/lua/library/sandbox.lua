@@ -1,7 +1,7 @@
 -- Runs a user's Lua file so that a slip is an error and every process gets the same result.
 local check = require "check"
 local files = require "native.files"
-local pasted = require "pasted"
+local unicode_hints = require "unicode_hints"
 local tables = require "tables"
 
 local sandbox = {}
@@ -123,7 +123,7 @@ function sandbox.run(text, path, vocabulary)
     return lead_to_rules(sandbox.run(sandbox.read(whole), whole, vocabulary), other, false, {})
   end
   local chunk, message = load(text, "@" .. path, "t", setmetatable(environment, { __index = undefined }))
-  if not chunk then check.bad_input("%s", pasted.explain(text, message)) end
+  if not chunk then check.bad_input("%s", unicode_hints.explain(text, message)) end
   sandbox.texts["@" .. path] = text
   if depth == DEEPEST_INCLUDE then check.bad_input("%s includes itself", path) end
   if depth == 0 then math.randomseed(1) end

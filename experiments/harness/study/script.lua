@@ -100,7 +100,7 @@ function script.load(study_source, may_train)
     if not may_train then check.reject "create trains at once, so only a plain `dbpc run` can run this script" end
     if type(settings) ~= "table" then check.reject "create takes a table of settings" end
     created = true
-    return runs.create(config.settle(study_source, settings))
+    return runs.create(config.of_run(study_source, settings))
   end
   local function open(folder, changes)
     if type(folder) ~= "string" or type(changes or {}) ~= "table" then

@@ -1,5 +1,5 @@
 -- Names the characters that papers, mail and word processors put in place of plain ones.
-local pasted = {}
+local unicode_hints = {}
 
 ---What each is, and what to type.
 ---@type table<integer, string[]>
@@ -19,7 +19,7 @@ end
 ---Names the first such character in `typed`.
 ---@param typed any
 ---@return string?
-function pasted.lookalike(typed)
+function unicode_hints.lookalike(typed)
   if type(typed) ~= "string" or not utf8.len(typed) then return nil end
   for _, code in utf8.codes(typed) do
     local kind = lookalikes[code]
@@ -31,11 +31,11 @@ end
 ---@param source string
 ---@param message string
 ---@return string
-function pasted.explain(source, message)
+function unicode_hints.explain(source, message)
   local place, byte = message:match "^(.-:%d+): .* near '<\\(%d+)>'$"
   if not byte or tonumber(byte) < 0x80 then
     local digits = message:match "malformed number near '(.*)'$"
-    local found = pasted.lookalike(digits and source:match(digits:gsub("%p", "%%%0") .. "[\x80-\xFF]+")
+    local found = unicode_hints.lookalike(digits and source:match(digits:gsub("%p", "%%%0") .. "[\x80-\xFF]+")
       or message:match "unfinished string near (.*)")
     return found and message .. "; " .. found or message
   end
@@ -48,8 +48,8 @@ function pasted.explain(source, message)
   end
   local character = source:match(".[\x80-\xBF]*", low)
   if not utf8.len(character) then return place .. ": this line is not UTF-8; curly quotes are a common cause" end
-  return place .. ": " .. (pasted.lookalike(character)
+  return place .. ": " .. (unicode_hints.lookalike(character)
     or ("'%s' (U+%04X) can stand only in a string or a comment"):format(character, utf8.codepoint(character)))
 end
 
-return pasted
+return unicode_hints
