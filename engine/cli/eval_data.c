@@ -173,8 +173,9 @@ bool evaluation_prepare(const char *folder, const json_t *overrides, const json_
         named && !is_same_data(named, setting_text(trained, "data")) && !own_data_is_at(folder, named);
     if (!other)
         json_object_del(changes, "data");
-    else if (!json_object_get(changes, "linear_probe")) /* it is fitted to the run's own training images */
-        json_object_set_new(changes, "linear_probe", json_integer(0));
+    else /* these need the run's own training images */
+        json_object_update_missing_new(changes,
+                                       json_pack("{si si si}", "linear_probe", 0, "pca", 0, "recall", 0));
     if (!json_object_get(changes, "skip"))
         json_object_set_new(changes, "skip", json_string(""));
     json_auto_t *inherited = other ? inherited_settings(trained, overrides) : NULL;

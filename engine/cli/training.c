@@ -57,11 +57,17 @@ bool training_run(const Training *training, Error *error) {
     return ok;
 }
 
+/* Of the training split, only recall is. */
+static bool is_a_result(const Metric *row) {
+    const MetricKind *kind = metric_find(row->name, NULL);
+    return row->split != SPLIT_TRAIN || (kind && kind->at_the_end);
+}
+
 void print_metrics(const Metrics *metrics, int epoch) {
     if (metrics->count > 0)
         printf("%-11s %-20s %5s %10s\n", "split", "metric", "layer", "value");
     for (const Metric *row = metrics->rows; row < metrics->rows + metrics->count; row++)
-        if (row->epoch == epoch && row->split != SPLIT_TRAIN)
+        if (row->epoch == epoch && is_a_result(row))
             printf("%-11s %-20s %5.0d %10.*f\n", split_names[row->split], row->name, row->layer,
                    fabs(row->value) < 1 ? 4 : 2, row->value);
     fflush(stdout);

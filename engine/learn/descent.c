@@ -63,9 +63,9 @@ static void add(const Descent *self, double factor, const float *restrict from, 
         to[i] += scale * from[i] * free[i];
 }
 
-static float bounded(const DescentGoal *goal, float value) {
-    value = value > goal->low ? value : goal->low;
-    return value < goal->high ? value : goal->high;
+static float bounded(const DescentGoal *goal, int i, float value) {
+    value = value > goal->low[i] ? value : goal->low[i];
+    return value < goal->high[i] ? value : goal->high[i];
 }
 
 void descent_begin(Descent *self, DescentGoal goal, float *point) {
@@ -73,7 +73,7 @@ void descent_begin(Descent *self, DescentGoal goal, float *point) {
     self->trials = 0;
     self->energy = INFINITY;
     for (int i = 0; i < self->size; i++)
-        point[i] = self->best[i] = bounded(&goal, point[i]);
+        point[i] = self->best[i] = bounded(&goal, i, point[i]);
 }
 
 const float *descent_best(const Descent *self) {
@@ -104,7 +104,8 @@ static void accept(Descent *self, double energy, const float *point, const float
     memcpy(self->best, point, size * sizeof(float));
     memcpy(self->downhill, downhill, size * sizeof(float));
     for (int i = 0; i < size; i++)
-        free[i] = ((point[i] > goal.low) | (downhill[i] > 0)) & ((point[i] < goal.high) | (downhill[i] < 0));
+        free[i] =
+            ((point[i] > goal.low[i]) | (downhill[i] > 0)) & ((point[i] < goal.high[i]) | (downhill[i] < 0));
     for (int i = 0; goal.fixed && i < size; i++)
         free[i] *= (float)!goal.fixed[i];
 }
@@ -152,6 +153,6 @@ bool descent_step(Descent *self, double energy, const float *downhill, float *po
     const DescentGoal goal = self->goal;
     const float stride = self->stride;
     for (int i = 0; i < self->size; i++)
-        point[i] = bounded(&goal, self->best[i] + stride * self->direction[i]);
+        point[i] = bounded(&goal, i, self->best[i] + stride * self->direction[i]);
     return true;
 }

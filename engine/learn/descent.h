@@ -9,9 +9,9 @@
 #include <stdint.h>
 
 typedef struct {
-    float low, high;
-    const uint8_t *fixed; /* 1 for each number that may not move; or NULL */
-    double floor;         /* an energy that is low enough */
+    const float *low, *high; /* for each number */
+    const uint8_t *fixed;    /* 1 for each number that may not move; or NULL */
+    double floor;            /* an energy that is low enough */
 } DescentGoal;
 
 typedef struct Descent Descent;

@@ -11,6 +11,7 @@ struct Settler {
     Tensor *unexplained;      /* image - r[1] */
     Tensor *logarithms[2];    /* of layer L, for a softmax */
     float *images, *downhill; /* [sample, pixel] */
+    float *low, *high;        /* [pixel] */
     double *energies, *sums;  /* [sample] */
     Descent **descents;
 
@@ -38,6 +39,8 @@ Settler *settler_create(Lane *lane) {
     self->held_values = lane_allocate(lane, capacity * largest, sizeof(float));
     self->images = lane_allocate(lane, (size_t)capacity * pixels, sizeof(float));
     self->downhill = lane_allocate(lane, (size_t)capacity * pixels, sizeof(float));
+    self->low = lane_allocate(lane, pixels, sizeof(float));
+    self->high = lane_allocate(lane, pixels, sizeof(float));
     self->energies = lane_allocate(lane, capacity, sizeof(double));
     self->sums = lane_allocate(lane, capacity, sizeof(double));
     self->descents = lane_allocate(lane, capacity, sizeof(Descent *));
@@ -121,8 +124,10 @@ static void evaluate(const Settler *self, const Settling *settling) {
 
 static void begin(const Settler *self, const Settling *settling, const Tensor *start) {
     const Slice *slice = &self->lane->slice;
-    /* On a black image every ReLU is off, and no error could reach the pixels. */
-    const float nearly_black = settling->black + (settling->white - settling->black) / 1024;
+    for (int i = 0, area = self->pixels / settling->channels; i < self->pixels; i++) {
+        self->low[i] = settling->black[i / area];
+        self->high[i] = settling->white[i / area];
+    }
     tensor_read(slice, start, self->images);
     if (settling->held) {
         tensor_dot(slice, settling->activity, settling->activity, self->sums);
@@ -133,11 +138,13 @@ static void begin(const Settler *self, const Settling *settling, const Tensor *s
         self->moving[n] = n;
         float *image = self->images + (size_t)n * self->pixels;
         const uint8_t *known = settling->known ? settling->known + (size_t)n * self->pixels : NULL;
-        for (int i = 0; i < self->pixels; i++)
+        for (int i = 0; i < self->pixels; i++) {
+            /* On a black image every ReLU is off, and no error could reach the pixels. */
+            const float nearly_black = self->low[i] + (self->high[i] - self->low[i]) / 1024;
             image[i] = image[i] > nearly_black || (known && known[i]) ? image[i] : nearly_black;
+        }
         const double floor = settling->held ? settling->tolerance * self->sums[n] / 2 : 0;
-        descent_begin(self->descents[n], (DescentGoal){settling->black, settling->white, known, floor},
-                      image);
+        descent_begin(self->descents[n], (DescentGoal){self->low, self->high, known, floor}, image);
     }
 }
 

@@ -9,12 +9,13 @@
 #include "learn/passes.h"
 
 typedef struct {
-    int held, mirror;       /* layers, or 0. A mirror lies no higher than a held layer. */
-    const Tensor *activity; /* of the held layer */
-    const uint8_t *known;   /* [sample, pixel]: 1 for a pixel that is clamped; or NULL */
-    float black, white;     /* the bounds of a pixel, as the network is fed them */
-    double tolerance;       /* the held layer's squared error that is low enough, as a share of its square */
-    int limit;              /* of iterations */
+    int held, mirror;           /* layers, or 0. A mirror lies no higher than a held layer. */
+    const Tensor *activity;     /* of the held layer */
+    const uint8_t *known;       /* [sample, pixel]: 1 for a pixel that is clamped; or NULL */
+    const float *black, *white; /* the bounds of each channel, as the network is fed them */
+    int channels;
+    double tolerance; /* the held layer's squared error that is low enough, as a share of its square */
+    int limit;        /* of iterations */
 } Settling;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* The methods with which a script looks inside a run. Each gives an array with a row for each image. */
 #include "lua/arrays.h"
 #include "lua/script_run.h"
+#include "run/samples.h"
 
 #include <string.h>
 
@@ -91,6 +92,11 @@ static int errors(lua_State *lua) {
 
 static int push_classes(lua_State *lua, bool guessed) {
     const Inspection inspection = check_options(lua, 2, false);
+    const Run *run = check_script_run(lua)->run;
+    if (guessed && !run_plan(run)->classifies)
+        return luaL_error(lua, "the run's last layer is a latent one, so it guesses no classes");
+    if (!guessed && !run_has_labels(run))
+        return luaL_error(lua, "the run's images have no labels");
     const size_t count = inspection.count;
     int *classes = lua_newuserdatauv(lua, 2 * count * sizeof(int), 0);
     run_classes(check_script_run(lua)->run, inspection.split, inspection.count, classes,
@@ -109,6 +115,38 @@ static int labels(lua_State *lua) {
 /* run:guesses(options?) */
 static int guesses(lua_State *lua) {
     return push_classes(lua, true);
+}
+
+/* run:samples(count) -> images that the rule generates */
+static int samples(lua_State *lua) {
+    Run *run = check_script_run(lua)->run;
+    const lua_Integer count = luaL_checkinteger(lua, 2);
+    luaL_argcheck(lua, count >= 1 && count <= 1000000, 2, "from 1 to 1,000,000");
+    const Shape shape = run_shape(run, 1);
+    Array *array = push_array(lua, 4, (size_t[]){count, shape.channels, shape.height, shape.width});
+    Error error = {0};
+    return run_draw_samples(run, (int)count, array->values, &error) ? 1
+                                                                    : luaL_error(lua, "%s", error.message);
+}
+
+/* run:classify(images) -> guesses, outputs */
+static int classify(lua_State *lua) {
+    Run *run = check_script_run(lua)->run;
+    const Array *images = check_array(lua, 2);
+    const Shape shape = run_shape(run, 1);
+    const size_t count = images->sizes[0], sides[] = {shape.channels, shape.height, shape.width};
+    if (images->rank != 4 || memcmp(images->sizes + 1, sides, sizeof sides) != 0)
+        return luaL_error(lua, "this run classifies arrays of [image, %d, %d, %d]", shape.channels,
+                          shape.height, shape.width);
+    int *classes = lua_newuserdatauv(lua, count * sizeof(int), 0);
+    Array *guessed = push_array(lua, 1, &count);
+    Array *outputs = push_array(lua, 2, (size_t[]){count, shape_size(run_shape(run, run_layers(run)))});
+    Error error = {0};
+    if (!run_classify(run, (int)count, images->values, classes, outputs->values, &error))
+        return luaL_error(lua, "%s", error.message);
+    for (size_t i = 0; i < count; i++)
+        guessed->values[i] = (float)classes[i];
+    return 2;
 }
 
 static int free_weights(lua_State *lua) {
@@ -156,6 +194,7 @@ void add_inspection(lua_State *lua) {
                                        {"predictions", predictions}, {"errors", errors},
                                        {"labels", labels},           {"guesses", guesses},
                                        {"weights", weights},         {"layers", layers},
-                                       {"settings", settings},       {NULL, NULL}};
+                                       {"settings", settings},       {"samples", samples},
+                                       {"classify", classify},       {NULL, NULL}};
     luaL_setfuncs(lua, methods, 0);
 }

@@ -149,7 +149,7 @@ static int observe(lua_State *lua) {
     const int argument = lua_gettop(lua);
     ScriptRun *lent[SPLIT_COUNT] = {0};
     lua_getfield(lua, argument, "runs");
-    for (Split split = moment->condition ? SPLIT_TEST : SPLIT_VALIDATION; split < SPLIT_COUNT; split++)
+    for (Split split = SPLIT_VALIDATION; split < SPLIT_COUNT; split++)
         if (run_images(run, split) > 0) {
             *(lent[split] = push_script_run(lua)) = (ScriptRun){run, true, split};
             lua_setfield(lua, -2, split_names[split]);

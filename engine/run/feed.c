@@ -78,12 +78,14 @@ void feed_training(const Run *run, Lane *lane, const int *positions, bool augmen
             picks[n].warp = augment_draw(&augmentation, &random, run->data->shape);
         lane->pass.keys[n] = random_stream(seed, RANDOM_DROPOUT, epoch, picks[n].image).state;
     }
+    lane->known = NULL;
     tensor_feed(slice, lane->image, augmented ? &run->untrimmed : &run->subsets[SPLIT_TRAIN].album, picks);
     feed_labels(run, lane, SPLIT_TRAIN, positions);
 }
 
 bool hides_pixels(const json_t *settings) {
-    return setting_real(settings, "missing") > 0 || setting_real(settings, "occlusion") > 0;
+    return setting_real(settings, "missing") > 0 || setting_real(settings, "occlusion") > 0 ||
+           !setting_is(settings, "hide", "none");
 }
 
 bool changes_images(const json_t *settings) {
@@ -97,6 +99,17 @@ static void hide_at_random(Random *random, double share, Shape shape, uint8_t *k
         if (random_uniform(random, 0, 1) < share)
             for (int channel = 0; channel < shape.channels; channel++)
                 known[channel * area + i] = 0;
+}
+
+static void hide_half(const json_t *settings, Shape shape, uint8_t *known) {
+    enum { NONE, LOWER, UPPER, LEFT, RIGHT };
+    const int half = setting_choice(settings, "hide", HALF_NAMES);
+    for (size_t i = 0; half != NONE && i < shape_size(shape); i++) {
+        const bool low = (int)(i / shape.width % shape.height) >= shape.height / 2;
+        const bool right = (int)(i % shape.width) >= shape.width / 2;
+        const bool hidden[] = {[LOWER] = low, [UPPER] = !low, [LEFT] = !right, [RIGHT] = right};
+        known[i] &= !hidden[half];
+    }
 }
 
 /* The draws depend on the seed and the image's place alone, so every method meets the same holes. */
@@ -113,6 +126,7 @@ void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *p
                   known);
     random = random_stream(seed, RANDOM_MISSING, split, position);
     hide_at_random(&random, setting_real(run->settings, "missing"), shape, known);
+    hide_half(run->settings, shape, known);
     for (size_t i = 0; i < shape_size(shape); i++)
         pixels[i] *= known[i];
 }
@@ -145,17 +159,34 @@ static void fill_holes(const Run *run, uint8_t *pixels, const uint8_t *known) {
                                     : from_neighbours(shape, pixels + plane, known + plane, row, column);
 }
 
+void feed_noise_keys(const Run *run, Lane *lane, Split split, const int *positions) {
+    const uint64_t seed = setting_integer(run->settings, "seed"), no_epoch = UINT64_MAX - split;
+    for (int n = 0; n < lane->slice.samples; n++)
+        lane->pass.keys[n] =
+            random_stream(seed, RANDOM_DROPOUT, no_epoch, position_at(positions, lane->slice.first + n))
+                .state;
+}
+
+static void feed_known(const Run *run, Lane *lane) {
+    const Buffers *buffers = &run->buffers[lane->slice.lane];
+    for (size_t i = 0; i < lane->slice.samples * shape_size(run->data->shape); i++)
+        buffers->values[i] = buffers->known[i];
+    tensor_write(&lane->slice, buffers->mask, buffers->values);
+    lane->known = buffers->mask;
+}
+
 void feed_measured(const Run *run, Lane *lane, Split split, const int *positions) {
-    if (split == SPLIT_TRAIN) {
+    if (split == SPLIT_TRAIN)
         feed_training(run, lane, positions, false);
-        return;
-    }
+    else
+        feed_cues(run, lane, split, positions);
+}
+
+void feed_cues(const Run *run, Lane *lane, Split split, const int *positions) {
     const Slice *slice = &lane->slice;
     const Album album = run->subsets[split].album;
-    const uint64_t seed = setting_integer(run->settings, "seed"), no_epoch = UINT64_MAX - split;
-    for (int n = 0; n < slice->samples; n++) /* for a rule that draws noise */
-        lane->pass.keys[n] =
-            random_stream(seed, RANDOM_DROPOUT, no_epoch, position_at(positions, slice->first + n)).state;
+    feed_noise_keys(run, lane, split, positions);
+    lane->known = NULL;
     if (!changes_images(run->settings)) {
         tensor_feed(slice, lane->image, &album, pick_images(run, slice, split, positions));
         return;
@@ -173,6 +204,8 @@ void feed_measured(const Run *run, Lane *lane, Split split, const int *positions
         for (size_t i = plane * area; i < (plane + 1) * area; i++)
             buffers->values[i] = input_of(album.channels[plane % album.shape.channels], buffers->pixels[i]);
     tensor_write(slice, lane->image, buffers->values);
+    if (buffers->mask && hides_pixels(run->settings))
+        feed_known(run, lane);
     if (setting_is(run->settings, "fill", "settle") && hides_pixels(run->settings))
         infer_holes(run, lane);
 }

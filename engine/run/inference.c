@@ -11,6 +11,10 @@ bool settles_images(const json_t *settings) {
            setting_is(settings, "generate", "settle");
 }
 
+bool rule_fills(const json_t *settings) {
+    return setting_is(settings, "fill", "rule") && changes_images(settings);
+}
+
 /* A rule that reconstructs only from higher up has learnt no lower way back. */
 static int mirror_of(const Learner *learner) {
     const int asked = (int)setting_integer(learner->settings, "fill_layer");
@@ -23,6 +27,9 @@ bool inference_check(const Learner *learner, Error *error) {
     const int mirror = mirror_of(learner);
     if (learner->own_forward && settles_images(settings))
         return bad_input(error, "settling needs the layers' own forward pass, and rule %s has another",
+                         learner->rule->name);
+    if (setting_is(settings, "fill", "rule") && !learner->fills)
+        return bad_input(error, "fill = rule needs a readout that infers layer 1, and rule %s has none",
                          learner->rule->name);
     if (mirror > architecture->layers)
         return bad_input(error, "fill_layer = %d, but the last layer is %d", mirror, architecture->layers);
@@ -56,10 +63,15 @@ Settled *settled_at(const Run *run, const Lane *lane, int l) {
 }
 
 static Tensor *settle_for(const Run *run, Lane *lane, Settling settling, const Tensor *start, int l) {
-    const float mean = (float)setting_real(run->settings, "input_mean");
-    const float deviation = (float)setting_real(run->settings, "input_std");
-    settling.black = -mean / deviation;
-    settling.white = (1 - mean) / deviation;
+    const Album *album = &run->subsets[SPLIT_TRAIN].album;
+    float black[MOST_IMAGE_CHANNELS], white[MOST_IMAGE_CHANNELS];
+    for (int c = 0; c < album->shape.channels; c++) {
+        black[c] = input_of(album->channels[c], 0);
+        white[c] = input_of(album->channels[c], 255);
+    }
+    settling.black = black;
+    settling.white = white;
+    settling.channels = album->shape.channels;
     settling.limit = (int)setting_integer(run->settings, "settle_limit");
     settling.tolerance = setting_real(run->settings, "settle_tolerance");
     return settle(run->buffers[lane->slice.lane].settler, &settling, start, settled_at(run, lane, l));
@@ -82,7 +94,7 @@ void infer_holes(const Run *run, Lane *lane) {
 
 const Tensor *infer_from_layer(const Run *run, Lane *lane, int l) {
     if (l == 1)
-        return lane->image;
+        return rule_fills(run->settings) ? lane->y[1] : lane->image;
     if (!setting_is(run->settings, "reconstruct", "settle"))
         return descend(lane, l, lane->y[l]);
     if (run->learner.rule->readout && setting_is(run->settings, "readout", "forward"))
@@ -116,6 +128,8 @@ static void generate_slice(void *context, const Slice *slice) {
     Lane *lane = learner_lane(&run->learner, slice);
     float *values = run->buffers[slice->lane].values;
     tensor_write(slice, lane->label, job->codes + slice->first * shape_size(run_shape(run, lane->L)));
+    feed_noise_keys(run, lane, SPLIT_COUNT, NULL);
+    lane->known = NULL;
     read_intensities(run, lane, infer_from_label(run, lane), values);
     for (size_t i = 0; i < slice->samples * size; i++)
         job->pixels[slice->first * size + i] = intensity_to_pixel(values[i]);

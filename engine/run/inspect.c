@@ -15,6 +15,10 @@ int run_images(const Run *run, Split split) {
     return run->subsets[split].count;
 }
 
+bool run_has_labels(const Run *run) {
+    return !run->data->unlabelled;
+}
+
 int run_image_index(const Run *run, Split split, int position) {
     return run->subsets[split].indices[position];
 }
@@ -43,7 +47,7 @@ static void inspect_slice(void *context, const Slice *slice) {
     const Run *run = job->run;
     const Inspection *asked = job->asked;
     Lane *lane = learner_lane(&run->learner, slice);
-    feed_measured(run, lane, asked->split, asked->positions);
+    (asked->cued ? feed_cues : feed_measured)(run, lane, asked->split, asked->positions);
     if (asked->labelled) {
         feed_labels(run, lane, asked->split, asked->positions);
         run->learner.rule->infer(lane, NULL);

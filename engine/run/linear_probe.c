@@ -1,5 +1,5 @@
 /* How well a linear classifier can read the class from each layer: ridge regression onto one-hot labels. */
-#include "run/measure.h"
+#include "run/pca.h"
 
 #include "base/memory.h"
 
@@ -33,7 +33,8 @@ typedef struct {
 
 typedef struct {
     Run *run;
-    Reader *readers; /* by layer */
+    const Pca *pca;
+    Reader *readers; /* by layer; layer 0 is the code of PCA */
     Split split;
     const int *positions;
     int outputs;
@@ -97,7 +98,7 @@ static void gather_slice(void *context, const Slice *slice) {
     float *values = host_of(run, lane);
     feed_measured(run, lane, job->split, job->positions);
     learner_readout(lane);
-    for (int l = job->lowest; l <= job->highest; l++) {
+    for (int l = job->lowest ? job->lowest : 1; l <= job->highest; l++) {
         const Reader *reader = &job->readers[l];
         tensor_read(slice, l == 1 ? lane->image : lane->y[l], values);
         for (int n = 0; n < slice->samples; n++)
@@ -108,6 +109,11 @@ static void gather_slice(void *context, const Slice *slice) {
 
 static void gather(Probing *job, int count, bool first) {
     for_images(job->run, count, gather_slice, job);
+    if (job->lowest == 0) {
+        const Reader *reader = &job->readers[0];
+        memset(reader->chunk, 0, (size_t)count * reader->size * sizeof(float));
+        pca_encode(job->pca, job->run, job->split, job->positions, count, reader->chunk, reader->size);
+    }
     for (Reader *reader = job->readers + job->lowest; reader <= job->readers + job->highest; reader++) {
         const int size = reader->size;
         for (int n = 0; first && n < count; n++)
@@ -179,8 +185,8 @@ static void add_rows(Probing *job, Split split, Metrics *metrics) {
     for (int l = job->lowest; count > 0 && l <= job->highest; l++) {
         Reader *reader = &job->readers[l];
         if (isfinite(reader->weights[0]))
-            metrics_add(metrics, job->run->epochs_done, split, "linear_accuracy", l,
-                        100.0 * reader->correct / count);
+            metrics_add(metrics, job->run->epochs_done, split, l ? "linear_accuracy" : "linear_accuracy_pca",
+                        l, 100.0 * reader->correct / count);
         reader->correct = 0;
     }
     free(positions);
@@ -192,7 +198,7 @@ static void choose_group(Probing *job, Arena *arena) {
     job->lowest = job->highest + 1;
     for (int l = job->lowest; l <= job->run->plan.layers; job->highest = l++) {
         Reader *reader = &job->readers[l];
-        *reader = plan_reader(run_shape(job->run, l));
+        *reader = plan_reader(l ? run_shape(job->run, l) : (Shape){job->pca->count, 1, 1});
         bytes += bytes_of(*reader, job->outputs);
         if (l > job->lowest && bytes > GROUP_BYTES)
             return;
@@ -204,19 +210,20 @@ static void choose_group(Probing *job, Arena *arena) {
     }
 }
 
-void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metrics) {
+void fit_linear_probes(Run *run, const Pca *pca, Metrics *metrics) {
     const long long asked = setting_integer(run->settings, "linear_probe");
     if (asked == 0)
         return;
     const int images = asked < run->plan.train_images ? (int)asked : run->plan.train_images;
-    Probing job = {run, allocate(run->plan.layers + 1, sizeof(Reader)), .outputs = label_count(run)};
+    Probing job = {run, pca, allocate(run->plan.layers + 1, sizeof(Reader)), .outputs = label_count(run),
+                   .highest = pca->components ? -1 : 0};
     while (job.highest < run->plan.layers) {
         Arena *arena = arena_create();
         choose_group(&job, arena);
         go_through(&job, SPLIT_TRAIN, run->fixed_order, images);
         for (int l = job.lowest; l <= job.highest; l++)
             solve(&job.readers[l], job.outputs);
-        for (Split split = first_split; split <= last_split; split++)
+        for (Split split = SPLIT_VALIDATION; split <= SPLIT_TEST; split++)
             add_rows(&job, split, metrics);
         arena_destroy(arena);
     }
@@ -227,13 +234,21 @@ static bool is_fitted(const MetricPlace *at) {
     return at->split != SPLIT_TRAIN && setting_integer(at->settings, "linear_probe") > 0;
 }
 
+static bool has_pca(const MetricPlace *at) {
+    return is_fitted(at) && setting_integer(at->settings, "pca") > 0;
+}
+
 const MetricKind linear_probe_metrics[] = {
     {"linear_accuracy", "linear-probe accuracy", "%", "%.2f", BETTER_HIGH, PERCENT,
      "The accuracy of a linear classifier that reads one layer. It is fitted by ridge regression, with a "
      "penalty "
      "of 1% of the features' mean variance. Feature maps are first averaged over squares, down to 2,048 "
      "values.",
-     "at the end, with linear_probe", .by_layer = true, .needs_labels = true, .at_the_end = true,
-     .may_be_void = true, .applies = is_fitted},
+     "at the end, with linear_probe", .floors = {"linear_accuracy_pca"}, .by_layer = true,
+     .needs_labels = true, .at_the_end = true, .may_be_void = true, .applies = is_fitted},
+    {"linear_accuracy_pca", "linear-probe accuracy of PCA", "%", "%.2f",
+     .help = "The same on the code of PCA, with a component for each unit of the last layer.",
+     "at the end, with linear_probe and pca", .floor_of = "PCA of the last layer's size",
+     .short_label = "PCA", .needs_labels = true, .at_the_end = true, .may_be_void = true, .applies = has_pca},
     {0},
 };

@@ -2,6 +2,7 @@
 #include "run/measure.h"
 
 #include "base/memory.h"
+#include "run/pca.h"
 
 #include <stdlib.h>
 
@@ -9,7 +10,7 @@ static void read_slice(void *context, const Slice *slice) {
     const Readings *readings = context;
     const Run *run = readings->run;
     Lane *lane = learner_lane(&run->learner, slice);
-    feed_measured(run, lane, readings->split, readings->positions);
+    (readings->cued ? feed_cues : feed_measured)(run, lane, readings->split, readings->positions);
     lane->guesses = readings->guesses + slice->first;
     learner_readout(lane);
     lane->guesses = NULL;
@@ -25,6 +26,7 @@ static Readings take_readings(Run *run, Split split, const int *positions, int c
                          split,
                          positions,
                          count,
+                         .cued = scored > 0,
                          .guesses = allocate(count, sizeof(int)),
                          .answers = allocate(count, sizeof(Answer)),
                          .scored = scored,
@@ -45,7 +47,7 @@ static void readings_free(Readings *readings) {
 }
 
 /* False if a value is not finite. */
-static bool add_rows(const Readings *readings, Metrics *metrics) {
+static bool add_rows(const Readings *readings, bool at_the_end, Metrics *metrics) {
     const Run *run = readings->run;
     Metrics wanted = {0};
     bool finite = true;
@@ -55,7 +57,7 @@ static bool add_rows(const Readings *readings, Metrics *metrics) {
         const Metric *row = &wanted.rows[i];
         MetricPlace at = {run->settings, &run->plan, row->split, row->layer};
         const MetricKind *kind = metric_find(row->name, &at.number);
-        if (!kind->value)
+        if (!kind->value || kind->at_the_end != at_the_end)
             continue;
         const double value = kind->value(readings, &at);
         if (isnan(value) && kind->may_be_void)
@@ -81,7 +83,7 @@ static Outcome outcome_of(const Readings *readings) {
     return readings->run->plan.classifies && one_guess && !all_right ? OUTCOME_COLLAPSED : OUTCOME_DONE;
 }
 
-static int images_to_score(const Run *run, int images, long long preview) {
+int images_to_reconstruct(const Run *run, int images, long long preview) {
     if (!scores_images(run->settings, &run->plan))
         return 0;
     const long long limit = setting_integer(run->settings, "reconstruct_limit");
@@ -93,14 +95,14 @@ Outcome measure(Run *run, Split split, long long preview, Metrics *metrics) {
     Subset *subset = &run->subsets[split];
     if (subset->count == 0)
         return OUTCOME_DONE;
-    const int scored = images_to_score(run, subset->count, preview), rows_before = metrics->count;
+    const int scored = images_to_reconstruct(run, subset->count, preview), rows_before = metrics->count;
     int *order = subset_fair_order(run, subset, scored);
     Readings readings = take_readings(run, split, order, subset->count, scored);
     read_generated(&readings);
     for (int i = 0; i < subset->count; i++)
         subset->guesses[position_at(order, i)] = readings.guesses[i];
     subset->guessed = true;
-    const Outcome outcome = add_rows(&readings, metrics) ? outcome_of(&readings) : OUTCOME_DIVERGED;
+    const Outcome outcome = add_rows(&readings, false, metrics) ? outcome_of(&readings) : OUTCOME_DIVERGED;
     if (outcome == OUTCOME_DIVERGED)
         metrics->count = rows_before;
     readings_free(&readings);
@@ -115,6 +117,39 @@ Outcome measure_held_out(Run *run, long long preview, Metrics *metrics) {
     return measure(run, SPLIT_TEST, preview, metrics);
 }
 
+int images_to_recall(const Run *run) {
+    return (int)fmin((double)setting_integer(run->settings, "recall"), run->plan.train_images);
+}
+
+static void measure_recall(Run *run, Metrics *metrics) {
+    const int count = images_to_recall(run), rows_before = metrics->count;
+    if (count == 0)
+        return;
+    Readings readings = take_readings(run, SPLIT_TRAIN, NULL, count, count);
+    if (!add_rows(&readings, true, metrics))
+        metrics->count = rows_before;
+    readings_free(&readings);
+}
+
+void measure_at_the_end(Run *run, Metrics *metrics) {
+    measure_recall(run, metrics);
+    Pca pca = pca_fit(run);
+    for (Split split = SPLIT_VALIDATION; pca.components && split <= SPLIT_TEST; split++)
+        if (images_to_reconstruct(run, run_images(run, split), 0) > 0)
+            metrics_add(metrics, run->epochs_done, split, "mse_pca", 0, pca_mse(&pca, run, split));
+    fit_linear_probes(run, &pca, metrics);
+    pca_free(&pca);
+}
+
+static bool check_recall(const Learner *learner, const RunPlan *plan, Error *error) {
+    if (setting_integer(learner->settings, "recall") == 0)
+        return true;
+    if (plan->train_images == 0)
+        return bad_input(error, "recall needs training images, and the data has none");
+    return plan->reconstructs || infers_image(learner->settings) ||
+           bad_input(error, "recall needs reconstructions, and rule %s makes none", learner->rule->name);
+}
+
 bool measuring_plan(const Learner *learner, const Dataset *data, RunPlan *plan, Error *error) {
     const json_t *settings = learner->settings;
     Tasks tasks;
@@ -122,14 +157,15 @@ bool measuring_plan(const Learner *learner, const Dataset *data, RunPlan *plan, 
         return false;
     plan->classes = tasks.count ? tasks.outputs : data->classes;
     if (setting_has_word(settings, "skip", "test")) {
-        if (plan->validation_images == 0)
+        if (plan->validation_images == 0 && setting_integer(settings, "recall") == 0)
             return bad_input(error,
                              "skip = test leaves nothing to measure; hold images out with validation = N");
         plan->test_images = 0;
     }
     plan->bytes = linear_probe_bytes(learner, plan);
     return probes_check(learner, error) && inference_check(learner, error) &&
-           linear_probe_check(learner, plan, error);
+           linear_probe_check(learner, plan, error) && pca_check(learner, plan, error) &&
+           check_recall(learner, plan, error);
 }
 
 double measure_training_loss(Run *run) {

@@ -19,6 +19,7 @@ struct Readings {
     Split split;
     const int *positions; /* in the split, or NULL for its first images */
     int count;
+    bool cued; /* training images get the noise and the holes of measuring too */
     int *guesses;
     Answer *answers;
 
@@ -32,11 +33,17 @@ struct Readings {
     Settled *generated_settled;
 };
 
+/* measure.c: how many of a split's images, given a `preview` or 0. */
+int images_to_reconstruct(const Run *run, int images, long long preview);
+int images_to_recall(const Run *run);
+
 /* classification.c */
 void read_answers(const Readings *readings, Lane *lane); /* after the readout */
 double mean_loss(const Readings *readings, const MetricPlace *at);
 
 /* reconstruction.c */
+bool infers_image(const json_t *settings);
+float squared_error(Scale scale, const uint8_t *pixels, const float *intensities, size_t size);
 bool scores_images(const json_t *settings, const RunPlan *plan);
 void read_reconstructions(const Readings *readings, Lane *lane); /* after the readout */
 double mean_iterations(const Settled *settled, int count);

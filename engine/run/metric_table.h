@@ -28,7 +28,7 @@ typedef struct {
     double low, high; /* the least and the greatest possible value; equal if there are no such limits */
     const char *help, *when;
 
-    const char *floors[2];     /* metrics that say what knowing nothing would score */
+    const char *floors[3];     /* metrics that say what knowing nothing would score */
     const char *floor_of;      /* for such a metric: what is scored */
     const char *complement_of; /* a report works it out as 100 minus this one, and no run stores it */
     const char *probe;         /* the word of `probes` that asks for it */

@@ -72,7 +72,8 @@ static void create_buffers(Run *run) {
             allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Score)),
             allocate(facts->capacity * largest, sizeof(float)),
             settles_images(run->settings) ? settler_create(&run->learner.lanes[i]) : NULL,
-            allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Settled))};
+            allocate((size_t)facts->capacity * (run->plan.layers + 1), sizeof(Settled)),
+            run->learner.fills ? lane_tensor(&run->learner.lanes[i], 1) : NULL};
 }
 
 static bool create_network(Run *run, const json_t *record, Error *error) {
@@ -164,6 +165,8 @@ static bool open_folder(Run *run, const char *shorter, Error *error) {
     if (source && !record)
         return false;
     const bool goes_on = record && !(exists && plan_has_id(&run->plan, setting_text(record, "id")));
+    if (record && !goes_on && !setting_is(record, "id", run->plan.id.hex))
+        run->plan.id = run->plan.released_id; /* the run keeps the name under which it is stored */
     if (goes_on && exists && !check_replaceable(run, record, error))
         return false;
     if (goes_on && !exists &&

@@ -1,5 +1,5 @@
 /* The files that figures of single runs are drawn from. */
-#include "run/state.h"
+#include "run/measure.h"
 
 #include "base/memory.h"
 
@@ -11,6 +11,11 @@ enum { MOST_EXAMPLES = 10, MOST_LATENTS = 1000, MOST_FILTERS = 32, FILTERS_IN_A_
 
 /* The rows of reconstructions.csv that come before layer 1. */
 enum { ORIGINAL = -1, WITH_HOLES = 0 };
+
+enum { NO_LABEL = -1 };
+
+/* latent.csv has fewer images where a code is so large that they would pass this. */
+static const size_t MOST_LATENT_VALUES = 1 << 20;
 
 static void print_header(FILE *stream, const char *first_columns, Shape shape) {
     fprintf(stream, "image,%s,channels,height,width", first_columns);
@@ -42,57 +47,73 @@ static bool write_grid(const char *path, Shape shape, const uint8_t *pixels, int
     return atomic_commit(&file, error);
 }
 
-/* The first of each class among the first `among` test images. */
-static int choose_examples(const Run *run, int among, int *positions) {
-    const Subset *test = &run->subsets[SPLIT_TEST];
+/* Among the first `among` images of a split: the first of each class, or the very first if there are no
+ * classes. */
+static int choose_examples(const Run *run, Split split, int among, int *positions) {
     int count = 0;
-    for (int label = 0; label < run->data->classes && count < MOST_EXAMPLES; label++)
+    for (; run->data->unlabelled && count < among && count < MOST_EXAMPLES; count++)
+        positions[count] = count;
+    for (int label = 0; !run->data->unlabelled && label < run->data->classes && count < MOST_EXAMPLES;
+         label++)
         for (int i = 0; i < among; i++)
-            if (subset_class(test, i) == label) {
+            if (subset_class(&run->subsets[split], i) == label) {
                 positions[count++] = i;
                 break;
             }
     return count;
 }
 
+static int label_shown(const Run *run, Split split, int position) {
+    return run->data->unlabelled ? NO_LABEL : subset_class(&run->subsets[split], position);
+}
+
 static bool has_row(const Run *run, int l) {
     if (l == ORIGINAL)
         return changes_images(run->settings);
     if (l == WITH_HOLES)
-        return hides_pixels(run->settings) && !setting_is(run->settings, "fill", "zero");
+        return infers_image(run->settings) && !setting_is(run->settings, "fill", "zero");
     return l == 1 || (run->plan.reconstructs && l >= run->plan.reconstructs);
 }
 
-bool reconstructions_write(Run *run, const char *path, Error *error) {
-    const Subset *test = &run->subsets[SPLIT_TEST];
+static bool write_examples(Run *run, Split split, int among, const char *path, Error *error) {
+    const Subset *subset = &run->subsets[split];
     const Shape shape = run->data->shape;
     int positions[MOST_EXAMPLES];
-    const int count = choose_examples(run, test->count, positions), L = run->plan.layers;
+    const int count = choose_examples(run, split, among, positions), L = run->plan.layers;
     const size_t size = shape_size(shape), layer_size = count * size;
     uint8_t *rows = allocate(L + 1 - ORIGINAL, layer_size),
             *pixels = rows + layer_size; /* [layer, example] */
     for (int n = 0; n < count; n++) {
-        memcpy(rows + n * size, subset_pixels(run, test, positions[n]), size);
-        corrupt_for_measuring(run, SPLIT_TEST, positions[n], pixels + n * size, run->buffers[0].known);
+        memcpy(rows + n * size, subset_pixels(run, subset, positions[n]), size);
+        corrupt_for_measuring(run, split, positions[n], pixels + n * size, run->buffers[0].known);
     }
     bool written = true;
     for (int l = 1; written && l <= L; l++)
         written = !has_row(run, l) ||
-                  run_reconstruct(run, &(Inspection){SPLIT_TEST, count, .layer = l, .positions = positions},
-                                  pixels + l * layer_size, error);
+                  run_reconstruct(
+                      run, &(Inspection){split, count, .layer = l, .positions = positions, .cued = true},
+                      pixels + l * layer_size, error);
     AtomicFile file;
     if (written && (written = atomic_open(&file, path, error))) {
         print_header(file.stream, "label,layer", shape);
         for (int n = 0; n < count; n++)
             for (int l = ORIGINAL; l <= L; l++)
                 if (has_row(run, l))
-                    print_image(file.stream, test->indices[positions[n]] + 1,
-                                subset_class(test, positions[n]), l, shape,
+                    print_image(file.stream, subset->indices[positions[n]] + 1,
+                                label_shown(run, split, positions[n]), l, shape,
                                 rows + (l - ORIGINAL) * layer_size + n * size);
         written = atomic_commit(&file, error);
     }
     free(rows);
     return written;
+}
+
+bool reconstructions_write(Run *run, const char *path, Error *error) {
+    return write_examples(run, SPLIT_TEST, run->plan.test_images, path, error);
+}
+
+bool recall_write(Run *run, const char *path, Error *error) {
+    return write_examples(run, SPLIT_TRAIN, images_to_recall(run), path, error);
 }
 
 static size_t code_size(const Run *run) {
@@ -114,7 +135,7 @@ static bool generate_between(const Run *run, const char *path, const float *late
                              Error *error) {
     enum { STEPS = 9 };
     int ends[MOST_EXAMPLES];
-    const int rows = choose_examples(run, count, ends);
+    const int rows = choose_examples(run, SPLIT_TEST, count, ends);
     const size_t units = code_size(run);
     float *codes = allocate((size_t)rows * STEPS * units, sizeof(float));
     for (int i = 0; i < rows * STEPS; i++) {
@@ -136,7 +157,7 @@ static bool write_latents(const Run *run, const char *path, const float *latents
     for (size_t unit = 1; unit <= units; unit++)
         fprintf(file.stream, ",z%zu", unit);
     for (int n = 0; n < count; n++) {
-        fprintf(file.stream, "\n%d,%d", test->indices[n] + 1, subset_class(test, n));
+        fprintf(file.stream, "\n%d,%d", test->indices[n] + 1, label_shown(run, SPLIT_TEST, n));
         for (size_t unit = 0; unit < units; unit++)
             fprintf(file.stream, ",%.4g", latents[n * units + unit]);
     }
@@ -147,7 +168,8 @@ static bool write_latents(const Run *run, const char *path, const float *latents
 static bool write_from_latents(Run *run, const char *path,
                                bool (*write)(const Run *, const char *, const float *, int, Error *),
                                Error *error) {
-    const int count = run->plan.test_images < MOST_LATENTS ? run->plan.test_images : MOST_LATENTS;
+    const size_t room = MOST_LATENT_VALUES / code_size(run) + MOST_EXAMPLES;
+    const int count = (int)fmin(fmin(run->plan.test_images, MOST_LATENTS), (double)room);
     float *latents = allocate(count * code_size(run), sizeof(float));
     const bool written =
         run_inspect(run, &(Inspection){SPLIT_TEST, count, .layer = run->plan.layers}, latents, error) &&

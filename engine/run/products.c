@@ -25,6 +25,11 @@ static bool shows_images(const json_t *settings, const RunPlan *plan) {
     return plan->test_images > 0 && (plan->reconstructs || changes_images(settings));
 }
 
+static bool recalls(const json_t *settings, const RunPlan *plan) {
+    (void)plan;
+    return setting_integer(settings, "recall") > 0;
+}
+
 static bool generates(const json_t *settings, const RunPlan *plan) {
     (void)settings;
     return plan->test_images > 0 && plan->generates;
@@ -65,6 +70,8 @@ const RunFile run_files[] = {
     {WEIGHTS_FILE, "the final weights", AFTER_TRAINING, always, weights_file_write},
     {"reconstructions.csv", "a few test images, and their reconstructions from each layer",
      AT_END | IN_CONDITION, shows_images, reconstructions_write},
+    {"recall.csv", "the same for training images that are recalled from cues", AT_END | IN_CONDITION, recalls,
+     recall_write},
     {"generated.csv", "images that the network generates", AT_END | IN_CONDITION, generates, generated_write},
     {"latent.csv", "the last layer's activity for test images", AT_END | IN_CONDITION, has_latent_layer,
      latent_write},

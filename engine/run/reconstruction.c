@@ -1,14 +1,18 @@
 /* The metrics of reconstructing. They score against the clean image, whatever the network was shown. */
 #include "run/measure.h"
 
+/* Layer 1 is the input itself, which is worth scoring once it has had holes, or the rule has moved it. */
+bool infers_image(const json_t *settings) {
+    return hides_pixels(settings) || rule_fills(settings);
+}
+
 bool scores_images(const json_t *settings, const RunPlan *plan) {
-    return (plan->reconstructs || hides_pixels(settings)) &&
+    return (plan->reconstructs || infers_image(settings)) &&
            !setting_has_word(settings, "skip", "reconstructions");
 }
 
-/* Layer 1 is the input itself, which is worth scoring once it has had holes. */
 static bool is_scored(const json_t *settings, const RunPlan *plan, int l) {
-    return l == 1 ? hides_pixels(settings) : plan->reconstructs && l >= plan->reconstructs;
+    return l == 1 ? infers_image(settings) : plan->reconstructs && l >= plan->reconstructs;
 }
 
 static Score *scores_of(const Readings *readings, int layer) {
@@ -19,7 +23,7 @@ static Settled *settled_of(const Readings *readings, int layer) {
     return readings->settled + (size_t)layer * readings->scored;
 }
 
-static float squared_error(Scale scale, const uint8_t *pixels, const float *intensities, size_t size) {
+float squared_error(Scale scale, const uint8_t *pixels, const float *intensities, size_t size) {
     double total = 0;
     for (size_t i = 0; i < size; i++) {
         const float gap = rescaled(scale, (float)pixels[i] / 255) - rescaled(scale, intensities[i]);
@@ -166,9 +170,26 @@ static double settle_unconverged(const Readings *readings, const MetricPlace *at
     return percent_unconverged(settled_of(readings, at->layer), readings->scored);
 }
 
+static double percent_recalled(const Readings *readings, const MetricPlace *at) {
+    const double tolerance = setting_real(at->settings, "recall_tolerance");
+    int recalled = 0;
+    for (int i = 0; i < readings->scored; i++)
+        recalled += scores_of(readings, at->layer)[i].squared_error[SCALE_PIXELS] < tolerance;
+    return 100.0 * recalled / readings->scored;
+}
+
+static bool recalls(const MetricPlace *at) {
+    return at->split == SPLIT_TRAIN && setting_integer(at->settings, "recall") > 0 &&
+           is_scored(at->settings, at->plan, at->layer);
+}
+
 static bool scored(const MetricPlace *at) {
     return at->split != SPLIT_TRAIN && scores_images(at->settings, at->plan) &&
            (at->layer == 0 || is_scored(at->settings, at->plan, at->layer));
+}
+
+static bool has_pca(const MetricPlace *at) {
+    return scored(at) && setting_integer(at->settings, "pca") > 0;
 }
 
 static bool has_windows(const MetricPlace *at) {
@@ -179,9 +200,10 @@ static bool settles(const MetricPlace *at) {
     return scored(at) && setting_is(at->settings, at->layer == 1 ? "fill" : "reconstruct", "settle");
 }
 
-static const char IF_SCORED[] = "for each layer that reconstructs, and for layer 1 if pixels are hidden";
+static const char IF_SCORED[] = "for each layer that reconstructs, and for layer 1 if it is filled in";
 static const char IF_LARGE[] = "where psnr is, for images of at least 11 by 11 pixels";
 static const char AS_FLOOR[] = "if any image is reconstructed";
+static const char IF_RECALLED[] = "at the end, on the training split, with recall";
 static const char IF_SETTLED[] = "with reconstruct = settle or fill = settle";
 #define BLACK_FLOOR .floor_of = "an all-black image", .short_label = "All black"
 #define GREY_FLOOR .floor_of = "plain grey", .short_label = "Plain grey"
@@ -200,7 +222,8 @@ const MetricKind reconstruction_metrics[] = {
      .value = psnr_released},
     {"mse", "mean squared error", "", "%.5f", BETTER_LOW, 0, 1,
      "The mean squared error of a reconstruction's pixel, on intensities clamped to [0, 1].", IF_SCORED,
-     .floors = {"mse_black", "mse_grey"}, .by_layer = true, .headline = 3, .applies = scored, .value = mse},
+     .floors = {"mse_black", "mse_grey", "mse_pca"}, .by_layer = true, .headline = 3, .applies = scored,
+     .value = mse},
     {"correlation", "correlation", "", "%.4f", BETTER_HIGH, 0, 0,
      "Pearson's correlation between the images and their clamped reconstructions, over all pixels of all "
      "images.",
@@ -218,6 +241,12 @@ const MetricKind reconstruction_metrics[] = {
      "The share of images that settle_limit cut short.", IF_SETTLED, .by_layer = true, .one_split = true,
      .warning = "Some images had not settled within settle_limit iterations", .applies = settles,
      .value = settle_unconverged},
+    {"recall_mse", "mean squared error of recall", "", "%.5f", BETTER_LOW, 0, 1,
+     "The mse of training images that are reconstructed from their cues.", IF_RECALLED, .by_layer = true,
+     .one_split = true, .at_the_end = true, .applies = recalls, .value = mse},
+    {"recalled", "training images recalled", "%", "%.1f", BETTER_HIGH, PERCENT,
+     "The share of those images whose mse is under recall_tolerance.", IF_RECALLED, .by_layer = true,
+     .one_split = true, .at_the_end = true, .applies = recalls, .value = percent_recalled},
 
     {"psnr_black", "PSNR of black", "dB", "%.2f", .help = "The psnr of an all-black image.", AS_FLOOR,
      BLACK_FLOOR, .applies = scored, .value = psnr_pixels},
@@ -234,5 +263,9 @@ const MetricKind reconstruction_metrics[] = {
      .value = grey_psnr_released},
     {"mse_grey", "mean squared error of grey", "", "%.5f", .help = "The mse of plain grey.", AS_FLOOR,
      GREY_FLOOR, .applies = scored, .value = grey_mse},
+    {"mse_pca", "mean squared error of PCA", "", "%.5f",
+     .help = "The mse of PCA with a component for each unit of the last layer.", "at the end, with pca",
+     .floor_of = "PCA of the last layer's size", .short_label = "PCA", .at_the_end = true,
+     .may_be_void = true, .applies = has_pca},
     {0},
 };

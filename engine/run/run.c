@@ -143,7 +143,7 @@ static bool measure_final_weights(Run *run, Error *error) {
     run->epochs_done = run_weights_epoch(run);
     run->outcome = measure_held_out(run, 0, &run->metrics);
     if (run->outcome != OUTCOME_DIVERGED)
-        linear_probe(run, SPLIT_VALIDATION, SPLIT_TEST, &run->metrics);
+        measure_at_the_end(run, &run->metrics);
     run->epochs_done = epochs_done;
     return observe(run, error);
 }

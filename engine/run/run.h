@@ -64,6 +64,7 @@ const RunPlan *run_plan(const Run *run);
 int run_layers(const Run *run);
 Shape run_shape(const Run *run, int layer);
 int run_images(const Run *run, Split split);
+bool run_has_labels(const Run *run);
 
 /* Where the data set has a split's image. Both count from 0. */
 int run_image_index(const Run *run, Split split, int position);
@@ -89,6 +90,7 @@ typedef struct {
     View view;
     int layer;            /* 1 to L */
     const int *positions; /* in the split, or NULL for its first images */
+    bool cued;            /* training images are changed as in measuring too */
 } Inspection;
 
 /* `out` is [count, channels, height, width]. Validation and test images are changed as in measuring. */

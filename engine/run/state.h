@@ -55,6 +55,7 @@ typedef struct {
     float *layer;     /* any one layer */
     Settler *settler; /* if images settle */
     Settled *settled; /* [layer, sample]; layer 0 is for images from a label */
+    Tensor *mask;     /* `known`, for a rule that reads it */
 } Buffers;
 
 struct Run {
@@ -139,8 +140,13 @@ void feed_share_images(Run *run);
 Pick *pick_images(const Run *run, const Slice *slice, Split split, const int *positions);
 void feed_training(const Run *run, Lane *lane, const int *positions, bool augmented);
 void feed_measured(const Run *run, Lane *lane, Split split, const int *positions);
+/* With the noise and the holes of measuring, which feed_measured spares the training images. */
+void feed_cues(const Run *run, Lane *lane, Split split, const int *positions);
+/* For a rule that draws noise outside training. SPLIT_COUNT stands for images of no split. */
+void feed_noise_keys(const Run *run, Lane *lane, Split split, const int *positions);
 void feed_labels(const Run *run, Lane *lane, Split split, const int *positions);
 void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *pixels, uint8_t *known);
+#define HALF_NAMES "none lower upper left right"
 bool hides_pixels(const json_t *settings);
 bool changes_images(const json_t *settings); /* by noise too */
 void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values);
@@ -158,10 +164,13 @@ Outcome measure(Run *run, Split split, long long preview, Metrics *metrics);
 Outcome measure_held_out(Run *run, long long preview, Metrics *metrics);
 /* Takes out of the plan what the settings skip, and refuses what cannot be measured. */
 bool measuring_plan(const Learner *learner, const Dataset *data, RunPlan *plan, Error *error);
+/* What is too costly for every epoch: recall, PCA and the linear probes. */
+void measure_at_the_end(Run *run, Metrics *metrics);
 double measure_training_loss(Run *run);
 
 /* inference.c */
 bool settles_images(const json_t *settings);
+bool rule_fills(const json_t *settings); /* its readout gives the image back from a changed one */
 bool inference_check(const Learner *learner, Error *error);
 void infer_holes(const Run *run, Lane *lane);
 const Tensor *infer_from_layer(const Run *run, Lane *lane, int l); /* after the readout */
@@ -178,7 +187,6 @@ bool inference_explodes(Run *run);
 
 /* linear_probe.c */
 bool linear_probe_check(const Learner *learner, const RunPlan *plan, Error *error);
-void linear_probe(Run *run, Split first_split, Split last_split, Metrics *metrics);
 
 /* probes.c */
 void probe(Run *run);
@@ -194,6 +202,7 @@ bool stopping_restore_best(Run *run, Error *error); /* with that epoch's setting
 
 /* pictures.c: writers for the table in products.c. */
 bool reconstructions_write(Run *run, const char *path, Error *error);
+bool recall_write(Run *run, const char *path, Error *error);
 bool generated_write(Run *run, const char *path, Error *error);
 bool latent_write(Run *run, const char *path, Error *error);
 bool confusion_write(Run *run, const char *path, Error *error);

@@ -27,13 +27,16 @@ static void descent_finds_the_lowest_point_within_bounds(void **state) {
     (void)state;
     enum { SIZE = 21 };
     const uint8_t fixed[SIZE] = {[7] = 1};
+    float low[SIZE] = {0}, high[SIZE];
+    for (int i = 0; i < SIZE; i++)
+        high[i] = 1;
     Owner owner = {0};
     Descent *descent = descent_create(&owner, SIZE);
     for (int power = -6; power <= 6; power += 6) {
         float point[SIZE] = {[7] = 0.9F}, downhill[SIZE];
         double energy;
         int trials = 0;
-        descent_begin(descent, (DescentGoal){0, 1, fixed}, point);
+        descent_begin(descent, (DescentGoal){low, high, fixed}, point);
         do {
             energy = 0;
             for (int i = 0; i < SIZE; i++) {

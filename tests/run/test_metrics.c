@@ -143,6 +143,47 @@ static void skipping_leaves_the_other_values_as_they_are(void **state) {
     assert_bad_input(&error, "validation");
 }
 
+/* The images lie in a plane, and the class is the side of a line in it. */
+static void pca_finds_the_plane_of_the_images(void **state) {
+    (void)state;
+    uint8_t pixels[IMAGES][PIXELS];
+    int labels[IMAGES];
+    for (int n = 0; n < IMAGES; n++) {
+        labels[n] = n / 2 % 2;
+        for (int p = 0; p < PIXELS; p++)
+            pixels[n][p] = p < 100 ? 200 * (n % 2) : 51 + 102 * labels[n];
+    }
+    Dataset data = *tiny_data();
+    data.classes = 2;
+    data.train.pixels = data.test.pixels = *pixels;
+    data.train.labels = data.test.labels = labels;
+    for (int units = 1; units <= 2; units++) {
+        json_auto_t *settings = tiny_settings(
+            settings_from("rule=generative; layers=fc%d; epochs=0; pca=99; linear_probe=99", units));
+        Error error;
+        Run *run = run_open(settings, &data, NULL, &error);
+        assert_true(run && run_epoch(run, NULL, NULL, &error));
+        assert_close(on_test(run, "mse_pca", 0), units == 1 ? 0.2 * 0.2 * 44 / PIXELS : 0, 1e-6);
+        assert_close(on_test(run, "linear_accuracy_pca", 0), units == 1 ? 50 : 100, 0);
+        run_close(run);
+    }
+}
+
+/* One channel's black is another's white here, so that bounds of the wrong channel would show. */
+static void settling_keeps_each_channel_within_its_own_bounds(void **state) {
+    (void)state;
+    Dataset data = *tiny_data();
+    data.shape = (Shape){3, 6, 8};
+    json_auto_t *settings =
+        tiny_settings(settings_from("layers=fc400 fc10; epochs=0; reconstruct=settle; test_limit=4; "
+                                    "input_mean={0, 1, 0.5}; input_std={1, 1, 0.5}"));
+    Error error;
+    Run *run = run_open(settings, &data, NULL, &error);
+    assert_true(run && run_epoch(run, NULL, NULL, &error));
+    assert_true(on_test(run, "psnr", 2) > 35);
+    run_close(run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_row_is_complete),
@@ -151,6 +192,8 @@ int main(void) {
         cmocka_unit_test(mse_and_its_floors_follow_from_the_pixels),
         cmocka_unit_test(top5_counts_labels_among_the_five_largest),
         cmocka_unit_test(skipping_leaves_the_other_values_as_they_are),
+        cmocka_unit_test(pca_finds_the_plane_of_the_images),
+        cmocka_unit_test(settling_keeps_each_channel_within_its_own_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
