@@ -27,7 +27,8 @@ static bool list_items(const Arguments *arguments, Error *error) {
 }
 
 static const char RESULTS_HELP[] = "where runs and reports are kept (default: results)";
-static const char JOBS_HELP[] = "train N runs at once, with the cores divided among them";
+static const char JOBS_HELP[] =
+    "train N runs at once (default: chosen from the cores, the memory and the runs)";
 static const char ONLY_HELP[] = "only the arms whose names contain this; * is any text, | separates patterns";
 
 static const Option run_options[] = {

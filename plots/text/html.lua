@@ -2,6 +2,7 @@
 local embedded = require "native.embedded"
 local formats = require "native.formats"
 local notes = require "plots.text.notes"
+local paths = require "store.paths"
 local sheet = require "plots.text.sheet"
 local tables = require "tables"
 local text = require "text"
@@ -79,10 +80,13 @@ local function figure_of(name, figure, png)
     figure.has_notes and "" or escape(caption), name)
 end
 
+-- From the folder that holds both the study and its results, so that the page is the same wherever it was typed.
 local function command_of(study)
-  local words = { "dbpc", "run", study.path }
+  local project = paths.common_folder { study.path, study.results .. "/.." }
+  local function from_project(path) return (project == "/" and "/" or "") .. paths.as_written(project, path) end
+  local words, results = { "dbpc", "run", from_project(study.path) }, from_project(study.results)
   for key, value in tables.sorted(study.typed) do words[#words + 1] = key .. "=" .. tables.show(value) end
-  tables.append(words, study.results ~= "results" and { "--results", study.results } or {})
+  tables.append(words, results ~= "results" and { "--results", results } or {})
   return table.concat(tables.map(words, function(word)
     return word:find "^[%w_./=-]+$" and word or text.for_shell(word)
   end), " ")

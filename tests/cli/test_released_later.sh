@@ -33,7 +33,9 @@ mv hidden easy
 dbpc run search.lua scale=full
 lacks err epoch
 
-# The checkpoint of the Lua rule goes on to where that release itself arrived.
+# The checkpoint of the Lua rule goes on to where that release itself arrived, even with a new comment.
+cp mine.lua first.lua
+echo "-- a remark" >>mine.lua
 dbpc run later.lua scale=full
 has err "1 run to train, 2 stored"
 lacks err "epoch 3/6"
@@ -52,6 +54,17 @@ lacks err epoch
 dbpc eval results/runs-v1/a3d86cd5cb9bee3f
 has out 100
 
+mv first.lua mine.lua
+dbpc run later.lua scale=full
+lacks err "to train"
 dbpc regress banded.lua
 lacks err "have changed"
 exits 1 regress banded.lua lr_w=0
+
+# Trials of the released searches tested on MNIST's first 32 images. They are found, and a new trial has another id.
+sgd=$source_dir/experiments/tuning/tune_sgd.lua
+dbpc run "$sgd" scale=full --results "$source_dir/results/full" --dry-run
+has out "10 stored, 0 to train"
+trial=$(awk '$2 == "stored" { print $1; exit }' out)
+dbpc run "$sgd" scale=full --results new --dry-run
+lacks out "$trial"

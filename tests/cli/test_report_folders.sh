@@ -11,8 +11,13 @@ dbpc run s.lua scale=full
 cp $home/table.tex full.tex
 echo mine >$home/notes.txt
 
-# A look changes nothing that is stored, and is not remembered.
+# A report is the same from wherever it is made.
 checksums results >stored
+mkdir below
+(cd below && dbpc report "$scratch/s.lua" --results ../results)
+unchanged stored
+
+# A look changes nothing that is stored, and is not remembered.
 dbpc report s.lua scale=full seeds=2
 has out "are in $home/others/full-seeds=2-"
 shows $home/others/full-seeds=2-* 2,2

@@ -3,6 +3,7 @@
 local csv = require "csv"
 local files = require "native.files"
 local native = require "native.runs"
+local planned = require "store.planned"
 local store = require "store.runs"
 local tables = require "tables"
 
@@ -17,9 +18,9 @@ local contents = setmetatable({}, { __mode = "k" })
 
 local function contents_of(study)
   if contents[study] then return contents[study] end
-  local found, seen, runs = { ids = {}, rules = {} }, {}, study.store .. "/" .. store.FOLDER
-  for _, name in ipairs(tables.filter(files.list(runs), store.is_name)) do
-    local path = ("%s/%s/rule.lua"):format(runs, name)
+  local found, seen, path_of_runs = { ids = {}, rules = {} }, {}, study.store .. "/" .. store.FOLDER
+  for _, name in ipairs(tables.filter(files.list(path_of_runs), store.is_name)) do
+    local path = ("%s/%s/rule.lua"):format(path_of_runs, name)
     local source = files.exists(path) and files.read(path)
     if source and not seen[source] then seen[source], found.rules[#found.rules + 1] = true, path end
     found.ids[store.short(name)] = true
@@ -36,6 +37,7 @@ local function adopt(study, arm, given, facts, identify)
     if not stored[store.short(run.id)] and stored[store.short(released)] then
       tested = tested or run.test_id and identify(tables.merge(given, arm.test))
       run.current = { id = run.id, test_id = run.test_id }
+      run.rule = given.rule -- a worker needs the very text that gave the id
       run.id, run.test_id = released, run.test_id and tested.released_ids[index]
     end
   end
@@ -64,7 +66,7 @@ end
 ---Undoes `find_runs`, for a run that is to be trained into another store.
 ---@param run Run
 function migration.forget(run)
-  tables.update(run, run.current)
+  tables.update(run, run.current).rule = nil
 end
 
 ---A release stored the final figures of a run that stopped on validation under its last epoch, in place of that
@@ -79,6 +81,36 @@ function migration.move_to_best_epoch(study, run)
     local last = history[run.epochs_done]
     if last and measure.split ~= "train" then history[run.final_epoch], history[run.epochs_done] = last, nil end
   end
+end
+
+-- The first release wrote no files for these figures.
+local function lacks_newer_figure(study, run)
+  for _, item in ipairs(study.declaration.report) do
+    if (item.verb == "confusion" or item.verb == "filters") and planned.draws(run.arm)[item.verb] then
+      local folder, is_tested = store.folder(study, run), run.test_id and item.verb == "confusion"
+      local newer = is_tested and store.condition_path(study, run):gsub("csv$", "json")
+        or ("%s/%s.csv"):format(folder, item.verb)
+      if not files.exists(newer) then return true end
+    end
+  end
+  return false
+end
+
+-- Released versions measured a condition on the test split alone.
+local function lacks_validation(study, run)
+  local validates = run.test_id and tables.find(planned.splits(run.arm), function(split) return split ~= "test" end)
+  if not validates then return false end
+  local first = native.metrics(store.condition_path(study, run))[1]
+  return first ~= nil and first.split == "test"
+end
+
+---Whether a finished run lacks what a worker now measures, and can get it from its weights with no training.
+---@param study Study
+---@param run Run
+---@return boolean
+function migration.lacks_measurements(study, run)
+  local has_weights = files.exists(store.folder(study, run) .. "/weights.safetensors")
+  return has_weights and (lacks_newer_figure(study, run) or lacks_validation(study, run))
 end
 
 local function rows_shown(folder)

@@ -3,6 +3,7 @@ local check = require "check"
 local files = require "native.files"
 local own_values = require "store.own_values"
 local runs = require "native.runs"
+local settings = require "native.settings"
 local tables = require "tables"
 
 local store = {}
@@ -32,15 +33,18 @@ function store.is_name(name)
   return id ~= nil and #id == ID_DIGITS and (rest == "" or rest:find "^%-" ~= nil) and not rest:find "%.partial%-"
 end
 
-local RUN_FILES = [[ run.json rule.lua metrics.csv batches.csv confusion.csv filters.csv reconstructions.csv
-  generated.csv latent.csv weights.safetensors checkpoint.safetensors ]]
+-- The engine's row for each file of a run, by its name. A test-time condition's own end in such a name too.
+local RUN_FILES = {}
+for _, row in ipairs(settings.run_files()) do RUN_FILES[row.name] = row end
 
 ---@param name string
----@return boolean # whether dbpc gives that name to a file of a run
-function store.is_run_file(name)
-  local id = name:match "^test%-(%x+)%." or name:match "^metric%-(%x+)[.-]"
-  if id then return #id == ID_DIGITS and (name:find "%.csv$" or name:find "%.json$") ~= nil end
-  return not name:find "%s" and RUN_FILES:find("%s" .. name:gsub("%p", "%%%0") .. "%s") ~= nil
+---@return { holds_weights: boolean? }? # nil unless dbpc gives that name to a file of a run
+function store.run_file(name)
+  local id = ("%x"):rep(ID_DIGITS)
+  local ending = name:match("^test%-" .. id .. "%.(.+)")
+  local is_condition = ending == "csv" or ending == "json" or (RUN_FILES[ending] or {}).of_condition
+  local is_own_metric = name:find("^metric%-" .. id .. "[-%x]*%.json$")
+  return (is_condition or is_own_metric) and {} or RUN_FILES[name]
 end
 
 ---@param run Run
@@ -67,6 +71,7 @@ end
 ---@class Record a run.json; docs/runs.md has all its keys
 ---@field outcome "missing"|"running"|"done"|"diverged"|"collapsed"
 ---@field epochs_done integer
+---@field final_epoch integer? the best, if the run stopped early and kept that epoch's weights
 ---@field seconds number?
 ---@field train_seconds number?
 ---@field threads integer?
@@ -86,7 +91,10 @@ function store.record(study, run)
   local folder = store.folder(study, run)
   if not ended[folder] and not files.exists(folder .. "/run.json") then return MISSING end
   local record = ended[folder] or runs.record(folder)
-  if record.id ~= run.id then check.bad_input("%s holds another run than its name says; move it away", folder) end
+  -- A run that goes on in a release's folder gets today's id in its record.
+  if record.id ~= run.id and record.id ~= (run.current or run).id then
+    check.bad_input("%s holds another run than its name says; move it away", folder)
+  end
   ended[folder] = record.outcome ~= "running" and record or nil
   return record
 end
@@ -153,16 +161,16 @@ end
 
 ---@param study Study
 ---@param run Run
----@param epochs_done integer from the run's record, which is written after its metrics
+---@param epoch integer the one whose values are final, by the run's record, which is written after its metrics
 ---@param may_have_diverged boolean
 ---@return Values? # nil if that epoch has no measurements, as when they stopped being finite
-function store.values(study, run, epochs_done, may_have_diverged)
+function store.values(study, run, epoch, may_have_diverged)
   local path = run.test_id and store.condition_path(study, run) or store.folder(study, run) .. "/metrics.csv"
   local rows = runs.metrics(path)
   for at = #rows, 1, -1 do
-    if rows[at].split ~= "train" and (run.test_id or rows[at].epoch == epochs_done) then
+    if rows[at].split ~= "train" and (run.test_id or rows[at].epoch == epoch) then
       tables.append(rows, own_values.rows(run.arm.metrics, store.folder(study, run), run.test_id))
-      return values_of(rows, run.test_id and epochs_done)
+      return values_of(rows, run.test_id and epoch)
     end
   end
   if may_have_diverged then return nil end

@@ -5,8 +5,8 @@ local Forecast = require "study.forecast"
 local formats = require "native.formats"
 local jobs = require "study.jobs"
 local native = require "native.settings"
+local migration = require "store.migration"
 local own_metrics = require "study.own_metrics"
-local planned = require "store.planned"
 local processes = require "native.processes"
 local runs = require "native.runs"
 local store = require "store.runs"
@@ -47,34 +47,13 @@ function workers.shards(tasks, count)
   return shard_of
 end
 
--- The first release wrote no files for these figures. A worker makes them from the weights, with no training.
-local function lacks_newer_figure(study, run)
-  for _, item in ipairs(study.declaration.report) do
-    if (item.verb == "confusion" or item.verb == "filters") and planned.draws(run.arm)[item.verb] then
-      local folder, is_tested = store.folder(study, run), run.test_id and item.verb == "confusion"
-      local newer = is_tested and store.condition_path(study, run):gsub("csv$", "json")
-        or ("%s/%s.csv"):format(folder, item.verb)
-      if not files.exists(newer) and files.exists(folder .. "/weights.safetensors") then return true end
-    end
-  end
-  return false
-end
-
--- Released versions measured a condition on the test split alone.
-local function lacks_validation(study, run)
-  local validates = run.test_id and tables.find(planned.splits(run.arm), function(split) return split ~= "test" end)
-  if not validates or not files.exists(store.folder(study, run) .. "/weights.safetensors") then return false end
-  local first = runs.metrics(store.condition_path(study, run))[1]
-  return first ~= nil and first.split == "test"
-end
-
 ---@param study Study
 ---@param task Task
 ---@param last_epoch integer?
 ---@return Run[]
 function workers.lacking(study, task, last_epoch)
   return tables.filter(task, function(run)
-    return not store.has(study, run, last_epoch) or lacks_newer_figure(study, run) or lacks_validation(study, run)
+    return not store.has(study, run, last_epoch) or migration.lacks_measurements(study, run)
   end)
 end
 
@@ -114,7 +93,7 @@ local function send(worker, study, lacking, job)
   local run = tables.find(lacking, function(each) return not each.test_id end) or lacking[1]
   job.id, job.folder = run.id, store.folder(study, run)
   job.metrics = own_metrics.request(run.arm, job.folder)
-  job.settings = tables.merge({ threads = job.threads }, run.arm.given, { seed = run.seed })
+  job.settings = tables.merge({ threads = job.threads }, run.arm.given, { seed = run.seed, rule = run.rule })
   local outcome = store.record(study, run).outcome
   local unmeasured, measured = store.unmeasured(study, run, job.last_epoch)
   if unmeasured then

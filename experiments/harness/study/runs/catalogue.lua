@@ -53,14 +53,15 @@ function catalogue.uses(results, lenient)
   return uses
 end
 
----The measurements of the run's latest epoch, in the file's order.
+---The measurements of the run's latest epoch, or of the best if it stopped early, in the file's order.
 ---@param run Stored
 ---@return { split: string, metric: string, layer: integer?, value: number? }[]? # nil if they are damaged
 function catalogue.latest_metrics(run)
   local path = run.folder .. "/metrics.csv"
   if run.record.epochs_done == 0 and not files.exists(path) then return {} end
   local ok, rows = pcall(native.metrics, path)
-  return ok and tables.filter(rows, function(row) return row.epoch == run.record.epochs_done end) or nil
+  local epoch = run.record.final_epoch or run.record.epochs_done
+  return ok and tables.filter(rows, function(row) return row.epoch == epoch end) or nil
 end
 
 return catalogue

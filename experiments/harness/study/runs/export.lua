@@ -53,7 +53,7 @@ local function inputs_of(study)
     if is_fixed or not files.exists(path) then
       text.say("%s is not exported, since it is %s", path, is_fixed and "named from the root" or "gone")
     elseif files.is_folder(path) then
-      local names = tables.filter(files.list(path), store.is_run_file)
+      local names = tables.filter(files.list(path), store.run_file)
       tables.append(inputs, tables.map(names, function(name) return path .. "/" .. name end))
       tables.append(data, data_of(path))
     else
@@ -81,7 +81,8 @@ local function copy_runs(study, target, with_weights)
   for name in tables.sorted(manifest.runs(manifest.of(study, 1))) do
     local path = ("/%s/%s/"):format(store.FOLDER, name)
     for _, file in ipairs(files.list(study.results .. path)) do
-      if store.is_run_file(file) and (with_weights or not file:find "%.safetensors$") then
+      local kind = store.run_file(file)
+      if kind and (with_weights or not kind.holds_weights) then
         copy(study.results .. path .. file, target .. path .. file)
       end
       count = count + (file == "run.json" and 1 or 0)

@@ -47,7 +47,7 @@ local function reason_to_keep(run, has_unlisted_trials)
     return "may be a trial of an older tune (`dbpc report` on that study records its runs)"
   end
   for _, name in ipairs(files.list(run.folder)) do
-    local is_own = store.is_run_file(name) or name == ".lock" or name == "retrained" or name:find "%.partial%-[%x-]+$"
+    local is_own = store.run_file(name) or name == ".lock" or name == "retrained" or name:find "%.partial%-[%x-]+$"
     if not is_own then return ("holds %s, which is not dbpc's"):format(name) end
   end
 end

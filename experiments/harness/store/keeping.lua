@@ -1,1 +1,0 @@
-return require "store.replacement"
