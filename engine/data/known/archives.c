@@ -144,7 +144,8 @@ static bool decode_tiny(Reading *reading, Source *source, uint8_t *out, Error *e
 static int tiny_label(Reading *reading, const char *member, const json_t *val_classes) {
     const char *picture = name_last_part(member);
     const char *listed = json_string_value(json_object_get(val_classes, picture));
-    auto_free char *prefix = strndup(picture, strcspn(picture, "_"));
+    char prefix[64] = "";
+    sscanf(picture, "%63[^_]", prefix);
     return label_from_name(reading, listed ? listed : prefix);
 }
 
