@@ -3,7 +3,7 @@ local images = require "plots.draw.images"
 local looks = require "plots.looks"
 local pictures = require "plots.draw.pictures"
 local results = require "store.results"
-local store = require "store.store"
+local store = require "store.runs"
 local tables = require "tables"
 
 local STORED, CUE, FIRST = -1, 0, 1
