@@ -91,7 +91,8 @@ function columns.put(row, key, arm, quantity, arms)
   local estimate = results.estimate(arm, measure, quantity)
   if not estimate.mean then return end
   row[key], row[key .. quantity.spread.suffix] = estimate.mean, estimate[quantity.spread.part]
-  for _, floor in ipairs(metrics.floors(measure)) do
+  quantity.floors = quantity.floors or metrics.floors(measure, arms)
+  for _, floor in ipairs(quantity.floors) do
     row[floor_key(key, measure, floor)] = results.estimate(arm, floor).mean
   end
   quantity.units = quantity.units or metrics.units(arms, measure.metric)
@@ -105,13 +106,13 @@ end
 ---@param item Item
 ---@param key string as for `put`
 ---@param measure Measure
----@param rows Row[]
+---@param arms Measured[]
 ---@return Column[]
-function columns.floors(item, key, measure, rows)
-  return tables.map(metrics.floors(measure), function(floor)
-    local about, own_key = metrics.about(floor.metric), floor_key(key, measure, floor)
-    return tables.find(rows, function(row) return row[own_key] end) and {
-      key = own_key, title = about.short, format = metrics.format(item, measure, {}),
+function columns.floors(item, key, measure, arms)
+  return tables.map(metrics.floors(measure, arms), function(floor)
+    local about = metrics.about(floor.metric)
+    return {
+      key = floor_key(key, measure, floor), title = about.short, format = metrics.format(item, measure, {}),
       shared = function(shown)
         return ("%s scores %s in %s"):format(about.floor_of, shown, metrics.heading(item, measure))
       end,

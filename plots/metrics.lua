@@ -136,11 +136,21 @@ function metrics.label(item, measure, with_layer)
   return with_layer and measure.layer and label .. ", layer " .. measure.layer or label
 end
 
----The measures of what a trivial answer scores, such as an all-black image.
+---The measures of what trivial answers score, such as an all-black image. One that none of the arms has is left out,
+---and so is one that only repeats the first.
 ---@param measure Measure
+---@param arms Measured[]
 ---@return Measure[]
-function metrics.floors(measure)
-  return tables.map(metrics.about(measure.metric).floors, function(name) return store.measure(measure.split, name) end)
+function metrics.floors(measure, arms)
+  local all = tables.map(metrics.about(measure.metric).floors, function(name)
+    return store.measure(measure.split, name)
+  end)
+  return tables.filter(all, function(floor)
+    return tables.find(arms, function(arm)
+      local score = results.estimate(arm, floor).mean
+      return score and (floor == all[1] or score ~= results.estimate(arm, all[1]).mean)
+    end)
+  end)
 end
 
 ---What an arm has measured or, before its results are read, what it will.

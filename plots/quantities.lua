@@ -20,6 +20,10 @@ local quantities = {}
 ---@field quoted (fun(arm: table): string|number?, string?)? if it is a published figure, and no measured one
 ---@field source string? of the numbers that `quoted` gives
 ---@field sources string[] of those that were shown
+---@field has_bold boolean? its best values may be bold
+---@field is_marked boolean? some are
+---@field floors Measure[]? of the arms in its table
+---@field units string[]? likewise
 
 ---@class Spread
 ---@field suffix string of its column in CSV

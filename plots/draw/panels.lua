@@ -44,7 +44,9 @@ end
 local function fit_across(canvas, all, layout)
   local numbers = fit_y_ticks(canvas, all, layout)
   layout.left = math.max(Canvas.EDGE + #layout.y_label * Canvas.line(canvas.size) + 0.04 + numbers, layout.overhang)
-  layout.gap = GAP + (canvas.item.share_y == false and numbers - 0.04 or 0)
+  -- Panels with ranges of their own need room for their numbers.
+  layout.gap = GAP + math.max(canvas.item.share_y == false and numbers - 0.04 or 0,
+    canvas.item.share_x == false and GAP or 0)
   local room = canvas.width - layout.left - layout.right - layout.beside
   layout.width = math.max(0.3, (room + layout.gap) / layout.columns - layout.gap)
   layout.x_label = Canvas.wrap(all[1].x.label, room, canvas.size)

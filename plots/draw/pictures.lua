@@ -10,7 +10,10 @@ local tables = require "tables"
 
 local pictures = {}
 
-local MOST_ARMS = 24
+local MOST_ARMS = 30
+
+---What a run's files have for the label of an image that has none.
+pictures.NO_LABEL = -1
 
 ---@class Kind
 ---@field needs string? of a figure that is made from a run's file of the same name: what an arm must have to give it
@@ -66,10 +69,7 @@ function pictures.read(page, run, item, trim)
   if not path then return nil end
   local rows, header = csv.read(path)
   for _, row in ipairs(rows) do
-    for at, cell in ipairs(row) do
-      local is_unlabelled = cell == "" and header[at] == "label"
-      row[at] = is_unlabelled and cell or tonumber(cell) or check.bad_input("%s is damaged", path)
-    end
+    for at, cell in ipairs(row) do row[at] = tonumber(cell) or check.bad_input("%s is damaged", path) end
   end
   if not rows[1] then return nil end
   page:write(copy, trim and trim(rows, header, page.files[copy]) or files.read(path))

@@ -85,7 +85,7 @@ end
 ---@return Series[]
 function plotting.floors(arms, measure, along)
   local lines, format = {}, metrics.about(measure.metric).format or "%.4g"
-  for _, floor in ipairs(metrics.floors(measure)) do
+  for _, floor in ipairs(metrics.floors(measure, arms)) do
     local having = tables.filter(arms, function(arm) return results.estimate(arm, floor).mean end)
     local groups = tables.group(having, function(arm) return format:format(results.estimate(arm, floor).mean) end)
     local sets = fields.group(having, "data")

@@ -5,8 +5,8 @@ local pictures = require "plots.draw.pictures"
 local planned = require "store.planned"
 
 local FROM_LABELS = "Generated from each label in turn, seed %d."
-local FROM_LATENTS = "Each row is generated along a straight line in the latent space, from an image of one class to "
-  .. "an image of the next; seed %d."
+local FROM_LATENTS = "Each row is generated from codes on a straight line between those of two test images, seed %d. "
+  .. "A rule that draws samples may ignore the codes."
 
 local function make(page, item, arms)
   images.make(page, item, arms, function(run, rows)

@@ -40,10 +40,10 @@ local function draw(page, item, arm, name, label)
   end)
   if not rows then return false end
   local classes = tables.group(rows, function(row) return row[LABEL] end)
-  table.sort(classes, function(a, b) return tables.before(a.key, b.key) end)
+  table.sort(classes, function(a, b) return a.key < b.key end)
   local clouds = tables.map(classes, function(class)
     return tables.update(tables.map(class, function(row) return { x = row[x], y = row[y] } end),
-      { name = class.key ~= "" and "Class " .. class.key or "", form = "cloud" })
+      { name = class.key ~= pictures.NO_LABEL and "Class " .. class.key or "", form = "cloud" })
   end)
   chart.draw(page, item, name, {
     title = pictures.title(item, label), arms = { results.apart(arm)[1] }, panels = { clouds }, averaged = {},

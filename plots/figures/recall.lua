@@ -4,7 +4,6 @@ local looks = require "plots.looks"
 local pictures = require "plots.draw.pictures"
 local results = require "store.results"
 local store = require "store.runs"
-local tables = require "tables"
 
 local STORED, CUE, FIRST = -1, 0, 1
 
@@ -26,4 +25,8 @@ local function make(page, item, arms)
   images.make(page, item, arms, arrange)
 end
 
-return { fields = tables.merge(looks.FIGURE, looks.PANELS), check = pictures.check, make = make }
+return {
+  help = "For each arm and test-time condition, training images above their cues and what is recalled from them.",
+  needs = "the setting `recall`",
+  shares = { looks.FIGURE, looks.PANELS }, fields = {}, check = pictures.check, make = make,
+}

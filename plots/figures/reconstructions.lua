@@ -25,9 +25,10 @@ local function arrange(run, rows)
     local score = strip.key >= SEEN and results.value(run, store.measure("test", SCORE.name, strip.key))
     strip.label, strip.score = names[strip.key] or "Layer " .. strip.key, score and with_unit(score) or nil
   end
-  local note = ("The first test image%s, seed %d."):format(rows[1][LABEL] ~= "" and " of each class" or "s", run.seed)
+  local is_labelled = rows[1][LABEL] ~= pictures.NO_LABEL
+  local note = ("The first test image%s, seed %d."):format(is_labelled and " of each class" or "s", run.seed)
   local measure = store.measure("test", SCORE.name)
-  local floor, limit = results.value(run, metrics.floors(measure)[1]), metrics.limit(run.arm, measure)
+  local floor, limit = results.value(run, store.measure("test", SCORE.floors[1])), metrics.limit(run.arm, measure)
   if not floor then return strips, note end
   return strips, note .. (" %s is the mean over the %stest images; %s scores %s."):format(SCORE.label,
     limit and ("first %d "):format(limit) or "", metrics.about(SCORE.floors[1]).short:lower(), with_unit(floor))

@@ -46,7 +46,7 @@ end
 local function name_of(item, group, groups)
   local firsts = tables.map(groups, function(each) return each[1] end)
   local by = fields.list(item.study.declaration.tuning.by)
-  local has_name = labels.is_named(group[1]) and not fields.group(group, "name")[2]
+  local has_name = group[2] and not fields.group(group, "name")[2]
   local known = plotting.known(item)
   if has_name then return labels.arm(item, group[1], labels.telling(firsts, known)) end
   return labels.arm(item, group[1], tables.filter(by, function(field)
@@ -113,12 +113,26 @@ local function notes_on(item, groups, axis)
     { tuned.note_on_trials(candidates) }, notes.on_protocol(item.study, candidates, item)), candidates
 end
 
+-- Where the contests are a grid, a field of `by` may part them into a few panels.
+local function field_for_panels(item, groups)
+  local firsts = tables.map(groups, function(group) return group[1] end)
+  local by = #groups > MOST_CONTESTS_IN_A_PANEL and fields.list(item.study.declaration.tuning.by) or {}
+  for at = #by, 1, -1 do
+    local parts = fields.group(firsts, by[at])
+    local is_crowded = tables.find(parts, function(part) return #part > MOST_CONTESTS_IN_A_PANEL end)
+    if not is_crowded and #parts * #item.study.contest.rungs <= #groups / 2 then return by[at] end
+  end
+end
+
 local function draw(page, item, groups, axis, name)
+  item = tables.merge({ panels = field_for_panels(item, groups) }, item)
   local panels, are_small = panels_of(item, groups, axis)
   local measure, all = tuned.measure(page.study), {}
   for _, panel in ipairs(panels) do tables.append(all, panel) end
   local remarks, candidates = notes_on(item, groups, axis)
   local layout = are_small and { panel_columns = SMALL_PANELS_ACROSS, share_x = false } or {}
+  -- Those that reach a later rung are close together.
+  if not are_small and page.study.contest.rungs[2] then layout.share_y = false end
   local unit = measure and metrics.unit(candidates[1], measure.metric)
   remarks[#remarks + 1] = unit and ("The score is %s."):format(unit)
   chart.draw(page, tables.merge(layout, item), name, {

@@ -108,7 +108,7 @@ local function row_of(item, method, entry, layer, figures)
   return row
 end
 
-local function columns_of_metric(item, name, arms, rows, has_stored)
+local function columns_of_metric(item, name, arms, has_stored)
   local measure = store.measure("test", name)
   local margin = quantities.new(item, measure).spread.suffix
   local own = tables.join({
@@ -116,7 +116,7 @@ local function columns_of_metric(item, name, arms, rows, has_stored)
     has_stored and { key = name .. "_stored", title = "Full scale", margin = "_ci95", optional = true } or nil,
   }, {
     { key = name, title = has_stored and "This run" or "Measured", margin = margin },
-  }, columns.floors(item, name, measure, rows))
+  }, columns.floors(item, name, measure, arms))
   local shared = { group = metrics.heading(item, measure), format = metrics.format(item, measure, arms) }
   return tables.map(own, function(column) return tables.update(column, shared) end)
 end
@@ -127,7 +127,7 @@ local function columns_of(item, arms, rows, has_stored)
     { { key = "arm", title = labels.heading(item, "arm"), optional = true, names_row = true } })
   for _, key in ipairs(item.settings or {}) do shown[#shown + 1] = { key = key, title = labels.heading(item, key) } end
   for _, name in ipairs(item.metrics) do
-    tables.append(shown, columns_of_metric(item, name, arms, rows, has_stored))
+    tables.append(shown, columns_of_metric(item, name, arms, has_stored))
   end
   local counts = { group = "Parameters", format = text.grouped, optional = true }
   return tables.join(shown, {

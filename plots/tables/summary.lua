@@ -85,7 +85,7 @@ local function field_columns(item, rows, arms, named)
   for at, arm in ipairs(arms) do
     for _, each in ipairs(tuned.choices(arm)) do
       local column = tables.find(shown, function(column) return column.field == each.axis end)
-      column.group, column.flat = "Chosen", "Chosen " .. column.title
+      column.title = "Chosen " .. labels.word(item, each.axis)
       columns.add_footnote(rows[at], column.key, each.edge and tuned.warning(each.edge))
     end
   end
@@ -99,8 +99,7 @@ end
 
 -- Neighbours of one metric stand under one heading, and one floor serves them all.
 local function number_columns(item, arms, cells, list, taken)
-  local shown, rows = {}, tables.map(cells, function(cell) return cell.row end)
-  local floor_key
+  local shown, floor_key = {}, nil
   for at, quantity in ipairs(list) do
     local key = quantity.key .. (taken[quantity.key] and "_mean" or "")
     for _, cell in ipairs(cells) do columns.put(cell.row, key, cell.arm, quantity, arms) end
@@ -118,7 +117,7 @@ local function number_columns(item, arms, cells, list, taken)
     tables.append(shown, { column, (quantity.units or {})[2] and { key = key .. "_unit" } })
     floor_key = not quantity.quoted and key or floor_key
     if is_last and floor_key then
-      tables.append(shown, columns.floors(item, floor_key, quantity.measure, rows))
+      tables.append(shown, columns.floors(item, floor_key, quantity.measure, arms))
       floor_key = nil
     end
   end

@@ -196,7 +196,7 @@ end
 ---@return string[]
 function notes.on_floors(item, arms, measure)
   local format = metrics.format(item, measure, {})
-  return tables.map(metrics.floors(measure), function(floor)
+  return tables.map(metrics.floors(measure, arms), function(floor)
     local having = tables.filter(arms, function(arm) return results.estimate(arm, floor).mean end)
     local groups = tables.group(having, function(arm) return format:format(results.estimate(arm, floor).mean) end)
     local scores = tables.map(groups, function(group)
