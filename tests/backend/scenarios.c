@@ -36,8 +36,7 @@ static void record_gradient(Trial *trial, Weights *weights, Route route, size_t 
     weights_take_gradient(trial->backend, weights, route, trial->slice.samples, record(trial, count));
 }
 
-static void products(Trial *trial, WeightsKind kind) {
-    WeightsSpec spec = random_spec(trial, kind);
+static void products(Trial *trial, WeightsSpec spec) {
     spec.turns = 2;
     Weights *weights = random_weights(trial, &spec);
     Tensor *below = random_tensor(trial, spec.below, 0.3), *out;
@@ -56,7 +55,7 @@ static void products(Trial *trial, WeightsKind kind) {
 }
 
 static void dense(Trial *trial) {
-    products(trial, WEIGHTS_DENSE);
+    products(trial, random_spec(trial, WEIGHTS_DENSE));
 }
 
 /* Such weights may be laid out in another way. */
@@ -84,11 +83,25 @@ static void dense_from_image(Trial *trial) {
 }
 
 static void convolution(Trial *trial) {
-    products(trial, WEIGHTS_CONVOLUTION);
+    products(trial, random_spec(trial, WEIGHTS_CONVOLUTION));
+}
+
+/* These go by bands. Some have several strips of channels, or several panels. */
+static void large_kernels(Trial *trial) {
+    Random *random = &trial->random;
+    const int kernel = random_between(random, 3, 10), padding = random_below(random, kernel / 2 + 1);
+    const int kind = random_below(random, 4), loss = kernel - 2 * padding - 1;
+    const Shape above = {random_between(random, 1, 20) + (kind == 0 ? 60 : 0),
+                         random_between(random, 3, 5 * trial->growth),
+                         random_between(random, 6, 8 * trial->growth)};
+    const Shape below = {kind == 1 ? random_between(random, 12, 36) : random_between(random, 1, 6),
+                         above.height + loss, above.width + loss};
+    products(trial, (WeightsSpec){WEIGHTS_CONVOLUTION, below, above, kernel, .reshaped = kind == 2,
+                                  .learns = {true, true}, .padding = padding});
 }
 
 static void depthwise(Trial *trial) {
-    products(trial, WEIGHTS_DEPTHWISE);
+    products(trial, random_spec(trial, WEIGHTS_DEPTHWISE));
 }
 
 static void updates(Trial *trial) {
@@ -324,6 +337,7 @@ const Scenario scenarios[] = {
     {"dense", dense, 80, 16},
     {"dense from an image", dense_from_image, 300, 8},
     {"convolution", convolution, 4, 60},
+    {"large kernels", large_kernels, 2, 14},
     {"depthwise", depthwise, 4, 15},
     {"updates", updates, 5, 40},
     {"elementwise", elementwise, 9, 8},

@@ -6,9 +6,23 @@
 /* The rows of a panel that are refreshed together. */
 enum { REFRESH_ROWS = 16 };
 
+static const Method *fastest_method(const Backend *backend, const WeightsSpec *spec) {
+    const Method *const transforms[] = {&by_winograd, &by_bands}, *fastest = &by_patches;
+    for (size_t i = 0; i < COUNT_OF(transforms) && cpu_of(backend)->winograd; i++)
+        if (transforms[i]->cycles(spec) < fastest->cycles(spec))
+            fastest = transforms[i];
+    return fastest;
+}
+
+void reserve_zeros(Backend *backend, size_t count) {
+    Cpu *cpu = cpu_of(backend);
+    if (count > cpu->zero_count)
+        cpu->zeros = allocate_floats(backend, cpu->zero_count = count);
+}
+
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Filters *self = arena_allocate(backend->arena, sizeof *self);
-    self->method = cpu_of(backend)->winograd && winograd_pays(spec) ? &by_winograd : &by_patches;
+    self->method = fastest_method(backend, spec);
     self->outputs = pitch_of(backend, spec->above.channels);
     const int tasks = self->method->prepare(backend, self, spec);
     const int rows = rows_in_slice(backend, spec->above);
@@ -57,8 +71,8 @@ static void refresh(Backend *backend, Weights *weights, const Update *update, Po
                                                (self->matrices - 1 - i) * self->matrix_step,
                                            panel_width(down, inputs.first));
         if (self->spectra[ROUTE_UP]) {
-            winograd_refresh(backend, self, true, inputs, outputs);
-            winograd_refresh(backend, self, false, outputs, inputs);
+            self->method->refresh(backend, self, true, inputs, outputs);
+            self->method->refresh(backend, self, false, outputs, inputs);
         }
     }
 }

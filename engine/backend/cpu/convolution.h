@@ -1,4 +1,4 @@
-/* Convolution weights, and the two methods that use them. */
+/* Convolution weights, and the methods that use them. */
 #pragma once
 
 #include "backend/cpu/cpu.h"
@@ -17,9 +17,16 @@ typedef struct {
 } Convolution;
 
 typedef struct {
+    /* Roughly, for one sample's way up with the widest vectors. Infinite for a shape that it cannot take. */
+    double (*cycles)(const WeightsSpec *);
+
     /* Sets the filters' layout, and reserves memory. Returns into how many tasks one share's gradient can be
      * cut. */
     int (*prepare)(Backend *, Filters *, const WeightsSpec *);
+
+    /* Brings a block of one kept spectrum up to date, if it keeps any. */
+    void (*refresh)(const Backend *, const Filters *, bool rises, Span rows, Span columns);
+
     void (*apply)(const Convolution *);
     void (*add_gradient)(const Convolution *);
 } Method;
@@ -47,9 +54,17 @@ static inline Panels first_matrix(const Filters *filters, bool rises) {
 /* Where a weight lies in a part. */
 size_t filter_place(const Filters *filters, int to, int from, int tap);
 
-extern const Method by_patches, by_winograd;
+static inline Shape covered(const Convolution *job) {
+    return (job->rises ? job->above : job->below)->shape;
+}
 
-bool winograd_pays(const WeightsSpec *spec);
+static inline Tiles tiles_in_room(const Convolution *job, const Tensor *tensor, Span tiles, Span channels,
+                                  float *room, size_t position_step) {
+    const WeightsSpec *spec = &job->filters->base.spec;
+    return (Tiles){tensor,   covered(job), spec->kernel,  padding_of(spec, job->rises),      tiles,
+                   channels, room,         position_step, cpu_of(job->slice->backend)->zeros};
+}
 
-/* Brings a block of one kept spectrum up to date. */
-void winograd_refresh(const Backend *backend, const Filters *filters, bool rises, Span rows, Span columns);
+void reserve_zeros(Backend *backend, size_t count);
+
+extern const Method by_patches, by_winograd, by_bands;

@@ -64,6 +64,14 @@ typedef struct {
     const float *zeros; /* a window's row of pixels, standing in for those beyond the edge */
 } Tiles;
 
+/* For Winograd's transform along the vertical alone, a tile is a BAND of whole lines, and a kernel's rows go
+ * in groups. */
+enum { BAND = 4, GROUP_TAPS = 3, MOST_GROUPS = 5 };
+
+static inline int tap_groups(int kernel) {
+    return divide_up(kernel, GROUP_TAPS);
+}
+
 /* The same block of each tap's matrix, and of each position's. */
 typedef struct {
     int kernel, rows, columns;
@@ -114,6 +122,13 @@ typedef struct {
     void (*spectrum_to_output)(const Tiles *, const Ending *);
     void (*taps_to_spectrum)(const Taps *);
     void (*add_spectrum_to_taps)(const Taps *, float scale);
+
+    /* The same five for bands. Strips may have any number of channels. */
+    void (*input_to_strips)(const Tiles *);
+    void (*error_to_bands)(const Tiles *);
+    void (*bands_to_output)(const Tiles *, const Ending *);
+    void (*taps_to_bands)(const Taps *);
+    void (*add_bands_to_taps)(const Taps *, float scale);
 
     /* Patches are [pixel, tap, channel], with no padding between taps and a spare vector after them. */
     void (*unfold)(const Windows *, float *patches, size_t step);

@@ -34,6 +34,13 @@ static int gradient_blocks(const Filters *filters) {
     return divide_up(filters->inputs, GRADIENT_ROWS) * divide_up(filters->outputs, PANEL);
 }
 
+static double cycles_for_sample(const WeightsSpec *spec) {
+    const double in = (double)round_up(spec->below.channels, 16),
+                 out = (double)round_up(spec->above.channels, 16);
+    const double for_tap = spec->below.channels * out / MULTIPLY_ADDS_IN_A_CYCLE + in / 8;
+    return for_tap * spec->kernel * spec->kernel * pixels_in(spec->above);
+}
+
 static int prepare(Backend *backend, Filters *filters, const WeightsSpec *spec) {
     filters->matrices = 1;
     filters->inputs = pitch_of(backend, patch_length(spec));
@@ -228,4 +235,4 @@ static void add_gradient(const Convolution *job) {
               add_blocks);
 }
 
-const Method by_patches = {prepare, apply, add_gradient};
+const Method by_patches = {cycles_for_sample, prepare, NULL, apply, add_gradient};

@@ -14,15 +14,13 @@ static int tiles_in(Shape shape, int kernel) {
     return divide_up(shape.height, tile_side(kernel)) * divide_up(shape.width, tile_side(kernel));
 }
 
-/* By rough counts of cycles, with the widest vectors. */
-bool winograd_pays(const WeightsSpec *spec) {
+static double cycles_for_sample(const WeightsSpec *spec) {
     if (spec->stride != 1 || (spec->kernel != 3 && spec->kernel != 5))
-        return false;
+        return INFINITY;
     const double in = (double)round_up(spec->below.channels, 16),
-                 out = (double)round_up(spec->above.channels, 16), taps = spec->kernel * spec->kernel;
+                 out = (double)round_up(spec->above.channels, 16);
     const double for_tile = 1.2 * POSITIONS * in * out / MULTIPLY_ADDS_IN_A_CYCLE + 6 * (in + out);
-    const double for_patch = taps * (spec->below.channels * out / MULTIPLY_ADDS_IN_A_CYCLE + in / 8);
-    return tiles_in(spec->above, spec->kernel) * for_tile < pixels_in(spec->above) * for_patch;
+    return tiles_in(spec->above, spec->kernel) * for_tile;
 }
 
 static size_t spectrum_size(size_t rows, size_t columns) {
@@ -51,10 +49,7 @@ static int prepare(Backend *backend, Filters *filters, const WeightsSpec *spec) 
         filters->spectra[route] = allocate_floats(backend, spectrum_size(filters->inputs, filters->outputs));
     reserve_scratch(backend, spectrum_size(REMADE_TILES, MOST_COLUMNS) + spectrum_size(REMADE_TILES, PANEL) +
                                  spectrum_size(PANEL, PANEL));
-    Cpu *cpu = cpu_of(backend);
-    const size_t zeros = (size_t)WINDOW * at_least(filters->inputs, filters->outputs);
-    if (zeros > cpu->zero_count)
-        cpu->zeros = allocate_floats(backend, cpu->zero_count = zeros);
+    reserve_zeros(backend, (size_t)WINDOW * at_least(filters->inputs, filters->outputs));
     return gradient_blocks(filters);
 }
 
@@ -82,25 +77,15 @@ static Taps kept_block(const Filters *filters, bool rises, Span rows, Span colum
     return taps;
 }
 
-void winograd_refresh(const Backend *backend, const Filters *filters, bool rises, Span rows, Span columns) {
+static void refresh_block(const Backend *backend, const Filters *filters, bool rises, Span rows,
+                          Span columns) {
     const Taps taps = kept_block(filters, rises, rows, columns);
     kernels_of(backend)->taps_to_spectrum(&taps);
 }
 
-static Shape covered(const Convolution *job) {
-    return (job->rises ? job->above : job->below)->shape;
-}
-
 static Tiles tiles_of(const Convolution *job, const Tensor *tensor, Span tiles, Span channels, float *room) {
-    return (Tiles){tensor,
-                   covered(job),
-                   job->filters->base.spec.kernel,
-                   padding_of(&job->filters->base.spec, job->rises),
-                   tiles,
-                   channels,
-                   room,
-                   spread((size_t)span_length(tiles) * span_length(channels)),
-                   cpu_of(job->slice->backend)->zeros};
+    return tiles_in_room(job, tensor, tiles, channels, room,
+                         spread((size_t)span_length(tiles) * span_length(channels)));
 }
 
 static int tile_count(const Convolution *job) {
@@ -249,4 +234,4 @@ static void add_gradient(const Convolution *job) {
     for_spans(job->slice->backend, items, cycles_of(job) / items, add_blocks, job);
 }
 
-const Method by_winograd = {prepare, apply, add_gradient};
+const Method by_winograd = {cycles_for_sample, prepare, refresh_block, apply, add_gradient};

@@ -1,4 +1,5 @@
 /* One set of kernels. The build compiles this once for each, defining its TABLE and NAME. */
+#include "backend/cpu/kernels/bands.h"
 #include "backend/cpu/kernels/elementwise.h"
 #include "backend/cpu/kernels/multiply.h"
 #include "backend/cpu/kernels/resample.h"
@@ -25,6 +26,11 @@ const Kernels TABLE = {
     .spectrum_to_output = spectrum_to_output,
     .taps_to_spectrum = taps_to_spectrum,
     .add_spectrum_to_taps = add_spectrum_to_taps,
+    .input_to_strips = input_to_strips,
+    .error_to_bands = error_to_bands,
+    .bands_to_output = bands_to_output,
+    .taps_to_bands = taps_to_bands,
+    .add_bands_to_taps = add_bands_to_taps,
     .unfold = unfold,
     .fold = fold,
     .depthwise = depthwise,
