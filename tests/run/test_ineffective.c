@@ -167,7 +167,7 @@ static void check_products(const char *words) {
             listed |= json_equal(stored, json_array_get(foretold, i));
         if (!listed)
             fail_msg("%s: %s of layer %d was not foretold", words, row->name, row->layer);
-        count += row->epoch == 2;
+        count += row->epoch == run_weights_epoch(run);
     }
     /* Its iterations are passes of learning, which leave no gradient to judge stability by. */
     const bool lacks_one = setting_is(run_settings(run), "rule", "fipc3");
