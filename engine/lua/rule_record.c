@@ -119,6 +119,7 @@ static json_t *common_among(const Setting *settings) {
  * and the probes ask for the same few counts of iterations after every epoch. */
 typedef struct Remembered {
     json_t *request;
+    json_t *unread; /* by name: the settings that the recording does not depend on */
     Recording *recording;
     struct Remembered *next;
 } Remembered;
@@ -126,7 +127,7 @@ typedef struct Remembered {
 static Remembered *remembered;
 
 static void forget_the_oldest(void) {
-    enum { MOST_RECORDINGS = 32, MOST_INSTRUCTIONS = 200000 };
+    enum { MOST_RECORDINGS = 32, MOST_INSTRUCTIONS = 500000 };
     Remembered **end = &remembered;
     for (int count = 0, instructions = 0; *end && count < MOST_RECORDINGS && instructions < MOST_INSTRUCTIONS;
          count++, end = &(*end)->next)
@@ -135,9 +136,20 @@ static void forget_the_oldest(void) {
         Remembered *old = *end;
         *end = old->next;
         json_decref(old->request);
+        json_decref(old->unread);
         recording_release(old->recording);
         free(old);
     }
+}
+
+static bool serves(const Remembered *known, json_t *request) {
+    json_auto_t *as_if = json_copy(request);
+    json_t *settings = json_copy(json_object_get(request, "settings")), *flag;
+    const char *name;
+    json_object_foreach(known->unread, name, flag)
+        json_object_set(settings, name, json_object_get(known->recording->settings, name));
+    json_object_set_new(as_if, "settings", settings);
+    return json_equal(as_if, known->request);
 }
 
 Recording *lua_rule_record(const Learner *learner, json_t *settings, Error *error) {
@@ -147,14 +159,15 @@ Recording *lua_rule_record(const Learner *learner, json_t *settings, Error *erro
                   json_object_get(self->description, "source"), "settings", settings, "common",
                   common_among(self->settings), "outline", outline_of(learner));
     Remembered *known = remembered;
-    while (known && !json_equal(known->request, request))
+    while (known && !serves(known, request))
         known = known->next;
     if (!known) {
         json_auto_t *answer = script_call("rule", "record", request, error);
         if (!answer)
             return NULL;
         known = allocate(1, sizeof *known);
-        *known = (Remembered){json_incref(request), recording_of(answer, settings), remembered};
+        *known = (Remembered){json_incref(request), json_incref(json_object_get(answer, "unread")),
+                              recording_of(answer, settings), remembered};
         remembered = known;
         forget_the_oldest();
     }

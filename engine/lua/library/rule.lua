@@ -175,10 +175,11 @@ end
 ---@param request Request
 ---@return table
 function rule.record(request)
-  local declared, s = declaration.open(request)
+  local declared, s, unread = declaration.open(request)
   local shapes = { 1, #request.outline.shapes }
   local session = { declared = declared, request = request, s = s, arrays = {}, shapes = shapes, tests = {} }
-  local recording = { shapes = shapes }
+  local recording = { shapes = shapes, unread = unread }
+  unread.probes = nil -- check_watching depends on it
   for _, purpose in ipairs { "step", "infer", "readout", "generate" } do
     local source = declared[purpose == "infer" and "step" or purpose]
     if source or (purpose == "readout" and declared.forward) then

@@ -134,8 +134,9 @@ end
 ---@param request Request
 ---@return Declaration
 ---@return table s the settings, as its functions get them
+---@return table<string, true> unread the built-in settings that they have not read so far
 function declaration.open(request)
-  local declared, s, namesakes = load_rule(request), {}, {}
+  local declared, s, namesakes, built_in, unread = load_rule(request), {}, {}, {}, {}
   -- A number is its own value at every link, so s.lr_y[l] works whether or not it was given as a list.
   debug.setmetatable(0, { __index = function(number, l)
     return type(l) == "number" and number or check.reject("a number has no field '%s'", l)
@@ -143,18 +144,23 @@ function declaration.open(request)
   for name, value in pairs(request.settings) do
     if type(value) == "table" then value = by_link(name, value, #request.outline.links) end
     if declared.settings and is_namesake(declared, name, request.common) then
-      namesakes[name] = true
+      namesakes[name], unread[name] = true, true
+    elseif request.common[name] then
+      built_in[name], unread[name] = value, true
     else
       s[name] = value
     end
   end
   return declared, setmetatable(s, { __index = function(_, name)
-    if namesakes[name] then
+    if built_in[name] ~= nil then
+      unread[name] = nil
+      return built_in[name]
+    elseif namesakes[name] then
       check.reject("'%s' is a built-in setting, on which dbpc itself acts; give your own another name. To read the "
         .. 'built-in one, also list it as "%s"', name, name)
     end
     check.reject("the rule declares no setting '%s'%s", name, check.suggest(name, tables.keys(request.settings)))
-  end })
+  end }), unread
 end
 
 return declaration
