@@ -16,11 +16,18 @@
 typedef struct {
     json_t *conditions;
     OwnMetrics *metrics;
+    double score; /* of the latest epoch, where stop_on names one of them */
 } Measuring;
 
 static bool measure_own_metrics(void *context, Run *run, Error *error) {
-    const Measuring *measuring = context;
-    return own_metrics_measure(measuring->metrics, run, NULL, error);
+    Measuring *measuring = context;
+    return own_metrics_measure(measuring->metrics, run, NULL, &measuring->score, error);
+}
+
+static bool judge_epoch(void *context, Run *run, double *score, Error *error) {
+    (void)run, (void)error;
+    *score = ((const Measuring *)context)->score;
+    return true;
 }
 
 static bool measure(const Training *training, json_t *condition, const Dataset *data, Error *error) {
@@ -33,7 +40,8 @@ static bool measure(const Training *training, json_t *condition, const Dataset *
     json_object_set(overrides, "device", json_object_get(training->settings, "device"));
     json_auto_t *settings = run_stored_settings(training->folder, overrides, NULL, error);
     Run *run = settings ? run_open(settings, data, NULL, error) : NULL;
-    const bool stored = run && own_metrics_measure(measuring->metrics, run, id, error) &&
+    double unused;
+    const bool stored = run && own_metrics_measure(measuring->metrics, run, id, &unused, error) &&
                         run_store_condition(run, path, error);
     run_close(run);
     return stored;
@@ -47,7 +55,9 @@ static bool measure_conditions(const Training *training, Run *run, const Dataset
         return true;
     }
     /* For a metric that the study gained after this run had ended. */
-    if (run_outcome(run) != OUTCOME_RUNNING && !own_metrics_measure(measuring->metrics, run, NULL, error))
+    double unused;
+    if (run_outcome(run) != OUTCOME_RUNNING &&
+        !own_metrics_measure(measuring->metrics, run, NULL, &unused, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         if (stop_requested())
@@ -90,6 +100,7 @@ static bool do_job(const char *line, KeptData *kept, Error *error) {
     Measuring measuring = {.conditions = json_object_get(job, "conditions")};
     Training training = {.last_epoch = INT_MAX,
                          .observe = measure_own_metrics,
+                         .judge = judge_epoch,
                          .finish = measure_conditions,
                          .context = &measuring};
     StudyPace *pace = &training.pace;
@@ -99,6 +110,7 @@ static bool do_job(const char *line, KeptData *kept, Error *error) {
                     &pace->jobs, "pace", "until", &pace->until, "other_seconds", &pace->other_seconds,
                     "other_work", &pace->other_work) != 0)
         return bad_input(error, "only `dbpc run` starts a worker");
+    training.shorter = json_string_value(json_object_get(job, "shorter"));
     json_auto_t *settings = config_resolve(given, NULL, error);
     training.settings = settings;
     training.alone = pace->jobs == 1;

@@ -5,6 +5,7 @@
 
 #include <lualib.h>
 #include <malloc.h>
+#include <math.h>
 #include <string.h>
 
 /* In percent. Most of what a large study allocates stays alive, so collecting often would be in vain. */
@@ -136,15 +137,22 @@ OwnMetrics *own_metrics_open(const json_t *request, Error *error) {
 typedef struct {
     Run *run;
     const char *condition;
+    double score;
 } Moment;
 
 static int observe(lua_State *lua) {
-    const Moment *moment = lua_touserdata(lua, 1);
+    Moment *moment = lua_touserdata(lua, 1);
     Run *run = moment->run;
-    const json_t *facts = keep_json(lua, json_pack("{si si sb ss* s{}}", "epoch", run_epochs_done(run),
-                                                   "layers", run_layers(run), "ended",
-                                                   moment->condition || run_outcome(run) != OUTCOME_RUNNING,
-                                                   "condition", moment->condition, "runs"));
+    const bool ended = moment->condition || run_outcome(run) != OUTCOME_RUNNING;
+    /* clang-format off */
+    const json_t *facts = keep_json(lua, json_pack("{si si si sb ss* s{}}",
+        "epoch", run_weights_epoch(run),
+        "epochs_done", run_epochs_done(run),
+        "layers", run_layers(run),
+        "ended", ended,
+        "condition", moment->condition,
+        "runs"));
+    /* clang-format on */
     push_json(lua, facts);
     const int argument = lua_gettop(lua);
     ScriptRun *lent[SPLIT_COUNT] = {0};
@@ -156,15 +164,19 @@ static int observe(lua_State *lua) {
         }
     lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_RESULT);
     lua_pushvalue(lua, argument);
-    lua_call(lua, 1, 0);
+    lua_call(lua, 1, 1);
+    moment->score = luaL_optnumber(lua, -1, NAN);
     for (Split split = 0; split < SPLIT_COUNT; split++)
         if (lent[split])
             lent[split]->run = NULL;
     return 0;
 }
 
-bool own_metrics_measure(OwnMetrics *metrics, Run *run, const char *condition, Error *error) {
-    return !metrics || protect(metrics, observe, &(Moment){run, condition}, error);
+bool own_metrics_measure(OwnMetrics *metrics, Run *run, const char *condition, double *score, Error *error) {
+    Moment moment = {run, condition, NAN};
+    const bool measured = !metrics || protect(metrics, observe, &moment, error);
+    *score = moment.score;
+    return measured;
 }
 
 void own_metrics_close(OwnMetrics *metrics) {

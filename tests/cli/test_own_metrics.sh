@@ -55,7 +55,8 @@ equal "$(value)" "$(value calm)"
 # A metric sees what the run has measured, under a condition too, and what cannot be there is refused in time.
 metric '' 'function(run) return run:metric(run:split(), "accuracy") end' 'test = { noise = 1 },'
 dbpc run own.lua validation=8
-equal "$(value | xargs printf %.3f,)" "$(cell results/own/summary.csv mean metric=accuracy split=test | xargs printf %.3f,)"
+equal "$(cell results/own/summary.csv split metric=m | xargs)" "test validation"
+equal "$(value | xargs printf %.3f,)" "$(cell results/own/summary.csv mean metric=accuracy | xargs printf %.3f,)"
 metric '' 'function(run) return run:metric("train", "loss") end' 'test = { noise = 1 },'
 refuses "does not measure 'loss' on the train split under a test-time condition" run own.lua --dry-run
 

@@ -134,3 +134,8 @@ equal "$(printf %.3f "$(cell two/two/tuning.csv score_4 arm=lr_w=0.02)")" \
     "$(printf %.3f "$(cell two/plain/summary.csv mean split=validation metric=accuracy)")"
 search 'validation = 20, rungs = { 1 }, trial = { test = { noise = 0.5 } }'
 refuses "under a condition before its last epoch" run two.lua --dry-run
+
+# Squared error is never ranked against cross-entropy.
+echo 'return tune { base = include "easy.lua", validation = 20, score = "loss",
+  arms = grid { rule = { "backprop" }, output = { "linear", "softmax" } } }' >two.lua
+refuses "cannot be ranked" run two.lua --dry-run

@@ -185,3 +185,8 @@ refused("U+00A0", "base = { layers = 'fc8\u{A0}fc10' }")
 refused("U+2013", "base = preset 'tuned/fcn–mnist'")
 refused("'λ' (U+03BB) can stand only in a string", "base = { λ = 1 }")
 refused("not UTF-8", "base = preset \x93tuned\x94")
+
+-- A rule's own settings may change at test time, where its row says so.
+local cycled = arms_of "base = preset 'pcn/cnn-mnist', test = grid { cycles = { 0, 1, 3 } }"
+expect(cycled, "cycles", "0; 1; 3")
+assert(cycled[1].runs[1].id == cycled[3].runs[1].id and cycled[1].runs[1].test_id ~= cycled[3].runs[1].test_id)

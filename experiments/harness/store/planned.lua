@@ -19,6 +19,7 @@ local planned = {}
 ---@field study Study
 ---@field metrics OwnMetric[] the study's own that are measured of it
 ---@field tested table<string, Arm>? a trial under each condition that its score asks for
+---@field goal Goal? if early stopping goes by one of those
 ---@field inputs Inputs
 ---@field effect string equal for arms whose results are
 ---@field duplicate_of Arm? the first such arm; both have the same runs

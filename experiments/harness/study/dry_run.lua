@@ -1,4 +1,5 @@
 -- `dbpc run --dry-run`: the runs, which of them are stored, and how long the rest may take on the CPU.
+local longer = require "study.longer"
 local processes = require "native.processes"
 local store = require "store.runs"
 local text = require "text"
@@ -6,7 +7,14 @@ local workers = require "study.workers"
 
 -- Multiply-adds a second, for when the store has no run of this study to go by.
 local ASSUMED_CORE_RATE = 35e9
-local LINE = "%-16s  %-12s  %6s  %6s  %s"
+local LINE = "%-16s  %-14s  %6s  %6s  %s"
+
+local function state_of(has, record, shorter)
+  if has then return "stored" end
+  if record.outcome == "running" then return ("at epoch %d"):format(record.epochs_done) end
+  if record.outcome ~= "missing" then return "to measure" end
+  return shorter.folder and ("from epoch %d"):format(shorter.epochs) or "new"
+end
 
 ---@param study Study
 ---@param tasks Task[]
@@ -17,13 +25,12 @@ return function(study, tasks, last_epoch)
   for _, task in ipairs(tasks) do
     local arm, whole, record = task[1].arm, true, nil
     local epochs = math.min(last_epoch or arm.epochs, arm.epochs)
+    local shorter = store.record(study, task[1]).outcome == "missing" and longer.find(study, task[1]) or {}
     for _, run in ipairs(task) do
       local has
       has, record = store.has(study, run, last_epoch)
-      local state = has and "stored" or record.outcome == "missing" and "new"
-        or record.outcome == "running" and ("at epoch %d"):format(record.epochs_done) or "to measure"
       whole = whole and has
-      lines[#lines + 1] = LINE:format(store.name(run), state, epochs, run.seed, run.arm.name)
+      lines[#lines + 1] = LINE:format(store.name(run), state_of(has, record, shorter), epochs, run.seed, run.arm.name)
     end
     local per_epoch = arm.operations / math.max(1, arm.epochs)
     if not store.used_gpu(record) then
@@ -31,7 +38,8 @@ return function(study, tasks, last_epoch)
       core_seconds = core_seconds + (record.seconds or 0) * (record.threads or 0)
     end
     if not whole then
-      lacking, operations_left = lacking + 1, operations_left + per_epoch * math.max(0, epochs - record.epochs_done)
+      local done = math.max(record.epochs_done, shorter.folder and shorter.epochs or 0)
+      lacking, operations_left = lacking + 1, operations_left + per_epoch * math.max(0, epochs - done)
     end
   end
   print(table.concat(lines, "\n"))

@@ -45,7 +45,6 @@ function duplicates.merge(study, arms, values_of, borrow)
       for index, arm in ipairs(group) do
         if index > 1 then
           arm.duplicate_of, arm.ineffective = group[1], differences(values_of(group[1]), values_of(arm))
-          arm.same_as, arm.no_effect = arm.duplicate_of, arm.ineffective
         end
         if arm ~= lender then borrow(arm, lender) end
         keep_apart(arm)

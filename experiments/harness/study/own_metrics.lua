@@ -32,7 +32,7 @@ local function check_fields(name, given)
   return given
 end
 
-local function declare(name, given, items)
+local function declare(name, given)
   if type(name) ~= "string" or not name:find "^%a[%w_]*$" or (type(given) ~= "function" and type(given) ~= "table") then
     check.reject "write metrics = { name = function(run) return ... end }, with letters, digits and _ in a name"
   end
@@ -41,17 +41,13 @@ local function declare(name, given, items)
     type(given) == "table" and check_fields(name, given) or { compute = given })
   metric.heading = metric.unit ~= "" and ("%s (%s)"):format(metric.label, metric.unit) or metric.label
   metric.by_layer = debug.getinfo(metric.compute, "u").nparams > 1
-  metric.in_curves = tables.find(items, function(item)
-    return item.verb == "curves" and type(item.y) == "string" and item.y:match "^[^:]*" == name
-  end) ~= nil
   return metric
 end
 
 ---@param declared table<string, function|table>? a study's `metrics`
----@param items Item[] its report
 ---@return OwnMetric[] # without their ids
-function own_metrics.declare(declared, items)
-  return tables.map(tables.keys(declared or {}), function(name) return declare(name, declared[name], items) end)
+function own_metrics.declare(declared)
+  return tables.map(tables.keys(declared or {}), function(name) return declare(name, declared[name]) end)
 end
 
 ---Gives each its id. The script must have ended, since until then it may change what a metric uses.
@@ -79,19 +75,50 @@ function own_metrics.better(metrics, name)
   return about.better or "high"
 end
 
+---@class Goal what early stopping goes by
+---@field name string of an own metric
+---@field layer integer?
+
+---Where `stop_on` names an own metric, the run depends on its code, so that goes into the setting and the run's id.
+---@param arm Arm
+function own_metrics.bind_stopping(arm)
+  local spec = arm.given.stop_on
+  local name, layer = tostring(spec):match "^([%w_]+):?(%d*)$"
+  local metric = own_metrics.named(arm.metrics, name)
+  if not metric then return end
+  if not metric.better then
+    check.bad_input("stop_on: say which end of '%s' is better, as in %s = { better = \"high\", compute = ... }", name,
+      name)
+  end
+  if layer ~= "" and not metric.by_layer then check.bad_input("stop_on: '%s' is not measured by layer", name) end
+  arm.goal = { name = name, layer = math.tointeger(tonumber(layer)) }
+  arm.written.stop_on, arm.given.stop_on = spec, ("%s@%s-%s"):format(spec, metric.id, metric.better)
+end
+
+---Whether the values of a run's first epochs hold for a run of more epochs.
+---@param metric OwnMetric
+---@return boolean
+function own_metrics.ignores_epochs(metric)
+  return not fingerprint.text(metric.compute):find "%f[%w_]epochs%f[^%w_]"
+end
+
 ---What a worker needs to measure an arm's own metrics, if it has any.
 ---@param arm Arm
 ---@param folder string the run's
+---@param shorter string? the folder of the run that it goes on from
 ---@return MetricsRequest?
-function own_metrics.request(arm, folder)
+function own_metrics.request(arm, folder, shorter)
   local study, ids = arm.study, {}
   for _, metric in ipairs(arm.metrics) do ids[metric.name] = metric.id end
-  if not next(ids) then return nil end
-  return { path = study.path, scale = study.scale, overrides = study.overrides, ids = ids, folder = folder }
+  return next(ids) and {
+    path = study.path, scale = study.scale, overrides = study.overrides, ids = ids, goal = arm.goal, folder = folder,
+    shorter = shorter,
+  }
 end
 
 ---@class Moment when a run is looked at
----@field epoch integer
+---@field epoch integer that the weights are from
+---@field epochs_done integer more than that, after early stopping
 ---@field layers integer
 ---@field ended boolean
 ---@field condition string?
@@ -132,24 +159,47 @@ function own_metrics.compute(metric, moment)
   end)
 end
 
+-- A run that goes on from a shorter one starts with that one's earlier epochs.
+local function stored_so_far(metric, request, moment)
+  local stored = own_values.read(metric, request.folder, moment.condition)
+  if moment.condition or stored.through or not request.shorter then return stored end
+  local earlier = own_values.read(metric, request.shorter)
+  return {
+    rows = tables.filter(earlier.rows, function(row) return row.epoch < moment.epoch end),
+    through = math.min(earlier.through or 0, moment.epoch - 1),
+  }
+end
+
 ---Measures and stores, in place of whatever an interrupted run left of this epoch.
----@param metrics OwnMetric[]
----@param folder string
+---@param metric OwnMetric
+---@param request MetricsRequest
 ---@param moment Moment
-function own_metrics.measure(metrics, folder, moment)
-  for _, metric in ipairs(metrics) do
-    local stored = own_values.read(metric, folder, moment.condition)
-    local is_next = moment.epoch == (stored.through or 0) + 1
-    local fills_gap = is_next and not stored.whole
-    if fills_gap or not stored.ended or moment.condition then
-      local others = tables.filter(stored.rows, function(row) return row.epoch ~= moment.epoch end)
-      local through = is_next and moment.epoch or stored.through
-      own_values.write(metric, folder, moment.condition, {
-        rows = tables.append(others, own_metrics.compute(metric, moment)), through = through,
-        ended = stored.ended or moment.ended, whole = moment.ended and moment.epoch == through,
-      })
-    end
+function own_metrics.measure(metric, request, moment)
+  local stored = stored_so_far(metric, request, moment)
+  local is_next = moment.epoch == (stored.through or 0) + 1
+  local through = is_next and moment.epoch or stored.through
+  local whole = moment.ended and through == moment.epochs_done
+  local has_all = stored.ended and (stored.whole or not (is_next or whole))
+  if has_all and not moment.condition then return end
+  local others = tables.filter(stored.rows, function(row) return row.epoch ~= moment.epoch end)
+  own_values.write(metric, request.folder, moment.condition, {
+    rows = tables.append(others, own_metrics.compute(metric, moment)), through = through,
+    ended = stored.ended or moment.ended, whole = whole,
+  })
+end
+
+---The epoch's score for early stopping, which is better the higher it is. Without a layer it is the highest layer's.
+---@param metric OwnMetric
+---@param request MetricsRequest
+---@param epoch integer
+---@return number?
+function own_metrics.score(metric, request, epoch)
+  local value
+  for _, row in ipairs(own_values.read(metric, request.folder).rows) do
+    local is_layer = row.layer == (request.goal.layer or row.layer)
+    if row.epoch == epoch and row.split == "validation" and is_layer then value = row.value end
   end
+  return value and (metric.better == "low" and -value or value)
 end
 
 return own_metrics

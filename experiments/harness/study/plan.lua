@@ -7,6 +7,7 @@ local duplicates = require "study.duplicates"
 local inputs = require "study.inputs"
 local migration = require "store.migration"
 local native = require "native.settings"
+local own_metrics = require "study.own_metrics"
 local planned = require "store.planned"
 local tables = require "tables"
 local text = require "text"
@@ -125,10 +126,15 @@ local function plan_arm(study, layered)
   arm_settings.sort_keys(study, layered)
   arm.metrics = study.declaration.metrics
   arm_settings.name(layered)
+  own_metrics.bind_stopping(arm)
   if study.declaration.tuning and not layered.is_trial then return_validation_images(study, arm) end
   local facts = plan_runs(study, arm, layered.seeds)
   arm.converted, arm.defaults = facts.converted, layered.defaults
   check_metric_names(study, arm)
+  local layer = arm.goal and arm.goal.layer
+  if layer and (layer < 2 or layer > facts.layers) then
+    check.bad_input("stop_on: '%s' is measured in layers 2 to %d", arm.goal.name, facts.layers)
+  end
   arm.axes = tables.filter(arm.axes, function(axis)
     return arm.labels[axis] or arm.own[axis] ~= nil or layered.defaults[axis] ~= nil
   end)

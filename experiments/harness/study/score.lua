@@ -26,9 +26,11 @@ end
 local function evaluate(rules, arm, look_up)
   local function metric(name, layer, condition)
     if type(layer) == "table" then layer, condition = nil, layer end
+    local about = own_metrics.named(arm.study.declaration.metrics, name) or built_in.describe(tostring(name)) or {}
+    layer = layer or about.by_layer and arm.layers or nil
     return look_up { name = tostring(name), layer = layer, condition = condition or (rules.trial or {}).test }
   end
-  local given = rules.score or "accuracy"
+  local given = rules.score
   if type(given) == "string" then return metric(metrics.parse(given)) end
   return check.within("tune's score", given, metric, score.settings_of(arm))
 end
@@ -111,6 +113,19 @@ function score.check(arm, asks, first_rung)
   end
 end
 
+---Squared error must not be ranked against cross-entropy.
+---@param rivals Arm[]
+---@param asks Ask[]
+function score.check_units(rivals, asks)
+  for _, ask in ipairs(asks) do
+    local units = metrics.units(rivals, ask.name)
+    if units[2] then
+      check.bad_input("tune's score: '%s' is %s in some arms and %s in others, so they cannot be ranked by it. "
+        .. "Score by another metric, or part the arms with `by`", ask.name, units[1], units[2])
+    end
+  end
+end
+
 ---Whether it is measured only once a trial has ended.
 ---@param ask Ask
 ---@return boolean
@@ -129,6 +144,7 @@ local function of_seed(study, arm, place, rung)
   local record, values = store.record(study, arm.runs[place]), {}
   local diverged = record.outcome == "diverged"
   local epoch = math.min(rung, diverged and arm.epochs or record.epochs_done)
+  if rung >= record.epochs_done then epoch = record.final_epoch or epoch end
   for _, measured in ipairs(score.measured_arms(arm)) do
     local run = measured.runs[place]
     if diverged and run.test_id then return -math.huge end

@@ -49,7 +49,7 @@ local function declare(fields)
     base = arms.overlay(base, { seeds = fields.seeds, quick = fields.quick }),
     arms = arms.list(fields.arms or only_arm),
     test = fields.test and arms.list(fields.test),
-    metrics = own_metrics.declare(fields.metrics, items),
+    metrics = own_metrics.declare(fields.metrics),
     report = items,
     bands = check.fields("bands", fields.bands or {}, { metrics = "list?", seeds = "count?", width = "number?" }),
   }, Declaration)

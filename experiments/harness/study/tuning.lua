@@ -1,6 +1,7 @@
 -- Successive halving: every candidate trains a little, and the better ones go on.
 local MOST_RUNS = require("study.arms").MOST_RUNS
 local check = require "check"
+local metrics = require "plots.metrics"
 local plan = require "study.plan"
 local planned = require "store.planned"
 local score = require "study.score"
@@ -105,14 +106,15 @@ end
 function tuning.plan(study)
   local rules = study.declaration.tuning
   local candidates, asks_of, asks = plan_candidates(study, rules), {}, {}
+  rules.score = rules.score or metrics.foremost(candidates)
   for _, arm in ipairs(candidates) do
     asks_of[arm] = score.asks(rules, arm)
-    tables.append(asks, asks_of[arm])
+    tables.append(asks, tables.join(asks_of[arm], { arm.goal }))
   end
   local rungs = plan_rungs(rules, candidates, asks)
   local own_metrics, reconstructs = score.needs(study, asks)
   for _, arm in ipairs(candidates) do
-    arm.metrics, arm.tested = tables.unique(tables.join(own_metrics, { arm.stop_metric })), {}
+    arm.metrics, arm.tested = own_metrics, {}
     skip_measurements(study, arm, reconstructs)
     for _, ask in ipairs(asks_of[arm]) do
       if ask.condition then
@@ -125,6 +127,7 @@ function tuning.plan(study)
   local groups = tables.group(candidates, function(arm)
     return table.concat(tables.map(by_fields(rules), function(by) return tables.show(planned.field(arm, by)) end), "\n")
   end)
+  for _, group in ipairs(groups) do score.check_units(group, asks_of[group[1]]) end
   return {
     candidates = candidates, groups = groups, better = score.better(study), rungs = rungs,
     trial = as_run(rules.trial or {}, candidates),

@@ -4,6 +4,7 @@ local files = require "native.files"
 local Forecast = require "study.forecast"
 local formats = require "native.formats"
 local jobs = require "study.jobs"
+local longer = require "study.longer"
 local native = require "native.settings"
 local migration = require "store.migration"
 local own_metrics = require "study.own_metrics"
@@ -92,7 +93,7 @@ end
 local function send(worker, study, lacking, job)
   local run = tables.find(lacking, function(each) return not each.test_id end) or lacking[1]
   job.id, job.folder = run.id, store.folder(study, run)
-  job.metrics = own_metrics.request(run.arm, job.folder)
+  local home, shorter = job.folder, {}
   job.settings = tables.merge({ threads = job.threads }, run.arm.given, { seed = run.seed, rule = run.rule })
   local outcome = store.record(study, run).outcome
   local unmeasured, measured = store.unmeasured(study, run, job.last_epoch)
@@ -102,7 +103,14 @@ local function send(worker, study, lacking, job)
   elseif (outcome == "done" or outcome == "collapsed") and not files.exists(job.folder .. "/weights.safetensors") then
     text.say("%s: its weights were not kept, and a new test-time condition or metric needs them", job.label)
     job.folder = job.folder .. RETRAINED
+  elseif outcome == "missing" then
+    shorter = longer.find(study, run) or {}
+    if shorter.words then text.say("%s: %s", job.label, shorter.words) end
+    job.shorter = shorter.folder
+  elseif outcome == "running" and run.arm.metrics[1] then
+    shorter = longer.find(study, run) or {} -- it may have stopped before it took over that run's own metrics
   end
+  job.metrics = own_metrics.request(run.arm, home, shorter.folder)
   local tested = tables.filter(lacking, function(each) return each.test_id end)
   job.conditions = tested[1] and tables.map(tables.group(tested, function(each) return each.test_id end), function(same)
     return { id = same.key, settings = same[1].arm.test, path = store.condition_path(study, same[1]) }
@@ -214,6 +222,7 @@ function workers.train(study, tasks, last_epoch)
     if done then
       local task = busy[place].task
       forecast:finish(task)
+      longer.note(study, task[1])
       if busy[place].catches_up and not caught_up[task] then queue[#queue + 1], caught_up[task] = task, true end
       busy[place].task = nil
     elseif place then
