@@ -5,11 +5,12 @@ max_line_length = 120
 local script = {
   read_globals = {
     "preset", "include", "study", "scale", "grid", "zip", "vary", "search", "range", "log_range", "join", "cross",
-    "integer_range", "filter", "tune", "summary", "comparison", "contrast", "curves", "lines", "heatmap", "tradeoff",
-    "reconstructions", "generated", "latent", "create", "by_layer", "by_epoch", "published", "confusion", "filters",
-    "style", "subscript", "open",
+    "integer_range", "filter", "tune", "create", "by_layer", "by_epoch", "published", "style", "subscript", "open",
   },
 }
+for kind in io.popen("ls plots/tables plots/figures"):read("*a"):gmatch "([%w_]+)%.lua" do
+  table.insert(script.read_globals, kind)
+end
 files["experiments"] = script
 files["tests"] = script
 

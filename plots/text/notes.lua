@@ -129,14 +129,17 @@ end
 
 -- The most that any run of the arm had, at any epoch, of the metrics with this warning.
 local function worst_of(arm, warning)
-  local most, unit = 0, ""
+  local most, worst = 0, nil
   for _, measure in ipairs(arm.measures) do
     local about = metrics.about(measure.metric)
     for _, run in ipairs(about.warning == warning and arm.runs or {}) do
-      for _, value in pairs(results.history(run.values, measure)) do most, unit = math.max(most, value), about.unit end
+      for _, value in pairs(results.history(run.values, measure)) do
+        if value > most then most, worst = value, about end
+      end
     end
   end
-  return most > 0 and ("up to %.3g%s"):format(most, unit == "%" and "% of images" or "") or nil
+  return worst and ("%s up to %s%s"):format(worst.label, most < 100 and ("%.3g"):format(most) or text.grouped(most),
+    worst.unit)
 end
 
 local function on_warnings(item, arms)
@@ -269,6 +272,9 @@ end
 function notes.brief(arm)
   local words = { arm.reduction and "reduced" }
   words[#words + 1] = (results.seeds(arm) > 0 and failures or results.trouble)(arm)
+  for _, warning in ipairs(metrics.WARNINGS) do
+    words[#words + 1] = worst_of(arm, warning) and (warning:gsub("^%u%l", string.lower))
+  end
   words[#words + 1] = arm.original and arm.without_effect[1] and "no effect"
   return words[1] and table.concat(words, "; ")
 end
