@@ -78,7 +78,7 @@ struct Recording {
     json_t *arrays; /* the rule's own: each an OwnArray of library/rule/arrays.lua */
     json_t
         *gradients; /* by "up 1", "down 1" or an array's name: the most between two updates, if it learns */
-    bool needs_labels;
+    bool needs_labels, own_forward;
     bool infers; /* its step returns activities */
 };
 

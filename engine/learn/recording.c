@@ -181,6 +181,7 @@ bool program_fit(Learner *learner, Error *error) {
                              learner->rule->name);
         learner->updates_itself = updates;
         learner->whole_batches |= updates || uses(&recording->step, VERB_MEAN);
+        learner->own_forward |= recording->own_forward;
         learner->needs_labels |= recording->needs_labels;
         learner->shows_activities = recording->infers;
         learner->fills = uses(&recording->readout, VERB_KNOWN);

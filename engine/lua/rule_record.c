@@ -100,6 +100,7 @@ static Recording *recording_of(const json_t *answer, json_t *settings) {
         .arrays = json_incref(json_object_get(answer, "arrays")),
         .gradients = json_incref(json_object_get(answer, "gradients")),
         .needs_labels = setting_flag(answer, "needs_labels"),
+        .own_forward = setting_flag(answer, "own_forward"),
         .infers = setting_flag(answer, "infers"),
     };
     for (int number = 1; number <= recording->tensors; number++)

@@ -8,6 +8,7 @@
 #include "lua/script.h"
 #include "run/config.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -59,6 +60,27 @@ static bool names_transport(const char *default_text, const char *choices) {
     return false;
 }
 
+static bool are_among(const char *words, const char *choices) {
+    char word[64];
+    for (int length; sscanf(words, "%63s%n", word, &length) == 1; words += length)
+        if (!words_have(choices, word))
+            return false;
+    return true;
+}
+
+/* A rule may serve only some of the values of a setting that every rule has. */
+static void narrow(Setting *setting, const json_t *declared) {
+    const char *choices = text_in(declared, "choices", NULL);
+    if (choices && setting->choices && are_among(choices, setting->choices))
+        setting->choices = choices;
+    const double low = fmax(setting->low, number_in(declared, "low", -INFINITY));
+    const double high = fmin(setting->high, number_in(declared, "high", INFINITY));
+    if (low != setting->low || high != setting->high)
+        setting->examples = text_in(declared, "examples", setting->default_text);
+    setting->low = low;
+    setting->high = high;
+}
+
 /* A name that DBPC or every rule has keeps its meaning, and may get another default. */
 static bool declare_setting(const json_t *declared, bool reads_out, Setting *setting, Error *error) {
     const char *name = setting_text(declared, "name"), *default_text = text_in(declared, "default", NULL);
@@ -73,6 +95,8 @@ static bool declare_setting(const json_t *declared, bool reads_out, Setting *set
     setting->label = text_in(declared, "label", setting->label);
     setting->symbol = text_in(declared, "symbol", setting->symbol);
     setting->examples = text_in(declared, "examples", setting->examples);
+    if (common)
+        narrow(setting, declared);
     if (strcmp(name, "feedback") == 0 &&
         names_transport(setting->default_text, text_in(declared, "choices", ""))) {
         setting->choices = TRANSPORT_NAMES;
@@ -116,18 +140,18 @@ static bool plan(Learner *learner, Error *error) {
     const json_t *description = ((const LuaRule *)learner->rule)->description;
     const Setting *feedback = setting_find(learner->rule->settings, "feedback");
     const bool down_only = setting_flag(description, "down_only");
-    if (feedback && down_only)
-        return bad_input(error, "%s goes down only, so its links have one matrix and no `feedback`",
+    const char *fixed_feedback = text_in(description, "feedback", NULL);
+    if ((feedback != NULL) + (fixed_feedback != NULL) + down_only > 1)
+        return bad_input(error, "%s may have only one of down_only, the field feedback and that setting",
                          learner->rule->name);
     plan_factors(learner);
     if (feedback && strcmp(feedback->choices, TRANSPORT_NAMES) == 0)
         plan_transport(learner);
     else if (feedback)
         plan_as_dbpc(learner);
-    else if (down_only)
-        plan_feedback(learner, false);
+    else if (down_only || fixed_feedback)
+        plan_feedback(learner, fixed_feedback && strcmp(fixed_feedback, "untied") == 0);
     learner->network.wiring.down_only = down_only;
-    learner->own_forward = down_only || setting_flag(description, "own_forward");
     learner->classifies = !setting_flag(description, "latent");
     learner->unbiased_down = !setting_flag(description, "feedback_bias");
     if (learner->reconstructs && setting_flag(description, "from_top"))

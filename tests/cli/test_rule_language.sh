@@ -169,7 +169,9 @@ mistake "mine.lua:3: a derivative would pass through the result of net.back" "gr
 mistake "mine.lua:3: grad needs an energy" "grad(y[3] ^ 2, y[2])"
 mistake "mine.lua:3: grad's second argument[1] is a plain number" "grad(sum(y[2]), net.zeros())"
 mistake "mine.lua:3: a pass of net.loop cannot call net.learn" "net.loop(2, y, function(y) net.learn(net.up(1, y[1]), 1) end)"
-mistake "mine.lua:3: the pass must return all of its values" "net.loop(2, y, function(y) return { y[1] } end)"
+mistake "mine.lua:3: a term is values[2], which the pass does not return" \
+    "net.loop(2, y, function(y) return { y[1] + sum(y[1]) * sum(1 + y[2]) } end)"
+mistake "the variable 'first' changes" "local first = true; net.loop(2, y, function(y) first = false; return y end)"
 mistake "mine.lua:3: a term was made in a pass" "local v = 0; net.loop(2, y, function(y) v = v + y[2]; return y end)"
 mistake "mine.lua:3: the variable 't' changes from pass to pass" \
     "local t = 0; net.loop(2, y, function(y) t = t + 1; return y end)"

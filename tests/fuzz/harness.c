@@ -92,7 +92,7 @@ static void read_text(const uint8_t *bytes, size_t size) {
 
 /* A network that is accepted, and small, must also train. */
 static void train_layers(const uint8_t *bytes, size_t size, uint8_t choice) {
-    static const char *const rules[] = {"backprop", "dbpc", "pc", "ipc", "bpc", "pc2"};
+    static const char *const rules[] = {"backprop", "dbpc", "pc", "ipc", "pc1", "pc2_decay"};
     static uint8_t pixels[5 * 2 * 7 * 6] = {255, 90, [100] = 200, [200] = 30, [300] = 140};
     static int labels[] = {0, 1, 2, 0, 1};
     static const Dataset data = {{2, 7, 6}, 3, {5, pixels, labels}, {2, pixels, labels}};

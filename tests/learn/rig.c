@@ -2,11 +2,15 @@
 
 #include "base/memory.h"
 #include "learn/optimizer.h"
+#include "lua/rules.h"
 
 #include <stdlib.h>
 
 static const Setting run_keys[] = {
     {"rule", SETTING_TEXT, "dbpc"},
+    {"batch", SETTING_INTEGER, "3", .high = SAMPLES},
+    {"epochs", SETTING_INTEGER, "1", .high = 1000},
+    {"data_label", SETTING_TEXT, ""},
     {"seed", SETTING_INTEGER, "1", .high = 1000},
     {"labels_per_class", SETTING_INTEGER, "0", .high = 1000},
     {0},
@@ -39,19 +43,19 @@ static void stir_vectors(const Rig *rig, Random *random) {
 
 Rig *rig_create(json_t *given, Shape image) {
     Rig *rig = allocate(1, sizeof *rig);
-    const Rule *const *rule = rules;
-    while (!setting_is(given, "rule", (*rule)->name))
-        rule++;
+    Error error;
+    lua_rules_install();
+    const Rule *rule = rule_find(given, &error);
+    assert_non_null(rule);
     json_object_set_new(given, "threads", json_integer(1));
     if (!json_object_get(given, "backend"))
         json_object_set_new(given, "device", json_string(TEST_DEVICE));
-    rig->settings = resolve(*rule, given);
+    rig->settings = resolve(rule, given);
     json_decref(given);
 
-    Error error;
     Learner *learner = &rig->learner;
     Architecture *architecture = &learner->network.architecture;
-    assert_true(learner_plan(learner, *rule, rig->settings, &error) && learner_fit(learner, image, &error));
+    assert_true(learner_plan(learner, rule, rig->settings, &error) && learner_fit(learner, image, &error));
     learner->whole_batches = true;
     learner->clock = (Clock){1, 1, 1, 1, 0};
     assert_true(learner_create(learner, SAMPLES, &error));

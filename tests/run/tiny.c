@@ -1,8 +1,14 @@
 #include "run/tiny.h"
 
+#include "lua/rules.h"
+
 #include <stdlib.h>
 
 static Dataset data;
+
+__attribute__((constructor)) static void install_rules(void) {
+    lua_rules_install();
+}
 
 static void release_data(void) {
     dataset_free(&data);

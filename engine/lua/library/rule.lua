@@ -44,13 +44,26 @@ local function show(recorder, activities, what)
   for l, node in ipairs(shown) do nodes.append { verb = "show", inputs = { node }, link = l } end
 end
 
+---Whether a forward pass is the links' own, though it may apply each f by itself.
+local function is_standard(y, outline)
+  for l = 1, #outline.links do
+    local result, f = tensors.value(y[l + 1]), outline.activations[l + 1]
+    if type(result) ~= "table" or result.activation ~= f then return false end
+    local product = result.verb == "f" and result.inputs[1].activation == "linear" and result.inputs[1] or result
+    if product.verb ~= "up" or product.link ~= l or product.inputs[1] ~= tensors.value(y[l]) then return false end
+  end
+  return tensors.value(y[1]).verb == "image"
+end
+
 ---What the engine wants of each of a rule's functions.
 ---@type table<Purpose, fun(declared: Declaration, net: table, s: table, recorder: Recorder)>
 local PURPOSES = {}
 
 function PURPOSES.step(declared, net, s, recorder)
   local has_forward = declared.forward or not declared.down_only
-  if has_forward then guess(recorder, net.forward(), "forward") end
+  local forward = has_forward and net.forward()
+  if has_forward then guess(recorder, forward, "forward") end
+  recorder.own_forward = not has_forward or not is_standard(forward, recorder.outline)
   if not has_forward and not declared.latent then guess(recorder, declared.readout(net, s), "readout") end
   local y = declared.step(net, s)
   if not has_forward and declared.latent then guess(recorder, y, "the step of a rule that goes down only") end
@@ -146,7 +159,7 @@ local function check_step(recorder)
 end
 
 local function check_watching(recorder, settings)
-  if settings.probes:find "energy" and recorder.watched ~= settings.iterations + 1 then
+  if settings.probes:find "energy" and settings.iterations and recorder.watched ~= settings.iterations + 1 then
     check.reject("the energy probe needs net.watch(errors) before the first iteration and after each%s",
       recorder.watched == math.huge and ", and a loop that never stops early" or "")
   end
@@ -188,6 +201,7 @@ function rule.record(request)
       if purpose == "step" then
         check_step(recorder)
         recording.gradients = count_gradients(steps, recorder.learning.taught)
+        recording.own_forward = recorder.own_forward
         recording.needs_labels = recorder.asked.label ~= nil and not recorder.asked.labelled
       elseif purpose == "infer" then
         check_watching(recorder, request.settings)

@@ -110,6 +110,8 @@ local function expand(node)
   if opposite and not (terms[1].minus or others[1].minus) then
     terms[1].minus, others = others[1].tensor, {}
   end
+  -- The small parts of a step add up first, or rounding would lose each of them beside the tensor that they move.
+  if is_plain(terms) and #others > 1 then terms, others = others, terms end
   node.terms = table.move(others, 1, #others, #terms + 1, terms)
   node.stored = node.stored or (node.uses > 1 and #terms > 1)
 end
@@ -145,13 +147,24 @@ local function join_gradients(live)
   end
 end
 
+local function pass_of(node) return not node.joined and node.pass or (node.verb == "up" and node) end
+
+---What a link remembers at a loop's start holds in every pass, unless the loop gives that link another pass up.
+local function forget_passes(live, start, latest_pass)
+  for index = start + 1, #live do
+    if live[index].block.depth <= live[start].block.depth then return end
+    local pass = pass_of(live[index])
+    if pass and latest_pass[pass.link] ~= pass then latest_pass[pass.link] = nil end
+  end
+end
+
 ---The nodes that become instructions, each with the tensors that it `reads`. A link's pass up is repeated where
 ---another has replaced what its adjoint needs.
 ---@param live Node[]
 ---@return Node[]
 local function schedule(live)
   local steps, latest_pass = {}, {}
-  for _, node in ipairs(live) do
+  for index, node in ipairs(live) do
     node.reads = table.move(node.inputs, 1, #node.inputs, 1, {})
     if node.verb == "gate" then node.terms = terms_of(node.inputs[1], 1) end
     if node.terms then
@@ -162,8 +175,8 @@ local function schedule(live)
       end
     end
     node.reads[#node.reads + 1] = node.gate
-    if node.verb == "loop" then latest_pass = {} end
-    local pass = not node.joined and node.pass or (node.verb == "up" and node)
+    if node.verb == "loop" then forget_passes(live, index, latest_pass) end
+    local pass = pass_of(node)
     if pass and pass ~= node and latest_pass[pass.link] ~= pass then
       local input = pass.inputs
       steps[#steps + 1] = {

@@ -18,13 +18,14 @@ local declaration = {}
 ---@field latent boolean? the last layer is a code, and not classes
 ---@field down_only boolean?
 ---@field image string? f of the prediction of the image
+---@field feedback string? in place of the setting, for a rule that leaves no choice
 ---@field feedback_bias boolean?
 ---@field reconstructs "top"?
 
 local FIELDS = {
   summary = "string?", settings = "table?", step = "function", forward = "function?", readout = "function?",
   generate = "function?", latent = "boolean?", down_only = "boolean?", image = "string?", feedback_bias = "boolean?",
-  reconstructs = "string?",
+  feedback = "string?", reconstructs = "string?",
 }
 local SETTING_FIELDS = {
   help = "string?", low = "number?", high = "number?", choices = "list?", whole = "boolean?", by_layer = "boolean?",
@@ -62,6 +63,9 @@ local function load_rule(file)
     declared = check.fields("rule", fields, FIELDS)
     if declared.down_only and not (declared.readout or declared.forward) then
       check.reject "a rule that goes down only needs a readout, which infers each layer from a test image"
+    end
+    if declared.feedback and declared.feedback ~= "transpose" and declared.feedback ~= "untied" then
+      check.reject 'the field feedback can be "transpose" or "untied"; the other kinds belong among the settings'
     end
     if (declared.reconstructs or "top") ~= "top" then check.reject 'reconstructs can only be "top"' end
     return declared
@@ -107,7 +111,7 @@ function declaration.describe(file)
     source = file.source, essence = table.concat(tokens(file.source), " "),
     summary = declared.summary or "a rule in Lua", settings = settings[1] and settings,
     reads_out = (declared.forward or declared.readout) ~= nil, generates = declared.generate ~= nil,
-    own_forward = declared.forward ~= nil, latent = declared.latent or false, down_only = declared.down_only or false,
+    feedback = declared.feedback, latent = declared.latent or false, down_only = declared.down_only or false,
     image = declared.image, feedback_bias = declared.feedback_bias ~= false, from_top = declared.reconstructs ~= nil,
   }
 end

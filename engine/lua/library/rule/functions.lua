@@ -47,7 +47,9 @@ local SLOPES = {
   exp = function(_, result) return result end,
   log = function(x) return map("reciprocal", x) end,
   sqrt = function(_, result) return scale(map("reciprocal", result), 0.5) end,
-  softplus = function(x, result) return map("exp", plus(x, result, -1)) end,
+  softplus = function(x)
+    return type(x) == "number" and names.sigmoid(x) or nodes.activate(x, "sigmoid")
+  end,
 }
 
 for name, slope_at in pairs(SLOPES) do

@@ -13,6 +13,7 @@ local ONE_NUMBER = nodes.ONE_NUMBER
 ---@field shape integer
 ---@field shapeless boolean it started as a plain number, and no pass has given it a shape
 ---@field constant boolean? no pass changes it, so what depends on it alone is computed before the loop
+---@field dropped boolean? the pass does not return it
 ---@field node Node? what a pass reads
 ---@field result Value? what a pass returns
 
@@ -25,7 +26,9 @@ end
 local function as_tensors(values, carried, value_of)
   return derivatives.each(values, function(_, path)
     local one = carried[path]
-    return tensors.new { value = value_of(one), shape = one.shape, shapeless = one.shapeless }
+    local tensor = tensors.new { value = value_of(one), shape = one.shape, shapeless = one.shapeless }
+    if one.dropped then tensor.block = { closed = "is values" .. path .. ", which the pass does not return" } end
+    return tensor
   end)
 end
 
@@ -45,7 +48,7 @@ local function take_results(carried, results)
     one.constant = constant
   end)
   for _, one in ipairs(carried) do
-    if not one.result then check.reject("the pass must return all of its values, and values%s is missing", one.path) end
+    if not one.result and not one.dropped then one.dropped, one.constant, settled = true, true, false end
   end
   return settled
 end
@@ -87,9 +90,10 @@ end
 ---@param pass fun(values: any): any, Tensor?
 ---@return any values
 return function(recorder, limit, values, pass)
-  if type(limit) ~= "number" or not math.tointeger(limit) or limit < 0 or limit > 1e9 then
-    check.reject("net.loop takes the most passes first, as a whole number, not %s", limit)
+  if type(limit) ~= "number" or not (limit >= 0 and limit <= 1e9) then
+    check.reject("net.loop takes the most passes first, from 0 to 1e9, not %s", limit)
   end
+  limit = math.floor(limit)
   if type(pass) ~= "function" then check.reject "net.loop takes a limit, the starting values and a function" end
   local carried = {}
   values = derivatives.each(values, function(x, path)
@@ -103,15 +107,17 @@ return function(recorder, limit, values, pass)
   end)
 
   -- The first recordings are trials, which find the values' shapes and those that never change.
-  local watched, before = recorder.watched, nil
-  while true do
+  local watched, before = recorder.watched, variables.of(pass)
+  for trial = 1, math.maxinteger do
     recorder.watched = watched
     local block, settled, done = record_pass(values, carried, pass)
     local after = variables.of(pass)
-    if before then
-      variables.refuse_change(before, after, "pass to pass, but a pass is recorded once; add it to the values")
+    local changed = variables.changed(before, after, trial == 1)
+    if changed then
+      check.reject("the variable '%s' changes from pass to pass, but a pass is recorded once; add it to the loop's "
+        .. "values", changed)
     end
-    if before and settled then
+    if trial > 1 and settled then
       local watches = recorder.watched - watched
       recorder.watched = watches > 0 and done ~= 0 and math.huge or watched + limit * watches
       if limit == 0 then nodes.leave() else close(block, carried, done, limit) end

@@ -139,7 +139,8 @@ return function(outline, purpose, arrays)
   local learning = predictions.begin(outline, purpose == "step")
   local recorder = { outline = outline, shapes = shapes, arrays = arrays, learning = learning, watched = 0, asked = {} }
   local net = {
-    L = L, size = tables.merge(outline.sizes), skips = tables.map(outline.links, function(link) return link.skips end),
+    L = L, size = tables.merge(outline.sizes), activation = tables.merge(outline.activations),
+    skips = tables.map(outline.links, function(link) return link.skips end),
   }
 
   function recorder.layer_number(l, verb)

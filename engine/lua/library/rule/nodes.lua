@@ -20,7 +20,7 @@ nodes.ONE_NUMBER = 0
 ---@class Block the nodes of a step, or of a loop's pass
 ---@field depth integer how many loops it lies in
 ---@field outer Block?
----@field open boolean whether it is still being recorded
+---@field closed string? once it is no longer being recorded: what is wrong with using its tensors
 ---@field [integer] Node
 
 ---@alias Value Node|number it stands for a tensor of its own shape, or of any shape if it is one number
@@ -30,8 +30,8 @@ local record
 
 ---@return Block top which grows as the rule runs
 function nodes.begin()
-  if record then record.top.open = false end
-  local top = { depth = 0, open = true }
+  if record then record.top.closed = "is a tensor that was kept from another step; only a net.state lasts" end
+  local top = { depth = 0 }
   record = { count = 0, known = {}, top = top, current = top }
   return top
 end
@@ -42,12 +42,12 @@ function nodes.block() return record.current end
 ---Begins a loop's pass.
 ---@return Block
 function nodes.enter()
-  record.current = { depth = record.current.depth + 1, outer = record.current, open = true }
+  record.current = { depth = record.current.depth + 1, outer = record.current }
   return record.current
 end
 
 function nodes.leave()
-  record.current.open = false
+  record.current.closed = "was made in a pass of net.loop; only the values that a pass returns last"
   record.current = record.current.outer
 end
 
@@ -205,6 +205,13 @@ function nodes.select(condition, a, b)
   local shape = widest(condition, a, b)
   local inputs = { nodes.at(condition, shape), nodes.at(a, shape), nodes.at(b, shape) }
   return nodes.find({ verb = "select", shape = shape, inputs = inputs }, "")
+end
+
+---@param x Node
+---@param activation string
+---@return Node
+function nodes.activate(x, activation)
+  return nodes.find({ verb = "f", shape = x.shape, inputs = { x }, activation = activation }, activation)
 end
 
 ---Each image's sum over the units of a tensor.

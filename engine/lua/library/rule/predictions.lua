@@ -100,8 +100,8 @@ end
 ---@return Tensor
 function predictions.f(x, activation)
   check_activation(activation, x.shape)
-  local node = { verb = "f", shape = x.shape, inputs = { nodes.at(x.value, x.shape) }, activation = activation }
-  return prediction(x, x.shape, nodes.find(node, activation), function(error) return error end)
+  local result = nodes.activate(nodes.at(x.value, x.shape), activation)
+  return prediction(x, x.shape, result, function(error) return error end)
 end
 
 ---@param way "up"|"down"

@@ -63,10 +63,7 @@ end
 ---@return Tensor|number
 function tensors.check(x, use)
   if tensors.is(x) then
-    if not x.block.open then
-      check.reject(x.block.depth > 0 and "%s was made in a pass of net.loop; only the values that a pass returns last"
-        or "%s is a tensor that was kept from another step; only a net.state lasts", use)
-    end
+    if x.block.closed then check.reject("%s %s", use, x.block.closed) end
     if x.test then x.test.used = true end
     return x
   end

@@ -1,15 +1,16 @@
 -- The Lua variables that a rule's function can reach. It is recorded once and replayed, so one that changes from call
 -- to call, such as a counter, would stand still without a word.
-local check = require "check"
 local tables = require "tables"
 local tensors = require "rule.tensors"
 
 local variables = {}
 
+local A_TENSOR = {}
+
 local function note(found, seen, name, value)
   local kind = type(value)
   if tensors.is(value) then
-    found[name] = "a tensor"
+    found[name] = A_TENSOR
   elseif kind ~= "table" and kind ~= "function" then
     found[name] = value ~= value and "NaN" or value
   elseif not seen[value] then
@@ -46,19 +47,16 @@ end
 
 ---@param before table<string, any>
 ---@param after table<string, any>
----@return string? name
-function variables.changed(before, after)
-  for name in tables.sorted(tables.merge(before, after)) do
-    if before[name] ~= after[name] then return (name:gsub(" +$", "")) end
+---@param may_fill boolean? whether a variable may get its first value, or a tensor
+---@return string? name the first that has changed
+function variables.changed(before, after, may_fill)
+  local changed = {}
+  for name in pairs(tables.merge(before, after)) do
+    local filled = may_fill and (before[name] == nil or after[name] == A_TENSOR)
+    if before[name] ~= after[name] and not filled then changed[#changed + 1] = name end
   end
-end
-
----@param before table<string, any>
----@param after table<string, any>
----@param why string
-function variables.refuse_change(before, after, why)
-  local name = variables.changed(before, after)
-  if name then check.reject("the variable '%s' changes from %s", name, why) end
+  table.sort(changed)
+  return changed[1] and (changed[1]:gsub(" +$", ""))
 end
 
 return variables
