@@ -43,9 +43,21 @@ static bool is_first_matrix(const Parameter *parameter) {
     return parameter->ordinal == 1 && strcmp(parameter->sort, "w") == 0;
 }
 
+/* An image without a label has a row of zeros for one, and gives backpropagation no error. */
 static void backprop_step(Lane *lane) {
+    const Prediction *output = &lane->p[lane->L];
+    const size_t units = shape_size(shape_at(lane->learner, lane->L));
+    auto_free double *labelled = allocate(lane->slice.samples, sizeof(double));
+    auto_free float *mask = allocate(lane->slice.samples * units, sizeof(float));
+    Tensor *error = lane->relay[lane->L];
     forward(lane);
-    backpropagate(lane);
+    MIX(lane, error, slope_of(output), {1, lane->label, output->value});
+    tensor_dot(&lane->slice, lane->label, lane->label, labelled);
+    for (size_t i = 0; i < lane->slice.samples * units; i++)
+        mask[i] = (float)labelled[i / units];
+    tensor_write(&lane->slice, lane->label, mask);
+    MIX(lane, error, (Gate){.times = lane->label}, {1, error});
+    backpropagate_from(lane, error);
 }
 
 /* NaN if either is zero, as where too few iterations leave a layer without error. */

@@ -6,16 +6,19 @@ source "$(dirname "$0")/common.sh"
 # repeats SETTINGS...: each value that eval gives is the run's last, and it leaves out none but best_epoch.
 repeats() {
     rm -rf run seen
-    dbpc train tiny.lua epochs=3 "$@" --out run
+    dbpc train tiny.lua "$@" --out run
     dbpc eval run --out seen
     last() { awk -F, '$2 != "train" && $3 != "best_epoch" { last[$2 " " $3 " " $4] = $5 }
                       END { for (key in last) print key, last[key] }' "$1/metrics.csv" | sort; }
     diff <(last run) <(last seen) || fail "eval differs under $*"
 }
 repeats validation=6 linear_probe=12 noise=0.1 missing=0.2 fill=neighbours reconstruct_limit=5
-repeats readout=settle lambda_b=0.2 predictions=live "lr_y={{0.1},{0.2},{0.05}}" "iterations={{2},{3},{5}}"
+repeats epochs=3 readout=settle lambda_b=0.2 predictions=live "lr_y={{0.1},{0.2},{0.05}}" "iterations={{2},{3},{5}}"
 repeats rule=pc "layers=conv4 norm drop0.2 fc10" validation=6 label_noise=0.3 test_limit=12
-repeats tasks="0-4 5-9" task_outputs=shared generate=feedback epochs=2
+repeats epochs=6 validation=8 patience=2 stop_on=loss readout=settle lambda_b=0.3 predictions=live lr_w=0.03 \
+    "lr_y={{0.1},{0.1},{0.1},{0.2},{0.3},{0.05}}" recall=5 pca=12
+has run/run.json final_epoch
+repeats tasks="0-4 5-9" task_outputs=shared generate=feedback
 
 # The outputs are those from which the class was chosen.
 largest() { awk -F, 'NR > 1 { best = 6; for (i = 7; i <= NF; i++) if ($i > $best) best = i; print best - 6 }' "$1"; }

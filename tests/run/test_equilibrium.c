@@ -57,6 +57,12 @@ static void trials_leave_a_rule_that_updates_itself_as_it_was(void **state) {
     run_close(tried);
 }
 
+/* Frozen predictions give backpropagation's gradient, whichever images have labels. */
+static void the_angle_leaves_out_images_without_labels(void **state) {
+    (void)state;
+    assert_close(probed("labels_per_class=1; probes=angle", "angle", 2), 0, 1e-2);
+}
+
 /* None of these explodes. With frozen predictions the limit of stability is lr_y = 2. */
 static void unstable_inference_is_told_from_stable(void **state) {
     (void)state;
@@ -100,6 +106,7 @@ int main(void) {
         cmocka_unit_test(the_distance_has_its_closed_form),
         cmocka_unit_test(more_iterations_come_nearer),
         cmocka_unit_test(trials_leave_a_rule_that_updates_itself_as_it_was),
+        cmocka_unit_test(the_angle_leaves_out_images_without_labels),
         cmocka_unit_test(unstable_inference_is_told_from_stable),
         cmocka_unit_test(a_probe_that_a_rule_cannot_serve_is_refused),
     };
