@@ -85,6 +85,19 @@ for feedback in random learned copied transpose; do
 done
 lacks lua-random/metrics.csv psnr
 
+# A derivative passes through every operation of a network, as backpropagation's does.
+cat >descent.lua <<'LUA'
+return rule { step = function(net)
+  local scores = net.forward()[net.L]
+  for k = 0, 9 do net.descend(-sum(net.label * net.class(k) * log(scores))) end
+end }
+LUA
+shared=(plain.lua "layers=conv4k5s2 norm res(dw norm conv4k1) cat(conv2 | conv3k1 tanh) pool2 drop0.2 conv3 avg fc10"
+    output=softmax activation=gelu optimizer=sgd init=he bias=true)
+dbpc train "${shared[@]}" rule=descent.lua --out derived
+dbpc train "${shared[@]}" rule=backprop --out written
+holds "a.keys() == b.keys() and all(math.dist(a[name], b[name]) < 1e-5 for name in a)" derived written
+
 # What a rule never learns stays as it is, and a way down that it never learns reconstructs nothing.
 cat >last.lua <<'LUA'
 return rule { settings = { feedback = "untied" }, feedback_bias = false, step = function(net)
