@@ -74,6 +74,10 @@ static void print_settings(const Rule *rule, bool markdown) {
 }
 
 static bool list_options(const Arguments *arguments, Error *error) {
+    if (argument_option(arguments, "json")) {
+        json_auto_t *answer = arguments_to_script(arguments, "config", "list_rows", error);
+        return answer != NULL;
+    }
     const char *wanted = argument_word(arguments, 0);
     const bool markdown = argument_option(arguments, "markdown") != NULL;
     RuleNames names = rule_names();
@@ -97,10 +101,12 @@ const Command presets_command = {.name = "presets",
                                  .most_words = 1,
                                  .run = list_presets};
 
-static const Option options[] = {{"markdown", NULL, "print Markdown tables"}, {0}};
+static const Option options[] = {{"markdown", NULL, "print Markdown tables"},
+                                 {"json", NULL, "print each rule's rows as JSON, with example values"},
+                                 {0}};
 
 const Command options_command = {.name = "options",
-                                 .usage = "[RULE|FILE.lua] [--markdown]",
+                                 .usage = "[RULE|FILE.lua] [--markdown | --json]",
                                  .options = options,
                                  .summary = "List the settings with their ranges and defaults.",
                                  .most_words = 1,

@@ -91,6 +91,7 @@ static bool reopen_finished(Run *run, const json_t *record, Error *error) {
     run->diverged_in = (int)json_integer_value(json_object_get(record, "diverged_in"));
     if (!run_read_metrics(run_file(run, METRICS_FILE).text, &run->metrics, error))
         return false;
+    checkpoint_retire(run); /* a kill may have come just before that */
     if (run->outcome == OUTCOME_DIVERGED)
         return true;
     run->learner.clock.epoch = run_weights_epoch(run);

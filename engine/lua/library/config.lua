@@ -282,4 +282,12 @@ function config.list_presets(request)
   end
 end
 
+---For `dbpc options --json`.
+---@param request { words: string[] }
+function config.list_rows(request)
+  local rows = {}
+  for _, rule in ipairs(request.words[1] and request.words or native.rules()) do rows[rule] = native.rows(rule) end
+  print(formats.to_json(rows))
+end
+
 return config
