@@ -18,17 +18,17 @@ typedef struct {
     int count;
     Standardising channels[MOST_IMAGE_CHANNELS];
     int trim; /* the stored images are wider by this on each side, so every pick needs a warp that moves */
-} Album;
+} ImageSet;
 
-EVERYWHERE Shape album_stored_shape(Album album) {
-    Shape stored = album.shape;
-    stored.height += 2 * album.trim;
-    stored.width += 2 * album.trim;
+EVERYWHERE Shape image_set_stored_shape(ImageSet image_set) {
+    Shape stored = image_set.shape;
+    stored.height += 2 * image_set.trim;
+    stored.width += 2 * image_set.trim;
     return stored;
 }
 
-EVERYWHERE const uint8_t *album_image(Album album, int image) {
-    return album.pixels + image * shape_size(album_stored_shape(album));
+EVERYWHERE const uint8_t *image_set_image(ImageSet image_set, int image) {
+    return image_set.pixels + image * shape_size(image_set_stored_shape(image_set));
 }
 
 EVERYWHERE float input_of(Standardising channel, uint8_t pixel) {
@@ -40,10 +40,10 @@ EVERYWHERE float intensity_of(Standardising channel, float input) {
 }
 
 /* In place, for images in the order [image, channel, y, x]. */
-void album_to_intensities(const Album *album, float *inputs, size_t images);
+void image_set_to_intensities(const ImageSet *image_set, float *inputs, size_t images);
 
-/* The same album, with pixels that only the back end may read. The given ones must outlive it. */
-Album album_share(Backend *backend, Album album);
+/* The same set, with pixels that only the back end may read. The given ones must outlive it. */
+ImageSet image_set_share(Backend *backend, ImageSet image_set);
 
 /* The image for one sample. */
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
 } Pick;
 
 /* `tensor` has the images' shape, or is flat. */
-void tensor_feed(const Slice *slice, Tensor *tensor, const Album *album, const Pick *picks);
+void tensor_feed(const Slice *slice, Tensor *tensor, const ImageSet *image_set, const Pick *picks);
 
 /* One lane's room for up to `most` reconstructions of each sample. */
 typedef struct Scorer Scorer;
@@ -61,4 +61,5 @@ void scorer_add(const Slice *slice, Scorer *scorer, const Tensor *reconstruction
 
 /* Scores and forgets what was added, against the picks' images as they are stored. `scores` is [1 + added,
  * sample]: the first are those of an all-black reconstruction, with the image's own moments. */
-void scorer_finish(const Slice *slice, Scorer *scorer, const Album *album, const Pick *picks, Score *scores);
+void scorer_finish(const Slice *slice, Scorer *scorer, const ImageSet *image_set, const Pick *picks,
+                   Score *scores);

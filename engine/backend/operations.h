@@ -66,7 +66,7 @@ typedef void FinishTensor(const Slice *, const Tensor *in, Tensor *out, const Fi
 typedef void Softmax(const Slice *, Tensor *);
 typedef void Resample(const Slice *, const Resampling *);
 typedef void PrepareScorer(Backend *, Scorer *);
-typedef void ScoreImages(const Slice *, const Scorer *, const Album *, const Pick *, Score *);
+typedef void ScoreImages(const Slice *, const Scorer *, const ImageSet *, const Pick *, Score *);
 typedef void PrepareStatistics(Backend *, Statistics *);
 typedef void Measure(const Slice *, const Tensor *in, Statistics *);
 typedef void Track(const Slice *, const Norm *, const Statistics *, float momentum, float unbias);

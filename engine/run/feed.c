@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-static Album share_album(const Run *run, const uint8_t *pixels, int count, int trim) {
-    Album album = {pixels, run->data->shape, count, .trim = trim};
-    for (int c = 0; c < album.shape.channels; c++)
-        album.channels[c] = (Standardising){(float)setting_at(run->settings, "input_mean", 1, c + 1),
-                                            (float)setting_at(run->settings, "input_std", 1, c + 1)};
-    return album_share(run_backend(run), album);
+static ImageSet share_image_set(const Run *run, const uint8_t *pixels, int count, int trim) {
+    ImageSet image_set = {pixels, run->data->shape, count, .trim = trim};
+    for (int c = 0; c < image_set.shape.channels; c++)
+        image_set.channels[c] = (Standardising){(float)setting_at(run->settings, "input_mean", 1, c + 1),
+                                                (float)setting_at(run->settings, "input_std", 1, c + 1)};
+    return image_set_share(run_backend(run), image_set);
 }
 
 bool feed_check(const json_t *settings, Shape image, Error *error) {
@@ -30,16 +30,17 @@ bool feed_check(const json_t *settings, Shape image, Error *error) {
 
 void feed_share_images(Run *run) {
     const Dataset *data = run->data;
-    const Album train = share_album(run, data->train.pixels, data->train.count, 0);
-    const Album test = share_album(run, data->test.pixels, data->test.count, 0);
+    const ImageSet train = share_image_set(run, data->train.pixels, data->train.count, 0);
+    const ImageSet test = share_image_set(run, data->test.pixels, data->test.count, 0);
     for (Subset *subset = run->subsets; subset < run->subsets + SPLIT_COUNT; subset++)
-        subset->album = subset->images == &data->test ? test : train;
-    run->untrimmed = data->trim ? share_album(run, data->untrimmed, data->train.count, data->trim) : train;
+        subset->image_set = subset->images == &data->test ? test : train;
+    run->untrimmed =
+        data->trim ? share_image_set(run, data->untrimmed, data->train.count, data->trim) : train;
 }
 
 void read_intensities(const Run *run, Lane *lane, const Tensor *image, float *values) {
     tensor_read(&lane->slice, image, values);
-    album_to_intensities(&run->subsets[SPLIT_TRAIN].album, values, lane->slice.samples);
+    image_set_to_intensities(&run->subsets[SPLIT_TRAIN].image_set, values, lane->slice.samples);
 }
 
 void feed_labels(const Run *run, Lane *lane, Split split, const int *positions) {
@@ -79,7 +80,8 @@ void feed_training(const Run *run, Lane *lane, const int *positions, bool augmen
         lane->pass.keys[n] = random_stream(seed, RANDOM_DROPOUT, epoch, picks[n].image).state;
     }
     lane->known = NULL;
-    tensor_feed(slice, lane->image, augmented ? &run->untrimmed : &run->subsets[SPLIT_TRAIN].album, picks);
+    tensor_feed(slice, lane->image, augmented ? &run->untrimmed : &run->subsets[SPLIT_TRAIN].image_set,
+                picks);
     feed_labels(run, lane, SPLIT_TRAIN, positions);
 }
 
@@ -184,11 +186,11 @@ void feed_measured(const Run *run, Lane *lane, Split split, const int *positions
 
 void feed_cues(const Run *run, Lane *lane, Split split, const int *positions) {
     const Slice *slice = &lane->slice;
-    const Album album = run->subsets[split].album;
+    const ImageSet image_set = run->subsets[split].image_set;
     feed_noise_keys(run, lane, split, positions);
     lane->known = NULL;
     if (!changes_images(run->settings)) {
-        tensor_feed(slice, lane->image, &album, pick_images(run, slice, split, positions));
+        tensor_feed(slice, lane->image, &image_set, pick_images(run, slice, split, positions));
         return;
     }
     const Buffers *buffers = &run->buffers[slice->lane];
@@ -199,10 +201,11 @@ void feed_cues(const Run *run, Lane *lane, Split split, const int *positions) {
         if (hides_pixels(run->settings))
             fill_holes(run, pixels, known);
     }
-    const size_t area = size / album.shape.channels;
-    for (size_t plane = 0; plane < (size_t)slice->samples * album.shape.channels; plane++)
+    const size_t area = size / image_set.shape.channels;
+    for (size_t plane = 0; plane < (size_t)slice->samples * image_set.shape.channels; plane++)
         for (size_t i = plane * area; i < (plane + 1) * area; i++)
-            buffers->values[i] = input_of(album.channels[plane % album.shape.channels], buffers->pixels[i]);
+            buffers->values[i] =
+                input_of(image_set.channels[plane % image_set.shape.channels], buffers->pixels[i]);
     tensor_write(slice, lane->image, buffers->values);
     if (buffers->mask && hides_pixels(run->settings))
         feed_known(run, lane);

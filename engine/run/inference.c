@@ -63,15 +63,15 @@ Settled *settled_at(const Run *run, const Lane *lane, int l) {
 }
 
 static Tensor *settle_for(const Run *run, Lane *lane, Settling settling, const Tensor *start, int l) {
-    const Album *album = &run->subsets[SPLIT_TRAIN].album;
+    const ImageSet *image_set = &run->subsets[SPLIT_TRAIN].image_set;
     float black[MOST_IMAGE_CHANNELS], white[MOST_IMAGE_CHANNELS];
-    for (int c = 0; c < album->shape.channels; c++) {
-        black[c] = input_of(album->channels[c], 0);
-        white[c] = input_of(album->channels[c], 255);
+    for (int c = 0; c < image_set->shape.channels; c++) {
+        black[c] = input_of(image_set->channels[c], 0);
+        white[c] = input_of(image_set->channels[c], 255);
     }
     settling.black = black;
     settling.white = white;
-    settling.channels = album->shape.channels;
+    settling.channels = image_set->shape.channels;
     settling.limit = (int)setting_integer(run->settings, "settle_limit");
     settling.tolerance = setting_real(run->settings, "settle_tolerance");
     return settle(run->buffers[lane->slice.lane].settler, &settling, start, settled_at(run, lane, l));

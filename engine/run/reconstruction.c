@@ -56,7 +56,7 @@ void read_reconstructions(const Readings *readings, Lane *lane) {
     for (int l = 1; l <= run->plan.layers; l++)
         if (is_scored(run->settings, &run->plan, l))
             scorer_add(&scored, buffers->scorer, infer_from_layer(run, lane, l));
-    scorer_finish(&scored, buffers->scorer, &run->subsets[readings->split].album,
+    scorer_finish(&scored, buffers->scorer, &run->subsets[readings->split].image_set,
                   pick_images(run, &scored, readings->split, readings->positions), buffers->scores);
     for (int l = 0, row = 0; l <= run->plan.layers; l++)
         if (l == 0 || is_scored(run->settings, &run->plan, l)) {

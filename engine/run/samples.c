@@ -27,12 +27,12 @@ typedef struct {
 static void classify_slice(void *context, const Slice *slice) {
     const Classifying *job = context;
     const Run *run = job->run;
-    const Album *album = &run->subsets[SPLIT_TRAIN].album;
-    const size_t size = shape_size(album->shape), area = size / album->shape.channels;
+    const ImageSet *image_set = &run->subsets[SPLIT_TRAIN].image_set;
+    const size_t size = shape_size(image_set->shape), area = size / image_set->shape.channels;
     Lane *lane = learner_lane(&run->learner, slice);
     float *inputs = run->buffers[slice->lane].values;
     for (size_t i = 0; i < slice->samples * size; i++) {
-        const Standardising channel = album->channels[i / area % album->shape.channels];
+        const Standardising channel = image_set->channels[i / area % image_set->shape.channels];
         inputs[i] = (job->images[slice->first * size + i] - channel.mean) / channel.deviation;
     }
     tensor_write(slice, lane->image, inputs);

@@ -22,7 +22,7 @@ typedef struct {
     bool *labelled; /* whether training is shown each one's label; NULL if it is shown all */
     int *guesses;   /* from the latest measuring, while `guessed` */
     bool guessed;
-    Album album; /* `images`, for the back end */
+    ImageSet image_set; /* `images`, for the back end */
 } Subset;
 
 /* How far the current epoch has come. */
@@ -66,7 +66,7 @@ struct Run {
     int batch; /* no larger than the training set */
     Tasks tasks;
     Subset subsets[SPLIT_COUNT];
-    Album untrimmed;          /* the training images, for augmentation */
+    ImageSet untrimmed;       /* the training images, for augmentation */
     int *order, epoch_images; /* the positions in the training subset that this epoch goes through */
     int *fixed_order;         /* of that subset, the same for every seed: probes look at its start */
     int *guesses;             /* for a batch */

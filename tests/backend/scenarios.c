@@ -251,14 +251,14 @@ static void images(Trial *trial) {
     uint8_t *pixels = allocate(IMAGES, shape_size(shape));
     for (size_t i = 0; i < IMAGES * shape_size(shape); i++)
         pixels[i] = (uint8_t)random_below(random, 200);
-    const Album album = album_share(
-        trial->backend, (Album){pixels, shape, IMAGES, {{0.3F, 0.4F}, {0.5F, 0.2F}, {0.1F, 0.3F}}});
+    const ImageSet image_set = image_set_share(
+        trial->backend, (ImageSet){pixels, shape, IMAGES, {{0.3F, 0.4F}, {0.5F, 0.2F}, {0.1F, 0.3F}}});
     Pick *picks = allocate(slice->samples, sizeof *picks);
     for (int n = 0; n < slice->samples; n++) {
         picks[n].image = random_below(random, IMAGES);
         picks[n].warp = random_warp(random, shape);
     }
-    Album wider = album; /* the same bytes, as fewer images with margins */
+    ImageSet wider = image_set; /* the same bytes, as fewer images with margins */
     wider.trim = 1;
     Pick *crops = allocate(slice->samples, sizeof *crops);
     for (int n = 0; n < slice->samples; n++) {
@@ -270,12 +270,12 @@ static void images(Trial *trial) {
     record_tensor(trial, tensor, fed);
     free(crops);
     Scorer *scorer = scorer_create(trial->backend, shape, 2);
-    tensor_feed(slice, tensor, &album, picks);
+    tensor_feed(slice, tensor, &image_set, picks);
     record_tensor(trial, tensor, fed);
     scorer_add(slice, scorer, tensor);
     tensor_map(slice, MAP_OFFSET, 0.7F, tensor, tensor);
     scorer_add(slice, scorer, tensor);
-    scorer_finish(slice, scorer, &album, picks,
+    scorer_finish(slice, scorer, &image_set, picks,
                   (Score *)record(trial, 3 * slice->samples * sizeof(Score) / sizeof(float)));
     free(picks);
     free(pixels);

@@ -40,13 +40,14 @@ static void scores_follow_their_definitions(void **state) {
             ssim += window_ssim(image + i, copy + i) / (CHANNELS * (HEIGHT - 10) * (WIDTH - 10));
     const Shape shape = {CHANNELS, HEIGHT, WIDTH};
     const Slice slice = {open_backend("", (Workload){1, true, false}), .samples = 1};
-    const Album album = album_share(slice.backend, (Album){image, shape, 1, {{0, 1}, {0, 1}, {0, 1}}});
+    const ImageSet image_set =
+        image_set_share(slice.backend, (ImageSet){image, shape, 1, {{0, 1}, {0, 1}, {0, 1}}});
     Scorer *scorer = scorer_create(slice.backend, shape, 1);
     Tensor *tensor = tensor_create(slice.backend, shape);
     Score scores[2];
     tensor_write(&slice, tensor, copy);
     scorer_add(&slice, scorer, tensor);
-    scorer_finish(&slice, scorer, &album, &(Pick){0}, scores);
+    scorer_finish(&slice, scorer, &image_set, &(Pick){0}, scores);
     assert_close(scores[1].squared_error[SCALE_PIXELS], squared_error, 1e-7);
     assert_close(scores[1].ssim[SCALE_PIXELS], ssim, 1e-5);
     assert_close(psnr(0.01), 20, 1e-12);

@@ -39,11 +39,11 @@ void gpu_dot(const Slice *slice, const Tensor *a, const Tensor *b, double *sums)
     gpu_download(gpu, sums, room, bytes);
 }
 
-void gpu_feed(const Slice *slice, Tensor *tensor, const Album *album, const Pick *picks) {
+void gpu_feed(const Slice *slice, Tensor *tensor, const ImageSet *image_set, const Pick *picks) {
     Gpu *gpu = gpu_of(slice);
     const Pick *sent = gpu_send(gpu, picks, slice->samples * sizeof *picks);
     LAUNCH(gpu, feed_kernel, value_count(slice, tensor),
-           (Feeding){gpu_result(slice, tensor, &PLAIN), *album, sent});
+           (Feeding){gpu_result(slice, tensor, &PLAIN), *image_set, sent});
 }
 
 void gpu_prepare_scorer(Backend *backend, Scorer *scorer) {
@@ -51,12 +51,12 @@ void gpu_prepare_scorer(Backend *backend, Scorer *scorer) {
     ssim_window(job->window);
 }
 
-void gpu_score(const Slice *slice, const Scorer *scorer, const Album *album, const Pick *picks,
+void gpu_score(const Slice *slice, const Scorer *scorer, const ImageSet *image_set, const Pick *picks,
                Score *scores) {
     Gpu *gpu = gpu_of(slice);
     const size_t count = (size_t)(1 + scorer->added) * slice->samples;
     Scoring job = *(const Scoring *)scorer->work;
-    job.album = *album;
+    job.image_set = *image_set;
     job.samples = slice->samples;
     job.scores = gpu_scratch(gpu, count * sizeof *scores / sizeof(float));
     job.picks = gpu_send(gpu, picks, slice->samples * sizeof *picks);

@@ -120,22 +120,22 @@ void ref_mean_samples(const Slice *slice, const Tensor *in, Tensor *out) {
 
 typedef struct {
     const Tensor *tensor;
-    const Album *album;
+    const ImageSet *image_set;
     const Pick *picks;
 } Feeding;
 
 static void feed_samples(const void *context, Span samples, float *scratch) {
     const Feeding *job = context;
     const Tensor to = *job->tensor;
-    const Album album = *job->album;
-    const size_t area = (size_t)album.shape.height * album.shape.width;
+    const ImageSet image_set = *job->image_set;
+    const size_t area = (size_t)image_set.shape.height * image_set.shape.width;
     for (int n = samples.first; n < samples.end; n++) {
         const uint8_t *restrict pixels =
-            warp_image(job->picks[n].warp, album.shape, album_stored_shape(album),
-                       album_image(album, job->picks[n].image), (uint8_t *)scratch);
+            warp_image(job->picks[n].warp, image_set.shape, image_set_stored_shape(image_set),
+                       image_set_image(image_set, job->picks[n].image), (uint8_t *)scratch);
         float *restrict sample = memset(pixel_of(&to, n, 0, 0), 0, to.stride * sizeof(float));
-        for (int c = 0; c < album.shape.channels; c++, pixels += area) {
-            const Standardising channel = album.channels[c];
+        for (int c = 0; c < image_set.shape.channels; c++, pixels += area) {
+            const Standardising channel = image_set.channels[c];
             if (pixel_count(&to) == 1)
                 for (size_t i = 0; i < area; i++)
                     sample[c * area + i] = input_of(channel, pixels[i]);
@@ -146,7 +146,7 @@ static void feed_samples(const void *context, Span samples, float *scratch) {
     }
 }
 
-void ref_feed(const Slice *slice, Tensor *tensor, const Album *album, const Pick *picks) {
-    for_spans(slice->backend, slice->samples, 3 * (double)shape_size(album->shape), feed_samples,
-              &(Feeding){tensor, album, picks});
+void ref_feed(const Slice *slice, Tensor *tensor, const ImageSet *image_set, const Pick *picks) {
+    for_spans(slice->backend, slice->samples, 3 * (double)shape_size(image_set->shape), feed_samples,
+              &(Feeding){tensor, image_set, picks});
 }

@@ -161,12 +161,12 @@ WIDE static Score compare(Planes *planes, const float *intensities) {
     return score;
 }
 
-void ref_score(const Slice *slice, const Scorer *scorer, const Album *album, const Pick *picks,
+void ref_score(const Slice *slice, const Scorer *scorer, const ImageSet *image_set, const Pick *picks,
                Score *scores) {
     const size_t size = shape_size(scorer->shape), count = (size_t)scorer->added * slice->samples;
-    album_to_intensities(album, scorer->reconstructions, count);
+    image_set_to_intensities(image_set, scorer->reconstructions, count);
     for (int n = 0; n < slice->samples; n++) {
-        scores[n] = set_image(scorer->work, album_image(*album, picks[n].image));
+        scores[n] = set_image(scorer->work, image_set_image(*image_set, picks[n].image));
         for (size_t i = n; i < count; i += slice->samples)
             scores[slice->samples + i] = compare(scorer->work, scorer->reconstructions + i * size);
     }

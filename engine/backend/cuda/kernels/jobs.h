@@ -101,13 +101,13 @@ KERNEL(mask_kernel, Masking);
 
 typedef struct {
     Ending ending;
-    Album album;
+    ImageSet image_set;
     const Pick *picks;
 } Feeding;
 KERNEL(feed_kernel, Feeding);
 
 typedef struct {
-    Album album;
+    ImageSet image_set;
     const Pick *picks;
     const float *reconstructions;
     Score *scores;

@@ -38,19 +38,19 @@ KERNEL(mask_kernel, Masking) {
 
 KERNEL(feed_kernel, Feeding) {
     produce<1>(job.ending, [&](int at) {
-        const Shape shape = job.album.shape;
+        const Shape shape = job.image_set.shape;
         Place p = place_in(shape, at);
-        if (job.ending.channels != shape.channels) { /* a flat tensor is in the album's own order */
+        if (job.ending.channels != shape.channels) { /* a flat tensor is in the set's own order */
             const Place flat = place_in({shape.width, shape.channels, shape.height}, at);
             p = {flat.sample, flat.x, flat.channel, flat.y};
         }
         const Pick pick = job.picks[p.sample];
-        const Shape stored = album_stored_shape(job.album);
+        const Shape stored = image_set_stored_shape(job.image_set);
         const uint8_t *channel =
-            album_image(job.album, pick.image) + p.channel * stored.height * stored.width;
+            image_set_image(job.image_set, pick.image) + p.channel * stored.height * stored.width;
         const uint8_t pixel = pick.warp.moves ? warped(pick.warp, channel, stored.width, p.y, p.x)
                                               : channel[p.y * stored.width + p.x];
-        return input_of(job.album.channels[p.channel], pixel);
+        return input_of(job.image_set.channels[p.channel], pixel);
     });
 }
 
@@ -64,7 +64,7 @@ struct Compared {
     }
     __device__ float copy(Scale scale, int at) const {
         const Standardising channel =
-            job.album.channels[at / (job.album.shape.height * job.album.shape.width)];
+            job.image_set.channels[at / (job.image_set.shape.height * job.image_set.shape.width)];
         return reconstruction ? rescaled(scale, intensity_of(channel, reconstruction[at])) : 0;
     }
 };
@@ -73,7 +73,7 @@ INLINE float window_ssim(const Compared &pair, Scale scale, int corner) {
     float x = 0, y = 0, squares = 0, product = 0;
     for (int row = 0; row < SSIM_SIDE; row++)
         unrolled (int column = 0; column < SSIM_SIDE; column++) {
-            const int at = corner + row * pair.job.album.shape.width + column;
+            const int at = corner + row * pair.job.image_set.shape.width + column;
             const float weight = pair.job.window[row] * pair.job.window[column];
             const float a = pair.image(scale, at), b = pair.copy(scale, at);
             x += weight * a;
@@ -92,10 +92,10 @@ template <typename Function> INLINE float block_mean(int count, Function value) 
 }
 
 KERNEL(score_kernel, Scoring) {
-    const Shape shape = job.album.shape;
+    const Shape shape = job.image_set.shape;
     const Shape corners = {shape.width - SSIM_SIDE + 1, shape.channels, shape.height - SSIM_SIDE + 1};
     const int size = int(shape_size(shape)), number = int(blockIdx.x) - job.samples;
-    const Compared pair = {job, album_image(job.album, job.picks[blockIdx.x % job.samples].image),
+    const Compared pair = {job, image_set_image(job.image_set, job.picks[blockIdx.x % job.samples].image),
                            number < 0 ? nullptr : job.reconstructions + number * size};
     Score score = {};
     unrolled (int s = 0; s < SCALE_COUNT; s++) {
