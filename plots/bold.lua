@@ -11,11 +11,10 @@ local bold = {}
 local SIGNIFICANCE = 0.05
 local SPOILING = config.keys_with "alters_test_images"
 
--- Arms are rivals only in the same unit, and on the same images, spoilt in the same way.
+-- Arms are rivals only on the same images, spoilt in the same way.
 local function contest_of(arm, measure)
   local alike = tables.map(SPOILING, function(key) return tables.show(planned.field(arm, key)) end)
-  tables.append(alike, { metrics.images_of(arm, measure), metrics.unit(arm, measure.metric) })
-  return table.concat(alike, " ")
+  return table.concat(alike, " ") .. metrics.images_of(arm, measure)
 end
 
 -- Seeds that were picked for their values are no sample to test.
@@ -44,12 +43,15 @@ local function mark_rivals(rivals, key, quantity)
 end
 
 ---Makes bold the best value under `key`, and the next best for as long as a paired test cannot tell them from it.
+---A column that has values of different units has no best.
 ---@param cells { row: Row, arm: Measured }[]
 ---@param key string
 ---@param quantity Quantity
 function bold.mark(cells, key, quantity)
   if not (quantity.has_bold and quantity.better) then return end
   local filled = tables.filter(cells, function(cell) return cell.row[key] end)
+  local units = metrics.units(tables.map(filled, function(cell) return cell.arm end), quantity.measure.metric)
+  if units[2] then return end
   for _, rivals in ipairs(tables.group(filled, function(cell) return contest_of(cell.arm, quantity.measure) end)) do
     if rivals[2] and mark_rivals(rivals, key, quantity) then quantity.is_marked = true end
   end

@@ -67,7 +67,7 @@ end
 ---@param study Study
 ---@return Measure?
 function tuned.measure(study)
-  local score = study.declaration.tuning.score or metrics.foremost(study.contest.candidates)
+  local score = study.declaration.tuning.score
   return type(score) == "string" and store.measure("validation", metrics.parse(score)) or nil
 end
 

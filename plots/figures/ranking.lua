@@ -10,7 +10,7 @@ local plotting = require "plots.draw.plotting"
 local results = require "store.results"
 local tables = require "tables"
 
-local MOST_ARMS = 120
+local MOST_ARMS, SPREAD_OF_LAYERS = 120, 0.6
 
 local function check_item(item, arms)
   if not item.metrics then metrics.check_foremost(item, arms) end
@@ -34,12 +34,12 @@ local function ranked(item, arms, measure)
   return ordered
 end
 
-local function dots_of(rows, name, estimate_of)
+local function dots_of(rows, name, lowered, estimate_of)
   return tables.update(tables.map(rows, function(arm, at)
     local estimate = estimate_of(arm)
     return estimate.mean and {
-      x = estimate.mean, x_low = estimate.low, x_high = estimate.high, y = #rows + 1 - at, y_name = arm.name,
-      count = estimate.count, arm = arm.name,
+      x = estimate.mean, x_low = estimate.low, x_high = estimate.high, y = #rows + 1 - at - lowered,
+      y_name = arm.name, count = estimate.count, arm = arm.name,
     }
   end), { name = name, form = "dots" })
 end
@@ -49,8 +49,9 @@ local function panels_of(item, rows, measures)
   local name = measures[1].metric
   local units = metrics.units(rows, name)
   return tables.map(units[2] and units or { false }, function(unit)
-    local panel = tables.map(measures, function(measure)
-      return dots_of(rows, measures[2] and "Layer " .. measure.layer or "", function(arm)
+    local panel = tables.map(measures, function(measure, at)
+      local lowered = SPREAD_OF_LAYERS * (at - (#measures + 1) / 2) / #measures
+      return dots_of(rows, measures[2] and "Layer " .. measure.layer or "", lowered, function(arm)
         return (not unit or metrics.unit(arm, name) == unit) and results.estimate(arm, measure) or {}
       end)
     end)
@@ -70,7 +71,7 @@ local function make(page, item, arms)
   for _, measures in ipairs(wanted) do tables.append(panels, panels_of(item, rows, measures)) end
   if item.time then
     local wish = { label = "Core-seconds of training", scale = item.log_x ~= false and "log" or nil }
-    panels[#panels + 1] = { dots_of(rows, "", results.core_seconds), wishes = { x = wish }, title = wish.label }
+    panels[#panels + 1] = { dots_of(rows, "", 0, results.core_seconds), wishes = { x = wish }, title = wish.label }
   end
   local name_of = labels.namer(item, arms, { item.each })
   local names = tables.map(rows, function(_, at)

@@ -127,7 +127,7 @@ local function gaps_of(arm, measures)
   return gaps[1] and text.some(tables.unique(gaps), MOST_NAMES)
 end
 
--- The most that any run of the arm had, at any epoch, of the metrics with this warning.
+-- Of the metrics with this warning, the one that any run of the arm had most of at any epoch, and how much.
 local function worst_of(arm, warning)
   local most, worst = 0, nil
   for _, measure in ipairs(arm.measures) do
@@ -138,14 +138,18 @@ local function worst_of(arm, warning)
       end
     end
   end
-  return worst and ("%s up to %s%s"):format(worst.label, most < 100 and ("%.3g"):format(most) or text.grouped(most),
-    worst.unit)
+  return worst, most
 end
 
+-- A warning may end in advice, which is for the terminal of the run.
 local function on_warnings(item, arms)
   local remarks = {}
   for _, warning in ipairs(metrics.WARNINGS) do
-    tables.append(remarks, gathered(item, arms, warning, function(arm) return worst_of(arm, warning) end))
+    tables.append(remarks, gathered(item, arms, warning:match "^[^:]*", function(arm)
+      local about, most = worst_of(arm, warning)
+      local shown = most < 100 and ("%.3g"):format(most) or text.grouped(most)
+      return about and ("%s up to %s%s"):format(about.label, shown, about.unit)
+    end))
   end
   return remarks
 end
@@ -273,7 +277,7 @@ function notes.brief(arm)
   local words = { arm.reduction and "reduced" }
   words[#words + 1] = (results.seeds(arm) > 0 and failures or results.trouble)(arm)
   for _, warning in ipairs(metrics.WARNINGS) do
-    words[#words + 1] = worst_of(arm, warning) and (warning:gsub("^%u%l", string.lower))
+    words[#words + 1] = worst_of(arm, warning) and (warning:match "^[^:]*":gsub("^%u%l", string.lower))
   end
   words[#words + 1] = arm.original and arm.without_effect[1] and "no effect"
   return words[1] and table.concat(words, "; ")

@@ -1,7 +1,5 @@
 -- What the store holds for a study's arms, as samples over seeds.
 local metrics = require "native.metrics"
-local migration = require "store.migration"
-local planned = require "store.planned"
 local statistics = require "store.statistics"
 local store = require "store.runs"
 local tables = require "tables"
@@ -48,7 +46,6 @@ local function read_run(study, run)
     return
   end
   run.batches = not run.test_id and store.batch_values(study, run) or nil
-  if not record.final_epoch and planned.settings(run.arm).patience > 0 then migration.move_to_best_epoch(study, run) end
 end
 
 ---Reads every run. A collapsed one counts like any other; a diverged one has no final value to count.
