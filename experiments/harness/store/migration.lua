@@ -2,6 +2,7 @@
 -- what today's version would have written. engine/run/released.c has the ids of those versions.
 local csv = require "csv"
 local files = require "native.files"
+local native = require "native.runs"
 local planned = require "store.planned"
 local store = require "store.runs"
 local tables = require "tables"
@@ -66,6 +67,36 @@ end
 ---@param run Run
 function migration.forget(run)
   tables.update(run, run.current).rule = nil
+end
+
+-- The first release wrote no files for these figures.
+local function lacks_newer_figure(study, run)
+  for _, item in ipairs(study.declaration.report) do
+    if (item.verb == "confusion" or item.verb == "filters") and planned.draws(run.arm)[item.verb] then
+      local folder, is_tested = store.folder(study, run), run.test_id and item.verb == "confusion"
+      local newer = is_tested and store.condition_path(study, run):gsub("csv$", "json")
+        or ("%s/%s.csv"):format(folder, item.verb)
+      if not files.exists(newer) then return true end
+    end
+  end
+  return false
+end
+
+-- Released versions measured a condition on the test split alone.
+local function lacks_validation(study, run)
+  local validates = run.test_id and tables.find(planned.splits(run.arm), function(split) return split ~= "test" end)
+  if not validates then return false end
+  local first = native.metrics(store.condition_path(study, run))[1]
+  return first ~= nil and first.split == "test"
+end
+
+---Whether a finished run lacks what a worker now measures, and can get it from its weights with no training.
+---@param study Study
+---@param run Run
+---@return boolean
+function migration.lacks_measurements(study, run)
+  local has_weights = files.exists(store.folder(study, run) .. "/weights.safetensors")
+  return has_weights and (lacks_newer_figure(study, run) or lacks_validation(study, run))
 end
 
 local function rows_shown(folder)
