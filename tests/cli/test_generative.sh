@@ -44,7 +44,7 @@ refuses "recall needs reconstructions" train tiny.lua rule=pc recall=4 --out ref
 # Recall is measured under each of a study's conditions.
 cat >recall.lua <<'LUA'
 return study {
-  base = include "memory.lua", seeds = 1, arms = { { name = "memory", fill = "rule", recall = 4 } },
+  base = include "memory.lua", seeds = 1, arms = { { name = "memory", fill = "rule", recall = 4, skip = "test" } },
   test = grid { hide = { "lower", "left" } }, report = { summary { metrics = { "recalled:1" } }, recall {} },
 }
 LUA

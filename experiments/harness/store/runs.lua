@@ -1,6 +1,7 @@
 -- The runs that all studies under one results folder share: RESULTS/runs-v1/ID is a run's folder.
 local check = require "check"
 local files = require "native.files"
+local metrics = require "native.metrics"
 local own_values = require "store.own_values"
 local runs = require "native.runs"
 local settings = require "native.settings"
@@ -159,6 +160,11 @@ local function values_of(rows, only_epoch)
   return values
 end
 
+-- Other rows of the training split are written before an epoch can be known to have diverged.
+local function is_result(row)
+  return row.split ~= "train" or (metrics.describe(row.metric) or {}).at_the_end
+end
+
 ---@param study Study
 ---@param run Run
 ---@param epoch integer the one whose values are final, by the run's record, which is written after its metrics
@@ -168,7 +174,7 @@ function store.values(study, run, epoch, may_have_diverged)
   local path = run.test_id and store.condition_path(study, run) or store.folder(study, run) .. "/metrics.csv"
   local rows = runs.metrics(path)
   for at = #rows, 1, -1 do
-    if rows[at].split ~= "train" and (run.test_id or rows[at].epoch == epoch) then
+    if is_result(rows[at]) and (run.test_id or rows[at].epoch == epoch) then
       tables.append(rows, own_values.rows(run.arm.metrics, store.folder(study, run), run.test_id))
       return values_of(rows, run.test_id and epoch)
     end
