@@ -1,5 +1,6 @@
 /* Adam and ReLU magnify rounding from one step to the next. So every step here starts from the same weights,
- * and only the optimizer's state goes on. That also lets us jump to the run's later steps. */
+ * which also lets us jump to the run's later steps. Only the second inherits the optimizer's moments:
+ * otherwise one unit that rounding may switch would blur all the steps after it. */
 #include "run/first_steps.h"
 
 #include "base/memory.h"
@@ -21,6 +22,7 @@ static const double JITTERS[COPIES] = {0, 1e-5, -1e-5};
 typedef struct {
     Run *run;
     ArrayFile weights; /* that every step starts from */
+    ArrayFile fresh;   /* the same with moments, which are zero */
     ArrayFile seen;    /* the latest step's arrays */
 } Copy;
 
@@ -122,8 +124,10 @@ static bool start(Copy *copy, double jitter, int direction, Error *error) {
     network_export(network, false, &copy->weights);
     for (int i = 0; i < copy->weights.count; i++)
         disturb(&copy->weights.arrays[i], jitter, direction);
-    return network_import(network, false, &copy->weights, error) &&
-           look(copy, "outputs", VIEW_ACTIVITY, run->plan.layers, error) &&
+    if (!network_import(network, false, &copy->weights, error))
+        return false;
+    network_export(network, true, &copy->fresh);
+    return look(copy, "outputs", VIEW_ACTIVITY, run->plan.layers, error) &&
            look(copy, "reconstructions", VIEW_RECONSTRUCTION, run->plan.reconstructs, error);
 }
 
@@ -150,7 +154,9 @@ static void discount(NamedArray *change, const NamedArray *gradient) {
 
 static bool take_step(Copy *copy, long long step, Error *error) {
     Network *network = &copy->run->learner.network;
-    if (!go_to(copy->run, step, error) || !network_import(network, false, &copy->weights, error))
+    const bool inherits = step == 2;
+    if (!go_to(copy->run, step, error) ||
+        !network_import(network, !inherits, inherits ? &copy->weights : &copy->fresh, error))
         return false;
     if (!train_batch(copy->run))
         return failure(error, "the output is not finite at step %lld", step);
@@ -202,6 +208,7 @@ json_t *first_steps(const json_t *settings, const Dataset *data, int direction, 
     for (Copy *copy = watch.copies; copy < watch.copies + watch.count && copy->run; copy++) {
         run_close(copy->run);
         array_file_free(&copy->weights);
+        array_file_free(&copy->fresh);
         array_file_free(&copy->seen);
     }
     return followed ? json_incref(rows) : NULL;

@@ -103,7 +103,7 @@ local function match(old_rows, new_rows)
     for _, row in ipairs(rows) do
       local key = row.step .. " " .. row.array
       if not by_key[key] then
-        by_key[key] = { step = row.step, key = key, order = #pairings }
+        by_key[key] = { step = row.step, array = row.array, order = #pairings }
         pairings[#pairings + 1] = by_key[key]
       end
       by_key[key][side] = row
@@ -123,21 +123,24 @@ local function is_plainer(a, b)
 end
 
 -- Rounding may have switched a unit that the recorded direction happened to leave alone. So what seems to differ
--- is measured again in other directions, and only what is beyond the rounding of all of them counts.
+-- is measured again in other directions, and only an array that is beyond the rounding of all of them counts.
 local function find_differing(study, arm, old_rows)
-  local differing
+  local suspects, differing
   for _, direction in ipairs(CHECKED_DIRECTIONS) do
     local new_rows, fault = try(study, arm, direction)
     if fault then return nil, fault end
     local pairings = match(old_rows, new_rows)
     differing = tables.filter(pairings, function(pairing) return pairing.excess > 1 end)
+    suspects = suspects or differing
     if not differing[1] then break end
     for _, pairing in ipairs(pairings) do
       local old, new = pairing.old, pairing.new
       if old and new then old.rounding = math.max(old.rounding, new.rounding) end
     end
   end
-  return differing
+  local confirmed = {}
+  for _, pairing in ipairs(differing) do confirmed[pairing.array] = true end
+  return tables.filter(suspects, function(pairing) return confirmed[pairing.array] end)
 end
 
 ---@param study Study
@@ -151,7 +154,7 @@ function steps.difference(study, arm, old_rows)
   local first = table.remove(differing, 1)
   if not first then return nil end
   local others = tables.map(differing, function(pairing)
-    return pairing.step == first.step and (pairing.old or pairing.new).array or nil
+    return pairing.step == first.step and pairing.array or nil
   end)
   return ("at step %d, %s %s%s"):format(first.step, describe(first.old or first.new), explain(first.old, first.new),
     others[1] and "; these differ too: " .. text.some(others, MOST_NAMED) or "")
