@@ -17,6 +17,7 @@ static bool train_epochs(const Training *training, Run *run, Error *error) {
     ProgressDisplay display = progress_display(training->label, training->alone);
     display.study = training->pace;
     run_observe(run, training->observe, (void *)training->context);
+    run_keep_observations(run, training->keep);
     run_judge(run, training->judge, (void *)training->context);
     while (run_outcome(run) == OUTCOME_RUNNING && !stored) {
         if (!progress_epoch(&display, run, error))

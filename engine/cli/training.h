@@ -14,6 +14,7 @@ struct Training {
     const char *id; /* for a study: the run that it planned. A study's worker also waits for a busy folder. */
     StudyPace pace;
     Observer observe;    /* or NULL; it gets `context` */
+    Keeper keep;         /* or NULL, likewise */
     Judge judge;         /* for stop_on, with the same context */
     const char *shorter; /* or NULL: the folder of a run of fewer epochs to go on from */
     /* Called once the run has ended or reached `last_epoch`, while the folder is still locked. */

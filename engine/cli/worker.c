@@ -24,6 +24,10 @@ static bool measure_own_metrics(void *context, Run *run, Error *error) {
     return own_metrics_measure(measuring->metrics, run, NULL, &measuring->score, error);
 }
 
+static bool store_own_metrics(void *context, Error *error) {
+    return own_metrics_store(((Measuring *)context)->metrics, error);
+}
+
 static bool judge_epoch(void *context, Run *run, double *score, Error *error) {
     (void)run, (void)error;
     *score = ((const Measuring *)context)->score;
@@ -100,6 +104,7 @@ static bool do_job(const char *line, KeptData *kept, Error *error) {
     Measuring measuring = {.conditions = json_object_get(job, "conditions")};
     Training training = {.last_epoch = INT_MAX,
                          .observe = measure_own_metrics,
+                         .keep = store_own_metrics,
                          .judge = judge_epoch,
                          .finish = measure_conditions,
                          .context = &measuring};

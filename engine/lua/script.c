@@ -163,6 +163,7 @@ static int observe(lua_State *lua) {
             lua_setfield(lua, -2, split_names[split]);
         }
     lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_RESULT);
+    lua_getfield(lua, -1, "measure");
     lua_pushvalue(lua, argument);
     lua_call(lua, 1, 1);
     moment->score = luaL_optnumber(lua, -1, NAN);
@@ -177,6 +178,17 @@ bool own_metrics_measure(OwnMetrics *metrics, Run *run, const char *condition, d
     const bool measured = !metrics || protect(metrics, observe, &moment, error);
     *score = moment.score;
     return measured;
+}
+
+static int store_observed(lua_State *lua) {
+    lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_RESULT);
+    lua_getfield(lua, -1, "store");
+    lua_call(lua, 0, 0);
+    return 0;
+}
+
+bool own_metrics_store(OwnMetrics *metrics, Error *error) {
+    return !metrics || protect(metrics, store_observed, NULL, error);
 }
 
 void own_metrics_close(OwnMetrics *metrics) {

@@ -10,8 +10,9 @@ json_t *script_call(const char *module, const char *function, const json_t *requ
 typedef struct lua_State OwnMetrics;
 OwnMetrics *own_metrics_open(const json_t *request, Error *error);
 
-/* Measures and stores those that the run lacks. `condition` is the id of a test-time condition, or NULL.
- * `score` gets what early stopping goes by, if that is one of them. Both functions take NULL for a study
- * without such metrics. */
+/* Measures those that the run lacks, and stores them if it has ended. `condition` is the id of a test-time
+ * condition, or NULL. `score` gets what early stopping goes by, if that is one of them. These functions take
+ * NULL for a study without such metrics. */
 bool own_metrics_measure(OwnMetrics *metrics, Run *run, const char *condition, double *score, Error *error);
+bool own_metrics_store(OwnMetrics *metrics, Error *error);
 void own_metrics_close(OwnMetrics *metrics);

@@ -79,6 +79,8 @@ bool weights_have_exploded(const Run *run) {
 bool checkpoint_write(const Run *run, Error *error) {
     if (!run->folder.text[0])
         return true;
+    if (run->keeper && !run->keeper(run->observer_context, error))
+        return false;
     ArrayFile file = {.metadata = json_pack("{so}", "position", position_text(run))};
     network_export(&run->learner.network, true, &file);
     add_best_weights(run, &file);

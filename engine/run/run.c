@@ -199,6 +199,10 @@ void run_observe(Run *run, Observer observer, void *context) {
     run->observer_context = context;
 }
 
+void run_keep_observations(Run *run, Keeper keeper) {
+    run->keeper = keeper;
+}
+
 void run_judge(Run *run, Judge judge, void *context) {
     run->judge = judge;
     run->judge_context = context;

@@ -42,6 +42,10 @@ bool run_store(Run *run, Error *error);
 typedef bool (*Observer)(void *context, Run *run, Error *error);
 void run_observe(Run *run, Observer observer, void *context);
 
+/* Called with the observer's context before each checkpoint, so that what it has seen is never lost. */
+typedef bool (*Keeper)(void *context, Error *error);
+void run_keep_observations(Run *run, Keeper keeper);
+
 /* For stop_on = "NAME@DIGEST": scores an epoch after the observer has seen it. Higher is better. */
 typedef bool (*Judge)(void *context, Run *run, double *score, Error *error);
 void run_judge(Run *run, Judge judge, void *context);

@@ -76,6 +76,7 @@ struct Run {
     Path folder;       /* empty if nothing is stored */
     char kernels[128]; /* each set that has computed a part of the run, in order */
     Observer observer;
+    Keeper keeper;
     void *observer_context;
     Judge judge;
     void *judge_context;

@@ -10,9 +10,12 @@ return study {
     l1 = { 0.00003, 0.0001 },
   },
   metrics = {
-    sparsity = function(run, layer)
-      if layer < run:layers() then return 100 * run:activities(layer):eq(0):mean() end
-    end,
+    sparsity = {
+      label = "Silent units", unit = "%", better = "high",
+      compute = function(run, layer)
+        if layer < run:layers() then return 100 * run:activities(layer):eq(0):mean() end
+      end,
+    },
   },
   report = {
     summary { metrics = { "accuracy", "sparsity" } },

@@ -41,3 +41,9 @@ dbpc run stop.lua
 equal "$(cell results/stop/runs.csv value metric=best_epoch)" 6
 stop_at ''
 refuses "say which end of 'size' is better" run stop.lua
+
+# A long history is written only now and then, and a stop loses none of it.
+write_study long 'metrics = { size = function(run) return run:weights(1):std() end }, report = {}'
+interrupt TERM "epoch 150/" run long.lua epochs=220
+dbpc run long.lua epochs=220
+equal "$(cell results/long/epochs.csv epoch metric=size | xargs)" "$(seq 220 | xargs)"

@@ -159,47 +159,4 @@ function own_metrics.compute(metric, moment)
   end)
 end
 
--- A run that goes on from a shorter one starts with that one's earlier epochs.
-local function stored_so_far(metric, request, moment)
-  local stored = own_values.read(metric, request.folder, moment.condition)
-  if moment.condition or stored.through or not request.shorter then return stored end
-  local earlier = own_values.read(metric, request.shorter)
-  return {
-    rows = tables.filter(earlier.rows, function(row) return row.epoch < moment.epoch end),
-    through = math.min(earlier.through or 0, moment.epoch - 1),
-  }
-end
-
----Measures and stores, in place of whatever an interrupted run left of this epoch.
----@param metric OwnMetric
----@param request MetricsRequest
----@param moment Moment
-function own_metrics.measure(metric, request, moment)
-  local stored = stored_so_far(metric, request, moment)
-  local is_next = moment.epoch == (stored.through or 0) + 1
-  local through = is_next and moment.epoch or stored.through
-  local whole = moment.ended and through == moment.epochs_done
-  local has_all = stored.ended and (stored.whole or not (is_next or whole))
-  if has_all and not moment.condition then return end
-  local others = tables.filter(stored.rows, function(row) return row.epoch ~= moment.epoch end)
-  own_values.write(metric, request.folder, moment.condition, {
-    rows = tables.append(others, own_metrics.compute(metric, moment)), through = through,
-    ended = stored.ended or moment.ended, whole = whole,
-  })
-end
-
----The epoch's score for early stopping, which is better the higher it is. Without a layer it is the highest layer's.
----@param metric OwnMetric
----@param request MetricsRequest
----@param epoch integer
----@return number?
-function own_metrics.score(metric, request, epoch)
-  local value
-  for _, row in ipairs(own_values.read(metric, request.folder).rows) do
-    local is_layer = row.layer == (request.goal.layer or row.layer)
-    if row.epoch == epoch and row.split == "validation" and is_layer then value = row.value end
-  end
-  return value and (metric.better == "low" and -value or value)
-end
-
 return own_metrics
