@@ -136,6 +136,6 @@ search 'validation = 20, rungs = { 1 }, trial = { test = { noise = 0.5 } }'
 refuses "under a condition before its last epoch" run two.lua --dry-run
 
 # Squared error is never ranked against cross-entropy.
-echo 'return tune { base = include "easy.lua", validation = 20, score = "loss",
+echo 'return tune { base = { data = "easy", layers = "fc8 fc4" }, validation = 20, score = "loss",
   arms = grid { rule = { "backprop" }, output = { "linear", "softmax" } } }' >two.lua
 refuses "cannot be ranked" run two.lua --dry-run
