@@ -83,12 +83,21 @@ static bool needs_one_lane(Workload w) {
     return w.whole_batches || (w.convolutional && !suits_lanes);
 }
 
-/* Dense layers want many samples for each reading of their weights. */
+/* Dense layers want many samples for each reading of their weights. But threads divide small layers badly, so
+ * a network that is small beyond its first layer has a slice for a second thread. */
+static int dense_slice_capacity(Workload w) {
+    if (w.batch <= 32)
+        return 32;
+    const int most = w.weights <= CACHED_WEIGHTS ? 32 : w.batch < 512 ? 64 : 128;
+    const int fewest_slices = w.weights - w.first_weights <= CACHED_WEIGHTS ? 2 : 1;
+    return divide_up(w.batch, at_least(divide_up(w.batch, most), fewest_slices));
+}
+
 static int slice_capacity(Workload w) {
     if (w.whole_batches)
         return at_least(w.batch, w.convolutional ? 1 : 32);
     if (!w.convolutional)
-        return w.weights <= CACHED_WEIGHTS || w.batch <= 32 ? 32 : w.batch < 512 ? 64 : 128;
+        return dense_slice_capacity(w);
     if (!needs_one_lane(w))
         return divide_up(w.batch, MOST_SLICES);
     int samples = at_most(at_least(w.batch, 8), 32);

@@ -16,12 +16,13 @@ typedef struct Statistics Statistics;
 extern const Setting backend_settings[];
 
 typedef struct {
-    int batch;          /* the most samples that one update sums over */
-    bool convolutional; /* activities outweigh weights, so that small slices pay */
-    bool whole_batches; /* the caller needs a batch in one slice */
-    bool dry;           /* only count memory: no threads start, and tensors and weights have no values */
-    size_t weights;     /* in all of the network's products, roughly */
-    size_t activities;  /* the values that one sample gives all of its nodes, roughly */
+    int batch;            /* the most samples that one update sums over */
+    bool convolutional;   /* activities outweigh weights, so that small slices pay */
+    bool whole_batches;   /* the caller needs a batch in one slice */
+    bool dry;             /* only count memory: no threads start, and tensors and weights have no values */
+    size_t weights;       /* in all of the network's products, roughly */
+    size_t first_weights; /* those of them that read the image */
+    size_t activities;    /* the values that one sample gives all of its nodes, roughly */
 } Workload;
 
 typedef struct {

@@ -60,7 +60,10 @@ static Workload workload_of(const Learner *learner, int batch, bool dry) {
     const Architecture *architecture = &learner->network.architecture;
     Workload workload = {batch, architecture->has_maps, learner->whole_batches, .dry = dry};
     each_parameter (p, &learner->network)
-        workload.weights += strcmp(p->sort, "w") == 0 ? weights_count(&p->spec) : 0;
+        if (strcmp(p->sort, "w") == 0) {
+            workload.weights += weights_count(&p->spec);
+            workload.first_weights += p->spec.reads_image ? weights_count(&p->spec) : 0;
+        }
     for (int i = 0; i < architecture->node_count; i++)
         workload.activities += shape_size(architecture->nodes[i].shape);
     return workload;

@@ -58,10 +58,30 @@ static void winograd_keeps_exact_zeros(void **state) {
     backend_destroy(trial.backend);
 }
 
+/* The slice's size and its zeros choose how a dense layer multiplies. That must not show in a sample's result. */
+static void a_dense_result_ignores_the_other_samples(void **state) {
+    (void)state;
+    enum { BATCH = 64, OUTPUTS = 130 };
+    Trial trial = {.random = random_stream(1, RANDOM_TEST, 0, 0),
+                   .backend = open_backend("threads=1", (Workload){BATCH, .whole_batches = true})};
+    trial.slice = (Slice){trial.backend, .samples = BATCH};
+    const WeightsSpec spec = {WEIGHTS_DENSE, {150, 1, 1}, {OUTPUTS, 1, 1}};
+    Weights *weights = random_weights(&trial, &spec);
+    Tensor *in = random_tensor(&trial, spec.below, 0.2), *out = poisoned_tensor(&trial, spec.above);
+    float results[2][BATCH * OUTPUTS];
+    for (int i = 0; i < 2; i++, trial.slice.samples = 17) {
+        weights_map(&trial.slice, weights, ROUTE_UP, in, out, PLAIN);
+        tensor_read(&trial.slice, out, results[i]);
+    }
+    assert_memory_equal(results[0], results[1], trial.slice.samples * OUTPUTS * sizeof(float));
+    backend_destroy(trial.backend);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_operation_agrees_with_ref),
         cmocka_unit_test(winograd_keeps_exact_zeros),
+        cmocka_unit_test(a_dense_result_ignores_the_other_samples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

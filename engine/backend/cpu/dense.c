@@ -45,16 +45,22 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
 
 /* Copies between a weights file's order and the panels. */
 static void rearrange(const Dense *dense, const float *source, float *target, bool packing) {
-    const Shape below = dense->base.spec.below;
-    const int pixels = pixels_in(below), pitch = dense->columns / pixels;
-    size_t stored = 0;
-    for (int output = 0; output < dense->base.spec.above.channels; output++)
-        for (int channel = 0; channel < below.channels; channel++)
-            for (int pixel = 0; pixel < pixels; pixel++, stored++) {
-                const size_t packed = dense->flipped ? dense_place(dense, channel, output)
-                                                     : dense_place(dense, output, pixel * pitch + channel);
-                target[packing ? packed : stored] = source[packing ? stored : packed];
+    const WeightsSpec *spec = &dense->base.spec;
+    const int pixels = pixels_in(spec->below), pitch = dense->columns / pixels;
+    const int channels = (dense->flipped ? spec->above : spec->below).channels;
+    const size_t inputs = shape_size(spec->below), row_step = dense->flipped ? 1 : inputs,
+                 channel_step = dense->flipped ? inputs : (size_t)pixels;
+    for (int row = 0; row < dense->rows; row++)
+        for (int column = 0, pixel = 0, channel = 0; column < dense->columns; column += PANEL) {
+            const size_t first = dense_place(dense, row, column);
+            for (size_t packed = first; packed < first + at_most(PANEL, dense->columns - column); packed++) {
+                const size_t stored = row * row_step + channel * channel_step + pixel;
+                if (channel < channels)
+                    target[packing ? packed : stored] = source[packing ? stored : packed];
+                if (++channel == pitch)
+                    channel = 0, pixel++;
             }
+        }
 }
 
 static void write_part(Backend *backend, Weights *weights, int part, const float *values) {

@@ -7,14 +7,17 @@
  */
 enum { ROW_STEP = 16, MOST_ROWS = 256, LONG_ROW = 2048 };
 
-typedef struct {
+typedef struct Job Job;
+typedef void RowFinder(const Job *, Span samples, Span rows, float *scratch);
+
+struct Job {
     const Kernels *kernels;
     const Dense *dense;
     const Tensor *in, *out;
     Ending ending;
     int samples, block; /* the samples in all, and in a block */
-    bool by_dots;
-} Job;
+    RowFinder *find;
+};
 
 void dense_reserve(Backend *backend) {
     reserve_scratch(backend, 2 * MOST_ROWS * PANEL + 2 * PANEL * PANEL);
@@ -78,6 +81,25 @@ static void rows_by_products(const Job *job, Span samples, Span rows, float *scr
     }
 }
 
+/* out = in W^T within one band, transposing each square on the way. It gives the same bits as the above, but
+ * wastes no vector on absent samples, and skips the input's zeros. */
+static void rows_by_transposing(const Job *job, Span samples, Span rows, float *scratch) {
+    const int count = (int)round_up(span_length(rows), job->kernels->width);
+    float *square = scratch, *results = square + PANEL * PANEL;
+    Ahead ahead;
+    will_write(&ahead, job, samples, rows);
+    for (int column = 0; column < job->dense->columns; column += PANEL) {
+        const int width = width_at(job, column);
+        job->kernels->transpose(weights_at(job, rows.first, column), width, span_length(rows), width, square,
+                                count);
+        will_need_square(&ahead, job, rows, column + PANEL);
+        job->kernels->multiply_sparse(&(Product){
+            span_length(samples), count, width, job->in->values + samples.first * job->in->stride + column,
+            job->in->stride, 1, square, count, results, count, .add = column > 0, &ahead});
+    }
+    finish_block(job, results, count, samples, rows);
+}
+
 /* For few samples or few long rows, within one band: vectors go along the inputs, and are summed at the end.
  */
 static void rows_by_dots(const Job *job, Span samples, Span rows, float *scratch) {
@@ -105,12 +127,11 @@ static void find_rows(const void *context, Span items, float *scratch) {
     for (int item = items.first, count; item < items.end; item += count) {
         const int left = at_most(steps - item % steps, items.end - item);
         count =
-            job->by_dots
+            job->find != rows_by_products
                 ? span_length(band_from(item % steps * ROW_STEP, (item % steps + left) * ROW_STEP)) / ROW_STEP
                 : divide_up(left, divide_up(left, MOST_ROWS / ROW_STEP));
-        (job->by_dots ? rows_by_dots : rows_by_products)(
-            job, block_from(item / steps * job->block, job->block, job->samples),
-            block_from(item % steps * ROW_STEP, count * ROW_STEP, job->dense->rows), scratch);
+        job->find(job, block_from(item / steps * job->block, job->block, job->samples),
+                  block_from(item % steps * ROW_STEP, count * ROW_STEP, job->dense->rows), scratch);
     }
 }
 
@@ -139,17 +160,35 @@ static void find_columns(const void *context, Span items, float *scratch) {
     }
 }
 
+/* Of the first two samples. */
+static double nonzero_share(const Tensor *in) {
+    int nonzero = 0;
+    for (size_t i = 0; i < 2 * in->stride; i++)
+        nonzero += in->values[i] != 0;
+    return nonzero / (2.0 * (double)in->stride);
+}
+
+/* Costs are counted in samples of a plain product. */
+static RowFinder *row_finder(const Slice *slice, const Dense *dense, const Tensor *in) {
+    static const double TRANSPOSING = 4, SPARSE_ROW = 0.2, SPARSE_VALUE = 1.45;
+    if (slice->samples < FEW_SAMPLES || (dense->rows <= ROW_STEP && dense->columns >= LONG_ROW))
+        return rows_by_dots;
+    const double each = fmin(1, SPARSE_ROW + SPARSE_VALUE * nonzero_share(in));
+    const double transposing = TRANSPOSING * divide_up(slice->samples, PANEL) + each * slice->samples;
+    const double padded = (double)round_up(slice->samples, slice->backend->vector_width);
+    return dense->rows >= PANEL && transposing < padded ? rows_by_transposing : rows_by_products;
+}
+
 void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
                  const Finish *finish) {
     const Dense *dense = (Dense *)weights;
-    const bool to_rows = leads_to_rows(dense, route),
-               by_dots = to_rows && (slice->samples < FEW_SAMPLES ||
-                                     (dense->rows <= ROW_STEP && dense->columns >= LONG_ROW));
-    const int block = !by_dots ? PANEL : slice->samples < FEW_SAMPLES ? slice->samples : 4;
+    const bool to_rows = leads_to_rows(dense, route);
+    RowFinder *find = to_rows ? row_finder(slice, dense, in) : NULL;
+    const int block = find != rows_by_dots ? PANEL : slice->samples < FEW_SAMPLES ? slice->samples : 4;
     const int items = divide_up(slice->samples, block) *
                       (to_rows ? divide_up(dense->rows, ROW_STEP) : divide_up(dense->columns, PANEL));
     const double cycles = (double)weights->stored * at_least(slice->samples, 6) / MULTIPLY_ADDS_IN_A_CYCLE;
     for_spans(slice->backend, items, cycles / items, to_rows ? find_rows : find_columns,
               &(Job){kernels_of(slice->backend), dense, in, out, ending_of(out, finish), slice->samples,
-                     block, by_dots});
+                     block, find});
 }
