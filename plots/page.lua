@@ -6,7 +6,7 @@ local folder = require "store.folder"
 local latex = require "plots.text.latex"
 local latex_text = require "plots.text.latex_text"
 local processes = require "native.processes"
-local sheet = require "plots.text.sheet"
+local table_text = require "plots.text.table_text"
 local tables = require "tables"
 local text = require "text"
 
@@ -92,16 +92,16 @@ end
 ---Prints a table, and writes it as CSV, Markdown and LaTeX.
 ---@param item Item
 ---@param default_name string
----@param content Sheet
+---@param content Table
 function Page:table(item, default_name, content)
   content = tables.merge(content, { columns = without_hidden(self, item, content.columns) })
-  local layout = sheet.layout(content)
+  local layout = table_text.layout(content)
   local name = add_part(self, item.file(default_name), { layout = layout })
-  self:write(name .. ".csv", sheet.csv(content))
-  self:write(name .. ".md", sheet.markdown(layout))
+  self:write(name .. ".csv", table_text.csv(content))
+  self:write(name .. ".md", table_text.markdown(layout))
   local label = ("tab:%s:%s"):format(stem_of(self.study.name), name)
-  self:write(name .. ".tex", latex.table(sheet.layout(content, true), label, item.width))
-  print(sheet.terminal(content))
+  self:write(name .. ".tex", latex.table(table_text.layout(content, true), label, item.width))
+  print(table_text.terminal(content))
 end
 
 ---Writes a figure's script, its numbers and its caption. `draw` makes the pictures.

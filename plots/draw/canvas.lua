@@ -138,9 +138,10 @@ function Canvas:text(label, x, y, setting)
   label = defused(drawable(label))
   local is_plain = text.plain(label) == label
   self.words[#self.words + 1] = is_plain and label or text.render(label, enhanced, "_{", "}")
+  local turn = setting.turn and " rotate by " .. setting.turn or ""
+  local colour = setting.colour and " textcolor rgb '" .. setting.colour .. "'" or ""
   self:add(("set label Text[%d] at screen X(%.3f), Y(%.3f) %s front font Font.',%g'%s%s%s"):format(#self.words, x, y,
-    setting.align or "center", setting.size or self.size, setting.turn and " rotate by " .. setting.turn or "",
-    setting.colour and " textcolor rgb '" .. setting.colour .. "'" or "", is_plain and " noenhanced" or ""))
+    setting.align or "center", setting.size or self.size, turn, colour, is_plain and " noenhanced" or ""))
 end
 
 ---Lines one below the other, or, if they are turned upright, from left to right.
@@ -151,7 +152,7 @@ end
 function Canvas:paragraph(lines, x, y, setting)
   for at, line in ipairs(lines) do
     local offset = (at - 0.5) * Canvas.line(setting.size or self.size)
-    self:text(line, x + (setting.turn and offset or 0), y + (setting.turn and 0 or offset), setting)
+    if setting.turn then self:text(line, x + offset, y, setting) else self:text(line, x, y + offset, setting) end
   end
 end
 

@@ -81,7 +81,8 @@ end
 
 local function values_on(name, panels)
   local values, intervals = {}, {}
-  local low, high = name == "x" and "x_low" or "low", name == "x" and "x_high" or "high"
+  local prefix = name == "x" and "x_" or ""
+  local low, high = prefix .. "low", prefix .. "high"
   for _, each in ipairs(all_series(panels)) do
     for _, point in ipairs(each) do
       values[#values + 1], intervals[#intervals + 1] = point[name], point[low] and { point[low], point[high] }
@@ -130,18 +131,16 @@ local function remarks_on_drawing(panels, averaged)
       local visible = tables.filter(each, function(point)
         return (not point.y or axis.shows(panel.y, point.y)) and (not point.x or axis.shows(panel.x, point.x))
       end)
-      hidden[#hidden + 1] = not visible[1] and (each.name ~= "" and each.name or "the only series") or nil
+      if not visible[1] then hidden[#hidden + 1] = each.name ~= "" and each.name or "the only series" end
       for _, point in ipairs(visible) do
-        shapes[#shapes + 1] = (point.low or point.x_low) and (series.BANDED[each.form] and "band" or "bar")
+        if point.low or point.x_low then shapes[#shapes + 1] = series.BANDED[each.form] and "band" or "bar" end
         cut = cut or point.low and not (axis.shows(panel.y, point.low) and axis.shows(panel.y, point.high))
       end
     end
   end
   local shape = shapes[1] and table.concat(tables.unique(shapes), " or ") or "bar"
   return tables.join(notes.on_intervals(averaged, ("a %s is"):format(shape)), { cut and "Some pass the edge." or nil },
-    {
-    hidden[1] and ("Wholly outside the range shown: %s."):format(table.concat(tables.unique(hidden), "; ")),
-  })
+    { hidden[1] and ("Wholly outside the range shown: %s."):format(table.concat(tables.unique(hidden), "; ")) })
 end
 
 local function for_csv(label)

@@ -103,7 +103,8 @@ end
 ---@param label string?
 ---@return string?
 function pictures.title(item, label)
-  return item.title and label and item.title .. ": " .. label or item.title or label
+  if item.title and label then return item.title .. ": " .. label end
+  return item.title or label
 end
 
 return pictures

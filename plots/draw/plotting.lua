@@ -58,7 +58,8 @@ function plotting.field_axis(item, field, lines)
   table.sort(values)
   local log = item.log_x or item.log_x == nil and is_geometric(values)
   return {
-    label = label, scale = log and "log" or nil, marks = #values <= MOST_TICKS_AT_VALUES and values or nil,
+    label = label, scale = log and "log" or nil,
+    marks = #values <= MOST_TICKS_AT_VALUES and values or nil,
     whole = not tables.find(values, function(value) return value % 1 ~= 0 end),
   }
 end

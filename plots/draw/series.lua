@@ -44,7 +44,8 @@ local function shifts_of(panel)
   end
   local groups = tables.group(crowding, function(point) return x.place(point.x) end)
   table.sort(groups, function(a, b) return a.key < b.key end)
-  local room = x.names and 0.55 or (groups[2] and 0.07 or 0.7) * (x.high - x.low)
+  local share = groups[2] and 0.07 or 0.7
+  local room = x.names and 0.55 or share * (x.high - x.low)
   for at = 2, #groups do room = math.min(room, 0.55 * (groups[at].key - groups[at - 1].key)) end
   for _, group in ipairs(groups) do
     local step = math.min((x.names and 2 or 1) * DODGE * (x.high - x.low) / panel.box.width, room / #group)
@@ -67,10 +68,11 @@ end
 -- One series as rows of places: its path, its marks, its bars and its band.
 local function strokes_of(each, panel, shifts)
   local x, y, path, marks, bars, band, rings = panel.x, panel.y, {}, {}, {}, {}, {}
+  local points = each.form == "level" and { each[1], each[1] } or each
   if each.form == "upright" then
-    path = { { x.place(each[1].x), y.low }, { x.place(each[1].x), y.high } }
+    points, path = {}, { { x.place(each[1].x), y.low }, { x.place(each[1].x), y.high } }
   end
-  for at, point in ipairs(each.form == "level" and { each[1], each[1] } or not path[1] and each or {}) do
+  for at, point in ipairs(points) do
     local edge = at == 1 and x.low or x.high
     local across = point.x and x.place(point.x) + (shifts[point] or 0) or edge
     local up = y.place(point.y)
@@ -88,8 +90,9 @@ local function strokes_of(each, panel, shifts)
       tables.append(bars, { { end_of(x, point.x_low), up }, { end_of(x, point.x_high), up }, PEN_UP })
     end
   end
-  local is_joined = (series.JOINED[each.form] or each.form == "level" or each.form == "upright") and #path > 1
-  return { path = is_joined and path or {}, marks = marks, bars = bars, band = #band > 1 and band or {}, rings = rings }
+  local has_line = series.JOINED[each.form] or each.form == "level" or each.form == "upright"
+  if not (has_line and path[2]) then path = {} end
+  return { path = path, marks = marks, bars = bars, band = band[2] and band or {}, rings = rings }
 end
 
 local function all_strokes(panel)

@@ -4,6 +4,7 @@ local check = require "check"
 local csv = require "csv"
 local looks = require "plots.looks"
 local pictures = require "plots.draw.pictures"
+local planned = require "store.planned"
 local results = require "store.results"
 local statistics = require "store.statistics"
 local tables = require "tables"
@@ -28,6 +29,12 @@ local function column_of(header, unit, arm)
   check.bad_input("the latent layer of '%s' has no stored unit %d", arm.name, unit)
 end
 
+local function class_name(arm, label)
+  if label == pictures.NO_LABEL then return "" end
+  local name = (planned.products(arm).class_names or {})[label + 1]
+  return name ~= "" and name or "Class " .. label
+end
+
 local function draw(page, item, arm, name, label)
   local x, y
   local rows, header = pictures.read(page, arm.runs[1], item, function(rows, header, copy)
@@ -43,7 +50,7 @@ local function draw(page, item, arm, name, label)
   table.sort(classes, function(a, b) return a.key < b.key end)
   local clouds = tables.map(classes, function(class)
     return tables.update(tables.map(class, function(row) return { x = row[x], y = row[y] } end),
-      { name = class.key ~= pictures.NO_LABEL and "Class " .. class.key or "", form = "cloud" })
+      { name = class_name(arm, class.key), form = "cloud" })
   end)
   chart.draw(page, item, name, {
     title = pictures.title(item, label), arms = { results.apart(arm)[1] }, panels = { clouds }, averaged = {},

@@ -17,10 +17,8 @@ end
 local function arrange(run, rows)
   local strips, has = images.strips(rows), {}
   for _, strip in ipairs(strips) do has[strip.key] = true end
-  local names = {
-    [ORIGINAL] = "Original", [WITH_HOLES] = "Input",
-    [SEEN] = has[WITH_HOLES] and "Filled in" or has[ORIGINAL] and "Input" or "Original",
-  }
+  local seen = has[ORIGINAL] and "Input" or "Original"
+  local names = { [ORIGINAL] = "Original", [WITH_HOLES] = "Input", [SEEN] = has[WITH_HOLES] and "Filled in" or seen }
   for _, strip in ipairs(strips) do
     local score = strip.key >= SEEN and results.value(run, store.measure("test", SCORE.name, strip.key))
     strip.label, strip.score = names[strip.key] or "Layer " .. strip.key, score and with_unit(score) or nil

@@ -23,7 +23,8 @@ local NAMING = {
 }
 
 local function quotes_of(item, method)
-  return method.quoted ~= false and published.of(method[1], method.data or item.data or "mnist") or {}
+  if method.quoted == false then return {} end
+  return published.of(method[1], method.data or item.data or "mnist")
 end
 
 -- Each as { name, label =, note = }, with the arm itself if this scale has it.
@@ -74,7 +75,8 @@ local function layers_of(names, quotes, arms)
     end
     for _, measure in ipairs(metrics.find(arms, name, "test")) do measured[measure.layer or 0] = true end
   end
-  return tables.keys(next(quoted) and quoted or next(measured) and measured or { [0] = true })
+  if next(quoted) then return tables.keys(quoted) end
+  return next(measured) and tables.keys(measured) or { 0 }
 end
 
 local function put_stored(row, name, stored)

@@ -64,8 +64,7 @@ local function make(page, item, arms)
     shown[#shown + 1] = { key = axis.key }
     for at, arm in ipairs(arms) do rows[at][axis.key] = planned.field(arm, axis.field) end
   end
-  local measure = tuned.measure(study)
-  local score = measure and measure.metric .. (measure.layer and ":" .. measure.layer or "") or "score"
+  local score = tuned.measure(study) and study.declaration.tuning.score or "score"
   page:table(item, "tuning", {
     title = item.title or ("%s: %s on held-out training images"):format(study.declaration.title or study.name, score),
     columns = shown, rows = rows, notes = notes_on(page, item, arms, rows),

@@ -3,7 +3,7 @@ local embedded = require "native.embedded"
 local formats = require "native.formats"
 local notes = require "plots.text.notes"
 local paths = require "store.paths"
-local sheet = require "plots.text.sheet"
+local table_text = require "plots.text.table_text"
 local tables = require "tables"
 local text = require "text"
 
@@ -50,7 +50,7 @@ local PIXELS_AN_INCH = 150
 
 local function cell_of(cell, column, longest_margin)
   local value = (cell.bold and "<strong>%s</strong>" or "%s"):format(escape(cell.text))
-  local tail = (cell.margin and " ± " .. cell.margin or "") .. sheet.raised(cell.mark)
+  local tail = (cell.margin and " ± " .. cell.margin or "") .. table_text.raised(cell.mark)
   if longest_margin then
     tail = ('<span class="margin" style="min-width:%dch">%s</span>'):format(longest_margin + 2, tail)
   end
@@ -68,7 +68,7 @@ local function table_of(name, layout)
     local cells = tables.map(line, function(cell, at) return cell_of(cell, layout.columns[at], longest[at]) end)
     return ("<tr%s>%s</tr>\n"):format(line.rule and ' class="section"' or "", table.concat(cells))
   end)
-  local remarks = tables.map(layout.notes, function(note) return sheet.raised(note.mark) .. escape(note.text) end)
+  local remarks = tables.map(layout.notes, function(note) return table_text.raised(note.mark) .. escape(note.text) end)
   return TABLE:format(name, escape(layout.title), header_of(layout.columns), table.concat(rows),
     table.concat(remarks, " "), name)
 end
@@ -98,8 +98,9 @@ return function(page)
   local study = page.study
   local title = text.printable(study.declaration.title or study.name)
   local parts = tables.map(page.parts, function(part)
+    if part.layout then return table_of(part.name, part.layout) end
     local png = page.files[part.name .. ".png"]
-    return part.layout and table_of(part.name, part.layout) or png and figure_of(part.name, part.figure, png) or nil
+    return png and figure_of(part.name, part.figure, png)
   end)
   local remarks = tables.map(tables.append(notes.on(study, page.arms), page.remarks), function(note)
     return "<p>" .. escape(text.printable(note)) .. "</p>\n"

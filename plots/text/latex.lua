@@ -118,8 +118,8 @@ local function header_of(layout, block, widths, size)
   local titles = tables.map(block, function(at)
     local column = layout.columns[at]
     local title = stacked(column.title, widths[at], size, "b", column.format and "c" or "l")
-    local is_centred = margin_width(layout, at) > 0
-    return is_centred and ("\\multicolumn{1}{c%s}{%s}"):format(at == block[#block] and "@{}" or "", title) or title
+    if margin_width(layout, at) == 0 then return title end
+    return ("\\multicolumn{1}{c%s}{%s}"):format(at == block[#block] and "@{}" or "", title)
   end)
   local alignments = tables.map(block, function(at) return layout.columns[at].format and "r" or "l" end)
   return ("\\begin{tabular}{@{}%s@{}}\n\\toprule\n%s%s \\\\\n\\midrule\n"):format(table.concat(alignments),

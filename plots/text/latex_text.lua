@@ -45,10 +45,13 @@ local DEFINITION = [[
 \ifcsname T@#2\endcsname{\fontencoding{#2}\selectfont#1}\else#3\fi\else#3\fi\fi}%
 ]]
 
+-- The font encoding that may have a character, by its block of 256: Latin, Cyrillic and punctuation.
+local ENCODINGS = { [0] = "T1", [1] = "T1", [4] = "T2A", [0x20] = "T1" }
+
 local function escape_character(character)
   if known[character] or #character == 1 then return known[character] end
   local block = utf8.codepoint(character) >> 8
-  local encoding = block == 4 and "T2A" or (block <= 1 or block == 0x20) and "T1" or "none"
+  local encoding = ENCODINGS[block] or "none"
   return ("\\dbpcchar{%s}{%s}{%s}"):format(character, encoding, latex_text.stand_in(character))
 end
 
@@ -91,8 +94,8 @@ end
 ---@return string # the ASCII or the mathematics that is as wide as it may come out
 function latex_text.widest(label)
   return (label:gsub(utf8.charpattern, function(character)
-    return #character > 1 and not known[character] and utf8.codepoint(character) >> 8 ~= 0xF8
-      and (utf8.codepoint(character) < 0x180 and "G" or latex_text.stand_in(character) .. "i") or nil
+    if #character == 1 or known[character] or utf8.codepoint(character) >> 8 == 0xF8 then return nil end
+    return utf8.codepoint(character) < 0x180 and "G" or latex_text.stand_in(character) .. "i"
   end))
 end
 

@@ -80,9 +80,9 @@ function notes.on_effect(arms)
   local alike = tables.group(duplicates, function(arm) return table.concat(arm.without_effect, " and ") end)
   return tables.map(alike, function(group)
     local arm, others = group[1], group[2] and ", and likewise " .. text.count(#group - 1, "other arm") or ""
-    return ("%s %s no effect: '%s' has the same %s as '%s'%s."):format(group.key,
-      arm.without_effect[2] and "have" or "has", arm.name, arm.duplicate_of and "runs" or "numbers", arm.original.name,
-      others)
+    local verb = arm.without_effect[2] and "have" or "has"
+    return ("%s %s no effect: '%s' has the same %s as '%s'%s."):format(group.key, verb, arm.name,
+      arm.duplicate_of and "runs" or "numbers", arm.original.name, others)
   end)
 end
 

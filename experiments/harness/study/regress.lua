@@ -5,8 +5,8 @@ local check = require "check"
 local opening = require "study.opening"
 local recorded = require "study.regress.recorded"
 local reports = require "store.reports"
-local sheet = require "plots.text.sheet"
 local steps = require "study.regress.steps"
+local table_text = require "plots.text.table_text"
 local tables = require "tables"
 local text = require "text"
 local tuning = require "study.tuning"
@@ -112,7 +112,7 @@ local function check_steps(study, arms, rows)
 end
 
 local function print_verdicts(study, verdicts)
-  print(sheet.terminal {
+  print(table_text.terminal {
     title = ("%s, scale=%s: compared with what --update recorded"):format(study.name, study.scale),
     columns = {
       { key = "arm", title = "Arm" },

@@ -3,8 +3,8 @@ local catalogue = require "study.runs.catalogue"
 local check = require "check"
 local files = require "native.files"
 local native = require "native.runs"
-local sheet = require "plots.text.sheet"
 local store = require "store.runs"
+local table_text = require "plots.text.table_text"
 local tables = require "tables"
 local text = require "text"
 
@@ -81,7 +81,7 @@ return function(request)
   local one, other = find(results, request.words[1]), find(results, request.words[2])
   local function section(title, rows, format)
     if not rows[1] then return print(title .. ": none\n") end
-    print(sheet.terminal { title = title, rows = rows, notes = {}, columns = {
+    print(table_text.terminal { title = title, rows = rows, notes = {}, columns = {
       { key = "key", title = "" },
       { key = "one", title = one.name, format = format },
       { key = "other", title = other.name, format = format },

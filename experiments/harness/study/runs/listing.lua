@@ -1,7 +1,7 @@
 -- A table of stored runs.
 local catalogue = require "study.runs.catalogue"
 local files = require "native.files"
-local sheet = require "plots.text.sheet"
+local table_text = require "plots.text.table_text"
 local tables = require "tables"
 
 local listing = {}
@@ -53,7 +53,7 @@ end
 ---@param rows table[]
 function listing.print(title, rows)
   table.sort(rows, function(a, b) return a.date < b.date or a.date == b.date and a.run < b.run end)
-  print(sheet.terminal { title = title, columns = COLUMNS, notes = {}, rows = tables.map(rows, function(row)
+  print(table_text.terminal { title = title, columns = COLUMNS, notes = {}, rows = tables.map(rows, function(row)
     return tables.merge(row, { date = row.date:gsub("T", " "):sub(1, #"2000-01-01 00:00") })
   end) })
 end

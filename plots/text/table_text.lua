@@ -3,7 +3,7 @@ local csv = require "csv"
 local tables = require "tables"
 local text = require "text"
 
-local sheet = {}
+local table_text = {}
 
 ---@class Column
 ---@field key string in each row, and the column's name in CSV
@@ -23,7 +23,7 @@ local sheet = {}
 ---@field footnotes table<string, string[]>?
 ---@field starts_section boolean?
 
----@class Sheet
+---@class Table
 ---@field title string
 ---@field columns Column[]
 ---@field rows Row[]
@@ -35,7 +35,7 @@ local sheet = {}
 ---@field bold boolean?
 ---@field mark string? of its footnotes
 
----@class Layout a sheet as it is read
+---@class Layout a table as it is read
 ---@field title string
 ---@field columns (Column|{ span: integer })[] `span` counts the columns of its group from it on
 ---@field lines { [integer]: Cell, rule: boolean? }[]
@@ -75,10 +75,10 @@ local function columns_to_read(content, compact)
   return columns, shared, aside
 end
 
----@param content Sheet
+---@param content Table
 ---@param compact boolean? with footnotes in place of a last column of remarks
 ---@return Layout
-function sheet.layout(content, compact)
+function table_text.layout(content, compact)
   local columns, shared, aside = columns_to_read(content, compact)
   local notes, marks = {}, {}
   local function add_footnote(cell, footnote)
@@ -135,14 +135,15 @@ end
 
 -- What follows the value in a terminal, where a star stands for bold.
 local function tail_of(cell)
-  return (cell.margin and " ± " .. cell.margin or "") .. (cell.bold and "*" or "")
-    .. (cell.mark and " [" .. cell.mark .. "]" or "")
+  local margin = cell.margin and " ± " .. cell.margin or ""
+  local star = cell.bold and "*" or ""
+  return margin .. star .. (cell.mark and " [" .. cell.mark .. "]" or "")
 end
 
----@param content Sheet
+---@param content Table
 ---@return string
-function sheet.terminal(content)
-  local layout = sheet.layout(content)
+function table_text.terminal(content)
+  local layout = table_text.layout(content)
   local tails = widths_of(tables.map(layout.lines, function(line) return tables.map(line, tail_of) end))
   local lines = { tables.map(layout.columns, function(column) return text.plain(column.title) end) }
   for _, line in ipairs(layout.lines) do
@@ -172,9 +173,9 @@ function sheet.terminal(content)
   return table.concat(out, "\n") .. "\n"
 end
 
----@param content Sheet
+---@param content Table
 ---@return string
-function sheet.csv(content)
+function table_text.csv(content)
   local keys = {}
   for _, column in ipairs(content.columns) do
     tables.append(keys, { column.key, column.margin and column.key .. column.margin })
@@ -184,13 +185,13 @@ end
 
 ---@param mark string?
 ---@return string # for Markdown and HTML
-function sheet.raised(mark)
+function table_text.raised(mark)
   return mark and "<sup>" .. mark .. "</sup>" or ""
 end
 
 ---@param layout Layout
 ---@return string
-function sheet.markdown(layout)
+function table_text.markdown(layout)
   local lines = {
     tables.map(layout.columns, function(column, at)
       local group = starts_group(layout.columns, at) and column.group .. ": " or ""
@@ -201,15 +202,15 @@ function sheet.markdown(layout)
   for _, line in ipairs(layout.lines) do
     lines[#lines + 1] = tables.map(line, function(cell)
       local words = text.for_markdown(cell.text .. (cell.margin and " ± " .. cell.margin or ""))
-      return (cell.bold and "**%s**" or "%s"):format(words) .. sheet.raised(cell.mark)
+      return (cell.bold and "**%s**" or "%s"):format(words) .. table_text.raised(cell.mark)
     end)
   end
   local out = { "**" .. text.for_markdown(layout.title) .. "**", "" }
   for _, line in ipairs(lines) do out[#out + 1] = "| " .. table.concat(line, " | ") .. " |" end
   for _, note in ipairs(layout.notes) do
-    tables.append(out, { "", sheet.raised(note.mark) .. text.for_markdown(note.text) })
+    tables.append(out, { "", table_text.raised(note.mark) .. text.for_markdown(note.text) })
   end
   return table.concat(out, "\n") .. "\n"
 end
 
-return sheet
+return table_text
