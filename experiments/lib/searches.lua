@@ -39,18 +39,20 @@ function searches.accuracy_and_psnr(decibels)
   return function(metric) return metric "accuracy" + metric("psnr", 2) / decibels end
 end
 
----A score: accuracy, less half a point for each dB by which DBPC's worst layer misses the CNN of Table IV.
+---A score: accuracy, less half a point for each dB by which DBPC's worst layer misses Table IV.
 ---@param data "mnist"|"fashion"
 ---@param first integer
 ---@param last integer the layers of Table IV that count
----@param missing_layers integer? how many fewer the candidates have, below `first`
+---@param options { method: string?, missing_layers: integer? }? Table IV's method, if not its CNN; and how many fewer
+---layers the candidates have, below `first`
 ---@return function
-function searches.accuracy_above_table4(data, first, last, missing_layers)
+function searches.accuracy_above_table4(data, first, last, options)
+  local method, missing_layers = options and options.method or "DBPC-CNN", options and options.missing_layers or 0
   return function(metric, settings)
     local shortfall = 0
     for layer = first, settings.rule == "dbpc" and last or 0 do
-      local quoted = published("DBPC-CNN", data, "psnr_released", layer)
-      shortfall = math.max(shortfall, quoted - metric("psnr_released", layer - (missing_layers or 0)))
+      local quoted = published(method, data, "psnr_released", layer)
+      shortfall = math.max(shortfall, quoted - metric("psnr_released", layer - missing_layers))
     end
     return metric "accuracy" - shortfall / 2
   end
