@@ -2,7 +2,7 @@
 return study {
   title = "The paper's equations on MNIST",
   arms = {
-    preset "equations/fcn-mnist" { seeds = 3, reduced = { epochs = 3 } },
+    preset "equations/fcn-mnist" { seeds = 3 },
     preset "equations/cnn-mnist" { seeds = 1, reduced = { epochs = 3, train_limit = 8000 } },
   },
   quick = { seeds = 1, epochs = 2, train_limit = 1000, test_limit = 500 },

@@ -13,6 +13,7 @@ local methods = {
   { "GoogLeNet", "googlenet/cnn-mnist", note = file_sizes },
   { "DBPC-CNN", paper.unmasked "cnn-mnist" },
   { "DBPC, tuned", "tuned/fcn-mnist", "tuned/cnn-mnist", quoted = false, rule = true },
+  { "DBPC, live", "live/fcn-mnist", "live/cnn-mnist", quoted = false },
   { "Standard PC", "pc/fcn-mnist", quoted = false },
   { "Backpropagation", "backprop/fcn-mnist", "backprop/cnn-mnist", quoted = false },
 }

@@ -5,6 +5,7 @@ local methods = {
   { "PC-1", "pc1/fcn-fashion" },
   { "DBPC-CNN", paper.unmasked "cnn-fashion" },
   { "DBPC, tuned", "tuned/cnn-fashion", quoted = false, rule = true },
+  { "DBPC, live", "live/cnn-fashion", quoted = false },
   { "Standard PC", "pc/fcn-fashion", quoted = false },
   { "Backpropagation", "backprop/cnn-fashion", quoted = false },
 }

@@ -3,9 +3,9 @@
 local paper = include "lib/paper_arms.lua"
 
 local one_pass = {
-  { "DBPC-FCN", paper.unmasked "fcn-mnist", "tuned/fcn-mnist", data = "mnist" },
-  { "DBPC-CNN", paper.unmasked "cnn-mnist", "tuned/cnn-mnist", data = "mnist", rule = true },
-  { "DBPC-CNN", paper.unmasked "cnn-fashion", "tuned/cnn-fashion", data = "fashion", rule = true },
+  { "DBPC-FCN", paper.unmasked "fcn-mnist", "tuned/fcn-mnist", "live/fcn-mnist", data = "mnist" },
+  { "DBPC-CNN", paper.unmasked "cnn-mnist", "tuned/cnn-mnist", "live/cnn-mnist", data = "mnist", rule = true },
+  { "DBPC-CNN", paper.unmasked "cnn-fashion", "tuned/cnn-fashion", "live/cnn-fashion", data = "fashion", rule = true },
 }
 
 local function settled(name)

@@ -12,6 +12,7 @@ end
 local protocols = {
   ["unmasked/fcn-mnist"] = { quick = { epochs = 2 } },
   ["tuned/fcn-mnist"] = { quick = { epochs = 2 } },
+  ["live/fcn-mnist"] = { quick = images(20000, { translate = 0, rotate = 0 }) },
   ["backprop/fcn-mnist"] = { quick = { epochs = 2 } },
   ["pc/fcn-mnist"] = { quick = { epochs = 1 } },
   ["pc1/fcn-mnist"] = { quick = { epochs = 5 } },
@@ -24,6 +25,7 @@ local protocols = {
 
   ["unmasked/cnn-mnist"] = { quick = images(18000) },
   ["tuned/cnn-mnist"] = { quick = images(8000) },
+  ["live/cnn-mnist"] = { seeds = 1, reduced = { epochs = 4 }, quick = false },
   ["backprop/cnn-mnist"] = { quick = images(8000) },
   ["pcn/cnn-mnist"] = { quick = images(12000, { batch = 16, lr_w = 3e-3, schedule = "cosine" }) },
   ["mobilenet/cnn-mnist"] = { quick = images(10000, { batch = 32 }) },
@@ -31,6 +33,7 @@ local protocols = {
 
   ["unmasked/cnn-fashion"] = { seeds = 1, quick = images(6000) },
   ["tuned/cnn-fashion"] = { quick = images(6000) },
+  ["live/cnn-fashion"] = { seeds = 1, reduced = { epochs = 1, train_limit = 4000, test_limit = 1000 }, quick = false },
   ["backprop/cnn-fashion"] = { quick = images(6000) },
   ["pc1/fcn-fashion"] = { quick = { epochs = 5 } },
   ["pc/fcn-fashion"] = { quick = { epochs = 1 } },
@@ -42,7 +45,7 @@ function paper.arms(names)
   local arms = {}
   for index, name in ipairs(names) do
     local protocol = assert(protocols[name], name .. " is not an arm of the paper's studies")
-    protocol.quick.seeds = 1
+    if protocol.quick then protocol.quick.seeds = 1 end
     arms[index] = preset(name) { seeds = 3, name = name } (protocol)
   end
   return arms
@@ -89,6 +92,7 @@ paper.labels = {
   ["unmasked/fcn-mnist"] = "DBPC-FCN", ["unmasked/cnn-mnist"] = "DBPC-CNN", ["unmasked/cnn-fashion"] = "DBPC-CNN",
   ["tuned/fcn-mnist"] = "DBPC-FCN, tuned", ["tuned/cnn-mnist"] = "DBPC-CNN, tuned",
   ["tuned/cnn-fashion"] = "DBPC-CNN, tuned",
+  ["live/fcn-mnist"] = "DBPC-FCN, live", ["live/cnn-mnist"] = "DBPC-CNN, live", ["live/cnn-fashion"] = "DBPC-CNN, live",
   ["fipc3/fcn-mnist"] = "FIPC3",
 }
 

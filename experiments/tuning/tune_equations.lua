@@ -3,8 +3,12 @@
 local searches = include "../lib/searches.lua"
 
 local score = searches.accuracy_and_psnr(5)
+local whole = preset "released/fcn-mnist" {
+  init = "balanced", output = "relu_pass", predictions = "live", feedback = "transpose", readout = "settle",
+  optimizer = "sgd", lr_y = 0.05, lambda_b = 1e-4, lr_w = 0.3, beta_c = 1, beta_r = 1e-4,
+}
 local plain = { iterations = 5, input_mean = 0, input_std = 1 }
-local fcn = preset "equations/fcn-mnist"(plain) { name = "FCN", train_limit = 6000 }
+local fcn = whole(plain) { name = "FCN", train_limit = 6000 }
 local cnn = preset "equations/cnn-mnist"(plain) { name = "CNN", train_limit = 800 }
 
 local function trial(validation) return { epochs = 3, validation = validation, test_limit = 32 } end
@@ -35,7 +39,6 @@ local faster = {
 
 -- On the whole training set the best FCNs get worse after their first epoch, so none is dropped early, and four
 -- with weaker reconstruction and more iterations join them.
-local whole = preset "equations/fcn-mnist"
 local long = {
   name = "all images:", trial = trial(5000), score = score,
   arms = join(
@@ -50,7 +53,18 @@ local long = {
   ),
 }
 
+-- With the label's feedback error left out, a stable rate, and a rate of its own for each link.
+local cured = {
+  name = "cured:", trial = { epochs = 2, validation = 5000 }, score = score,
+  arms = cross({ preset "equations/fcn-mnist" { name = "FCN" } }, {
+    { lambda_b = { 1e-5, "...", 0 } },
+    { lambda_b = { 1e-3, "...", 0 } },
+    { lambda_b = { 0.1, "...", 0 } },
+    { lr_w = 0.3 },
+  }),
+}
+
 return tune(searches.in_stages {
   title = "Tuning the paper's equations", by = "layers", rungs = { 1 }, quick = { train_limit = 128 },
-  random, faster, long,
+  random, faster, long, cured,
 })
