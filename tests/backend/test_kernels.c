@@ -1,9 +1,13 @@
 /* Every operation of every kernel set against ref, on seeded random shapes. */
 #include "trial.h"
 
+#include "backend/operations.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static void compare_with_ref(const Scenario *scenario, int seed) {
     Trial want, got;
@@ -58,7 +62,8 @@ static void winograd_keeps_exact_zeros(void **state) {
     backend_destroy(trial.backend);
 }
 
-/* The slice's size and its zeros choose how a dense layer multiplies. That must not show in a sample's result. */
+/* The slice's size and its zeros choose how a dense layer multiplies. That must not show in a sample's
+ * result. */
 static void a_dense_result_ignores_the_other_samples(void **state) {
     (void)state;
     enum { BATCH = 64, OUTPUTS = 130 };
@@ -77,11 +82,35 @@ static void a_dense_result_ignores_the_other_samples(void **state) {
     backend_destroy(trial.backend);
 }
 
+static void a_missing_operation_is_refused_by_name(void **state) {
+    (void)state;
+    int ends[2], status;
+    assert_int_equal(pipe(ends), 0);
+    fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0) {
+        dup2(ends[1], STDERR_FILENO);
+        const Slice slice = {open_backend("backend=ref", (Workload){1}), .samples = 1};
+        Tensor *tensor = tensor_create(slice.backend, (Shape){1, 1, 1});
+        slice.backend->operations.sum_units = NULL;
+        tensor_sum_units(&slice, tensor, tensor);
+        _exit(0);
+    }
+    char message[256] = "";
+    assert_int_equal(waitpid(child, &status, 0), child);
+    close(ends[1]);
+    assert_true(read(ends[0], message, sizeof message - 1) > 0);
+    close(ends[0]);
+    assert_true(WIFEXITED(status) && WEXITSTATUS(status) != 0);
+    assert_non_null(strstr(message, "lacks the operation 'sum_units'"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_operation_agrees_with_ref),
         cmocka_unit_test(winograd_keeps_exact_zeros),
         cmocka_unit_test(a_dense_result_ignores_the_other_samples),
+        cmocka_unit_test(a_missing_operation_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

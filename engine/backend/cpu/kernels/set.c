@@ -1,5 +1,6 @@
 /* One set of kernels. The build compiles this once for each, defining its TABLE and NAME. */
 #include "backend/cpu/kernels/bands.h"
+#include "backend/cpu/kernels/depthwise.h"
 #include "backend/cpu/kernels/elementwise.h"
 #include "backend/cpu/kernels/multiply.h"
 #include "backend/cpu/kernels/resample.h"

@@ -1,4 +1,4 @@
-/* Kernels that visit each pixel's window: unfolding and folding patches, and depthwise convolution. */
+/* Kernels that visit each pixel's window: unfolding and folding patches. */
 #pragma once
 
 #include "backend/cpu/kernels/elementwise.h"
@@ -100,91 +100,4 @@ static void unfold(const Windows *w, float *patches, size_t step) {
 
 static void fold(const Windows *w, float *patches, size_t step) {
     move_patches(w, patches, step, true);
-}
-
-/* The input pixels and the taps that meet at one output pixel. */
-typedef struct {
-    int rows, columns;
-    const float *pixels;
-    float *taps;
-    ptrdiff_t pitch, line_step, tap_step, tap_line_step;
-} Meeting;
-
-INLINE Meeting meeting_at(const Windows *w, bool rises, Cursor at, const float *taps) {
-    const Tensor *in = rises ? w->below : w->above;
-    Reach reach[2];
-    unrolled (int axis = 0; axis < 2; axis++) {
-        const int position = axis ? at.x : at.y, size = axis ? in->shape.width : in->shape.height;
-        reach[axis] = rises            ? reach_up(w, position, size)
-                      : w->stride == 1 ? reach_down(w, 1, position, size)
-                                       : reach_down(w, w->stride, position, size);
-    }
-    const ptrdiff_t pitch = in->pitch, tap_step = reach[0].tap_step * pitch;
-    return (Meeting){reach[0].count,
-                     reach[1].count,
-                     pixel_of(in, at.sample, reach[0].input, reach[1].input),
-                     (float *)taps + (reach[0].first * w->kernel + reach[1].first) * pitch,
-                     pitch,
-                     in->shape.width * pitch,
-                     tap_step,
-                     tap_step * w->kernel};
-}
-
-/* Adds each meeting's product to `v`, or with `learning` adds its input times `v` to its tap. */
-INLINE void meet(const Meeting *m, int channel, Vector *v, const int count, const bool learning) {
-    for (int y = 0; y < m->rows; y++) {
-        const float *pixel = m->pixels + y * m->line_step + channel;
-        float *tap = m->taps + y * m->tap_line_step + channel;
-        for (int x = m->columns; x > 0; x--, pixel += m->pitch, tap += m->tap_step)
-            unrolled (int i = 0; i < count; i++)
-                if (learning)
-                    add_to(tap + i * WIDTH, load(pixel + i * WIDTH) * v[i]);
-                else
-                    v[i] += load(pixel + i * WIDTH) * load(tap + i * WIDTH);
-    }
-}
-
-INLINE void depthwise_vectors(const Meeting *m, const Ending *e, size_t pixel, int channel, const int count) {
-    Vector v[GROUP];
-    unrolled (int i = 0; i < count; i++)
-        v[i] = splat(0);
-    meet(m, channel, v, count, false);
-    finish_vectors(e, v, count, (Places){pixel * m->pitch + channel, WIDTH, channel, WIDTH});
-}
-
-static void depthwise(const Windows *w, bool rises, const float *taps, const Ending *given) {
-    const Ending e = *given;
-    const Shape shape = (rises ? w->above : w->below)->shape;
-    Cursor at = cursor_at(w->pixels.first, shape.height, shape.width);
-    for (int pixel = w->pixels.first; pixel < w->pixels.end;
-         pixel++, advance(&at, shape.height, shape.width)) {
-        const Meeting m = meeting_at(w, rises, at, taps);
-        int c = 0;
-        for (; c + GROUP * WIDTH <= m.pitch; c += GROUP * WIDTH)
-            depthwise_vectors(&m, &e, pixel, c, GROUP);
-        for (; c < m.pitch; c += WIDTH)
-            depthwise_vectors(&m, &e, pixel, c, 1);
-    }
-}
-
-INLINE void depthwise_learn(const Meeting *m, const float *error, float scale, int channel, const int count) {
-    Vector v[GROUP];
-    unrolled (int i = 0; i < count; i++)
-        v[i] = scale * load(error + channel + i * WIDTH);
-    meet(m, channel, v, count, true);
-}
-
-static void depthwise_gradient(const Windows *w, float scale, float *taps) {
-    const Shape shape = w->above->shape;
-    Cursor at = cursor_at(w->pixels.first, shape.height, shape.width);
-    for (int pixel = w->pixels.first; pixel < w->pixels.end;
-         pixel++, advance(&at, shape.height, shape.width)) {
-        const Meeting m = meeting_at(w, true, at, taps);
-        const float *error = w->above->values + pixel * m.pitch;
-        int c = 0;
-        for (; c + GROUP * WIDTH <= m.pitch; c += GROUP * WIDTH)
-            depthwise_learn(&m, error, scale, c, GROUP);
-        for (; c < m.pitch; c += WIDTH)
-            depthwise_learn(&m, error, scale, c, 1);
-    }
 }
