@@ -1,5 +1,6 @@
 -- What a column of numbers shows: a measure, and how its seeds and epochs become one number with a ±.
 local check = require "check"
+local labels = require "plots.text.labels"
 local looks = require "plots.looks"
 local metrics = require "plots.metrics"
 local notes = require "plots.text.notes"
@@ -212,8 +213,9 @@ function quantities.notes(list, arms)
   end)
   local remarks = tables.map(alike, function(group)
     local names = tables.unique(tables.map(group, function(each) return each.label or quantities.method(each) end))
-    local lead = alike[2] and "“" .. table.concat(names, "”, “"):gsub("^%l", string.upper) .. "”: " or ""
-    return group.key ~= "" and lead .. group.key or nil
+    if group.key == "" then return nil end
+    if not alike[2] then return group.key end
+    return labels.capital(table.concat(names, "; ")) .. ": " .. group.key:gsub("^%u", string.lower)
   end)
   for _, quantity in ipairs(list) do
     tables.append(sources, quantity.sources)

@@ -44,7 +44,7 @@ for row in rows("lowest"):
 gaps = [max(a) - max(b) for a, b in zip(histories("8", "test", "accuracy"), histories("4", "test", "accuracy"))]
 assert close(rows("contrast")[0]["difference"], statistics.mean(gaps))
 PYTHON
-has results/s/sides.md '“Theirs”: Means over 3 seeds; ± is the population deviation. Chosen on the test split'
+has results/s/sides.md "Theirs: means over 3 seeds; ± is the population deviation. Chosen on the test split"
 has results/s/sides.md "From a note, second-hand."
 lacks results/s/sides.md parameters
 equal "$(cell results/s/sides.csv parameters batch=4)" 160
