@@ -8,13 +8,13 @@ return rule { step = function(net)
   local y = net.forward()
   y[net.L] = net.label
   y.v2, y.v3, y.t = 0 * y[2], 0 * y[3], 0 * sum(y[2])
-  y = net.loop(7.5, y, function(y)
-    local inner = net.loop(3, { y[2], y[3] }, function(z)
+  y = net.loop(7.5, y, function(x)
+    local inner = net.loop(3, { x[2], x[3] }, function(z)
       local g = grad(energy(net, { [2] = z[1], [3] = z[2], [4] = net.label }), z)
       return { z[1] - 0.1 * g[1], z[2] - 0.1 * g[2] }, above(0.5, sum(g[2] ^ 2))
     end)
-    local v2, v3 = 0.5 * y.v2 + inner[1] - y[2], 0.5 * y.v3 + inner[2] - y[3]
-    return { [2] = y[2] + v2, [3] = y[3] + v3, [4] = y[4], v2 = v2, v3 = v3, t = y.t + 1 }, above(0.002, sum(v3 ^ 2))
+    local v2, v3 = 0.5 * x.v2 + inner[1] - x[2], 0.5 * x.v3 + inner[2] - x[3]
+    return { [2] = x[2] + v2, [3] = x[3] + v3, [4] = x[4], v2 = v2, v3 = v3, t = x.t + 1 }, above(0.002, sum(v3 ^ 2))
   end)
   net.descend(energy(net, y) / y.t)
 end }
