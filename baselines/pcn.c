@@ -96,7 +96,7 @@ static void *create(Lane *lane) {
 /* out = relu(base + rate .* change), with a rate for each channel. */
 static void nudge(Lane *lane, const Tensor *base, const Weights *rate, const Tensor *change, Tensor *out) {
     weights_scale(&lane->slice, rate, change, out);
-    tensor_finish(&lane->slice, out, out, (Finish){.plus = base, .activation = ACTIVATION_RELU});
+    tensor_finish(&lane->slice, out, out, (Epilogue){.plus = base, .activation = ACTIVATION_RELU});
 }
 
 static void run_cycle(Lane *lane, const State *state, const Cycle *now) {

@@ -92,11 +92,11 @@ typedef struct {
     Activation activation;
     Tensor *slope;
     Gate gate;
-} Finish;
-#define PLAIN ((Finish){.activation = ACTIVATION_LINEAR})
+} Epilogue;
+#define PLAIN ((Epilogue){.activation = ACTIVATION_LINEAR})
 
 /* The same with no product. `in` may be `out`. */
-void tensor_finish(const Slice *slice, const Tensor *in, Tensor *out, Finish finish);
+void tensor_finish(const Slice *slice, const Tensor *in, Tensor *out, Epilogue epilogue);
 
 enum { MAX_TERMS = 8 };
 
@@ -212,8 +212,9 @@ Weights *weights_create(Backend *backend, const WeightsSpec *spec);
 void weights_write(Backend *backend, Weights *weights, int part, const float *values);
 void weights_read(Backend *backend, const Weights *weights, int part, float *values);
 
-/* out = the linear map along `route` applied to `in`, then finished. Only `finish.plus` may be `out`. */
-void weights_map(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, Finish finish);
+/* out = the linear map along `route` applied to `in`, then finished. Only `epilogue.plus` may be `out`. */
+void weights_map(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+                 Epilogue epilogue);
 
 /* For WEIGHTS_CHANNELS: out = in .* max(weights, 0). */
 void weights_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out);
@@ -260,7 +261,7 @@ void norm_recall(const Slice *slice, const Norm *norm, Statistics *statistics);
 void norm_track(const Slice *slice, const Norm *norm, const Statistics *statistics, float momentum);
 
 void norm_apply(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,
-                Tensor *out, Finish finish);
+                Tensor *out, Epilogue epilogue);
 
 /* `out`, which may be NULL or `error`, gets d<error, norm(in)>/d in. Unless `scale` is 0, that times the
  * other derivatives is added to the gain's and the shift's gradients along ROUTE_UP. */

@@ -111,7 +111,7 @@ EVERYWHERE int tile_side(int kernel) {
     return WINDOW + 1 - kernel;
 }
 
-/* A Finish, as plain arrays that are all indexed as `out` is. A GPU's jobs hold it, so it has no gaps. */
+/* An Epilogue, as plain arrays that are all indexed as `out` is. A GPU's jobs hold it, so it has no gaps. */
 typedef struct {
     float *out, *slope;
     const float *bias, *plus, *positive, *times;
@@ -119,9 +119,9 @@ typedef struct {
     int capped;
     int channels, pitch;
     int count, unused; /* the values of `out` that a GPU's kernel makes */
-} Ending;
+} RawEpilogue;
 
-EVERYWHERE bool changes_nothing(const Ending *e) {
+EVERYWHERE bool changes_nothing(const RawEpilogue *e) {
     return !e->slope && !e->bias && !e->plus && !e->positive && !e->times &&
            e->activation == ACTIVATION_LINEAR;
 }

@@ -26,10 +26,10 @@ void norm_track(const Slice *slice, const Norm *norm, const Statistics *statisti
 }
 
 void norm_apply(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,
-                Tensor *out, Finish finish) {
-    const Finish first = before_softmax(finish);
+                Tensor *out, Epilogue epilogue) {
+    const Epilogue first = before_softmax(epilogue);
     OPERATION(slice->backend, normalise)(slice, norm, statistics, in, out, &first);
-    finish_softmax(slice, out, &finish);
+    finish_softmax(slice, out, &epilogue);
 }
 
 void norm_adjoint(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,

@@ -58,11 +58,11 @@ struct Scorer {
     void *work;             /* the back end's own */
 };
 
-/* The signatures of the operations that no public function shares. No Finish here has a softmax. */
+/* The signatures of the operations that no public function shares. No Epilogue here has a softmax. */
 typedef void *Allocate(Backend *, size_t bytes); /* zeroed */
 typedef const void *Share(Backend *, const void *bytes, size_t count);
 typedef void Unpack(const Slice *, const Tensor *, float *block, size_t at); /* `read`, to allocated memory */
-typedef void FinishTensor(const Slice *, const Tensor *in, Tensor *out, const Finish *);
+typedef void FinishTensor(const Slice *, const Tensor *in, Tensor *out, const Epilogue *);
 typedef void Softmax(const Slice *, Tensor *);
 typedef void Resample(const Slice *, const Resampling *);
 typedef void PrepareScorer(Backend *, Scorer *);
@@ -71,7 +71,7 @@ typedef void PrepareStatistics(Backend *, Statistics *);
 typedef void Measure(const Slice *, const Tensor *in, Statistics *);
 typedef void Track(const Slice *, const Norm *, const Statistics *, float momentum, float unbias);
 typedef void Normalise(const Slice *, const Norm *, const Statistics *, const Tensor *in, Tensor *out,
-                       const Finish *);
+                       const Epilogue *);
 typedef const WeightsOperations *OperationsFor(const WeightsSpec *);
 
 /* Each operation's name, and the function or type whose signature it has. A new one needs a row and a plain
@@ -133,7 +133,7 @@ struct WeightsOperations {
     Weights *(*create)(Backend *, const WeightsSpec *);
     void (*write)(Backend *, Weights *, int part, const float *);
     void (*read)(Backend *, const Weights *, int part, float *);
-    void (*apply)(const Slice *, Weights *, Route, const Tensor *in, Tensor *out, const Finish *);
+    void (*apply)(const Slice *, Weights *, Route, const Tensor *in, Tensor *out, const Epilogue *);
     void (*add_gradient)(const Slice *, Weights *, Route, const Tensor *in, const Tensor *error, float);
     void (*take_gradient)(Backend *, Weights *, Route, float *);
     void (*update[STAGES])(Backend *, Weights *, const Update *, Portion, float *scratch); /* or NULL */
@@ -165,11 +165,11 @@ void weights_allocate(Backend *backend, Weights *weights, const WeightsSpec *spe
 /* With no padding, and one copy of each gradient. */
 Weights *weights_create_plain(Backend *backend, const WeightsSpec *spec);
 
-Ending ending_of(const Tensor *out, const Finish *finish);
+RawEpilogue raw_epilogue(const Tensor *out, const Epilogue *epilogue);
 
-/* A softmax needs whole rows, so it is left out of a Finish and done afterwards. */
-Finish before_softmax(Finish finish);
-void finish_softmax(const Slice *slice, Tensor *out, const Finish *finish);
+/* A softmax needs whole rows, so it is left out of an Epilogue and done afterwards. */
+Epilogue before_softmax(Epilogue epilogue);
+void finish_softmax(const Slice *slice, Tensor *out, const Epilogue *epilogue);
 
 static inline float *allocate_floats(Backend *backend, size_t count) {
     return OPERATION(backend, allocate)(backend, count * sizeof(float));

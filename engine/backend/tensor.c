@@ -38,41 +38,43 @@ void tensor_read(const Slice *slice, const Tensor *tensor, float *values) {
     OPERATION(slice->backend, read)(slice, tensor, values);
 }
 
-Ending ending_of(const Tensor *out, const Finish *finish) {
-    return (Ending){
+RawEpilogue raw_epilogue(const Tensor *out, const Epilogue *epilogue) {
+    return (RawEpilogue){
         .out = out->values,
-        .slope = values_of(finish->slope),
-        .bias = finish->bias ? finish->bias->parts[0] : NULL,
-        .plus = values_of(finish->plus),
-        .positive = values_of(finish->gate.positive),
-        .times = values_of(finish->gate.times),
-        .activation = finish->activation == ACTIVATION_RELU_PASS && !finish->slope ? ACTIVATION_RELU
-                                                                                   : finish->activation,
-        .capped = finish->gate.capped,
+        .slope = values_of(epilogue->slope),
+        .bias = epilogue->bias ? epilogue->bias->parts[0] : NULL,
+        .plus = values_of(epilogue->plus),
+        .positive = values_of(epilogue->gate.positive),
+        .times = values_of(epilogue->gate.times),
+        .activation = epilogue->activation == ACTIVATION_RELU_PASS && !epilogue->slope ? ACTIVATION_RELU
+                                                                                       : epilogue->activation,
+        .capped = epilogue->gate.capped,
         .channels = out->shape.channels,
         .pitch = out->pitch,
     };
 }
 
-Finish before_softmax(Finish finish) {
-    return finish.activation == ACTIVATION_SOFTMAX ? (Finish){finish.bias, finish.plus, ACTIVATION_LINEAR}
-                                                   : finish;
+Epilogue before_softmax(Epilogue epilogue) {
+    return epilogue.activation == ACTIVATION_SOFTMAX
+               ? (Epilogue){epilogue.bias, epilogue.plus, ACTIVATION_LINEAR}
+               : epilogue;
 }
 
-void finish_softmax(const Slice *slice, Tensor *out, const Finish *finish) {
-    if (finish->activation != ACTIVATION_SOFTMAX)
+void finish_softmax(const Slice *slice, Tensor *out, const Epilogue *epilogue) {
+    if (epilogue->activation != ACTIVATION_SOFTMAX)
         return;
     OPERATION(slice->backend, softmax)(slice, out);
-    tensor_finish(slice, out, out,
-                  (Finish){.activation = ACTIVATION_LINEAR, .slope = finish->slope, .gate = finish->gate});
+    tensor_finish(
+        slice, out, out,
+        (Epilogue){.activation = ACTIVATION_LINEAR, .slope = epilogue->slope, .gate = epilogue->gate});
 }
 
-void tensor_finish(const Slice *slice, const Tensor *in, Tensor *out, Finish finish) {
-    const Finish first = before_softmax(finish);
+void tensor_finish(const Slice *slice, const Tensor *in, Tensor *out, Epilogue epilogue) {
+    const Epilogue first = before_softmax(epilogue);
     if (in->values != out->values || first.bias || first.plus || first.activation != ACTIVATION_LINEAR ||
         first.slope || first.gate.positive || first.gate.times)
         OPERATION(slice->backend, finish)(slice, in, out, &first);
-    finish_softmax(slice, out, &finish);
+    finish_softmax(slice, out, &epilogue);
 }
 
 void tensor_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count) {

@@ -67,12 +67,13 @@ void weights_read(Backend *backend, const Weights *weights, int part, float *val
     weights->operations->read(backend, weights, part, values);
 }
 
-void weights_map(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out, Finish finish) {
-    assert(in->values != out->values && values_of(finish.gate.positive) != out->values &&
-           values_of(finish.gate.times) != out->values);
-    const Finish first = before_softmax(finish);
+void weights_map(const Slice *slice, Weights *weights, Route route, Tensor *in, Tensor *out,
+                 Epilogue epilogue) {
+    assert(in->values != out->values && values_of(epilogue.gate.positive) != out->values &&
+           values_of(epilogue.gate.times) != out->values);
+    const Epilogue first = before_softmax(epilogue);
     weights->operations->apply(slice, weights, route, in, out, &first);
-    finish_softmax(slice, out, &finish);
+    finish_softmax(slice, out, &epilogue);
 }
 
 void weights_add_gradient(const Slice *slice, Weights *weights, Route route, Tensor *in, const Tensor *error,

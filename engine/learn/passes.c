@@ -5,9 +5,9 @@ void predict_up(Lane *lane, int l, Tensor *below, const Prediction *above) {
 }
 
 void predict_down(Lane *lane, int l, Tensor *above, const Prediction *below) {
-    Finish finish = finish_as(below);
-    finish.bias = lane->down_biases[l];
-    connection_down(lane->connections[l], above, below->value, finish);
+    Epilogue epilogue = finish_as(below);
+    epilogue.bias = lane->down_biases[l];
+    connection_down(lane->connections[l], above, below->value, epilogue);
 }
 
 Tensor *send_down(Lane *lane, int l, Tensor *error, Gate gate, Tensor *out) {

@@ -216,7 +216,7 @@ static void perform(Lane *lane, const Instruction *step, uint64_t place) {
         break;
     case VERB_UNITS:
         fill(lane, out, 0);
-        tensor_finish(slice, out, out, (Finish){.bias = array, .activation = ACTIVATION_LINEAR});
+        tensor_finish(slice, out, out, (Epilogue){.bias = array, .activation = ACTIVATION_LINEAR});
         break;
     case VERB_KEEP:
         if (lane->pass.mode == MODE_TRAIN)

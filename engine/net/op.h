@@ -89,7 +89,7 @@ struct Op {
     bool takes_bias;      /* in place of the layer that it joins */
     bool selects;         /* largest values, so that ReLU may as well come before it */
 
-    /* These verbs take a Finish. The others get PLAIN, and their caller does the rest. */
+    /* These verbs take an Epilogue. The others get PLAIN, and their caller does the rest. */
     bool apply_finishes, adjoint_finishes;
 
     /* Optional: checks the numbers, and prepares the node as soon as it is read. */
@@ -103,10 +103,10 @@ struct Op {
     void *(*create)(Backend *backend, const Node *node);
 
     /* Along ROUTE_UP, or ROUTE_DOWN_ADJOINT. */
-    void (*apply)(const Call *call, Tensor *const *in, Tensor *out, Finish finish);
+    void (*apply)(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue);
 
     /* Along ROUTE_UP_ADJOINT, or ROUTE_DOWN: to one of the inputs. */
-    void (*adjoint)(const Call *call, int input, Tensor *from, Tensor *out, Finish finish);
+    void (*adjoint)(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue);
 
     /* With parameters: adds scale * d<error, map(in)>/dW, for the map of ROUTE_UP or ROUTE_DOWN. */
     void (*gradient)(const Call *call, Tensor *in, Tensor *error);

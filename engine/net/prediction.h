@@ -31,10 +31,10 @@ static inline Gate slope_of(const Prediction *prediction) {
 #define UNGATED ((Gate){0})
 
 /* Makes a result into the prediction. */
-static inline Finish finish_as(const Prediction *prediction) {
-    return (Finish){.activation = prediction->activation, .slope = prediction->slope};
+static inline Epilogue finish_as(const Prediction *prediction) {
+    return (Epilogue){.activation = prediction->activation, .slope = prediction->slope};
 }
 
-static inline Finish finish_gated(Gate gate) {
-    return (Finish){.activation = ACTIVATION_LINEAR, .gate = gate};
+static inline Epilogue finish_gated(Gate gate) {
+    return (Epilogue){.activation = ACTIVATION_LINEAR, .gate = gate};
 }

@@ -69,15 +69,15 @@ static Weights *weights_on(const Call *call) {
     return call->node->weights[second ? PRODUCT_V : PRODUCT_W];
 }
 
-void product_apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
+void product_apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
     if (call->route == ROUTE_UP)
-        finish.bias = call->node->weights[PRODUCT_BIAS];
-    weights_map(call->slice, weights_on(call), call->route, in[0], out, finish);
+        epilogue.bias = call->node->weights[PRODUCT_BIAS];
+    weights_map(call->slice, weights_on(call), call->route, in[0], out, epilogue);
 }
 
-void product_adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
+void product_adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
     (void)input;
-    weights_map(call->slice, weights_on(call), call->route, from, out, finish);
+    weights_map(call->slice, weights_on(call), call->route, from, out, epilogue);
 }
 
 void product_gradient(const Call *call, Tensor *in, Tensor *error) {

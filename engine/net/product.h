@@ -22,8 +22,8 @@ bool product_read_kernel(Node *node, Error *error);
 bool product_fit_kernel(Node *node, int channels, int inputs_per_output, Error *error);
 
 void product_declare(Network *network, Node *node, WeightsKind kind);
-void product_apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish);
-void product_adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish);
+void product_apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue);
+void product_adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue);
 void product_gradient(const Call *call, Tensor *in, Tensor *error);
 
 #define PRODUCT_VERBS                                                                                \

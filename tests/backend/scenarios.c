@@ -19,17 +19,17 @@ static Gate random_gate(Trial *trial, Shape shape) {
 
 /* Sets `out` to a tensor for the result. The activations are those that never squash it, which would magnify
  * rounding. */
-static Finish random_finish(Trial *trial, Shape shape, Tensor **out) {
+static Epilogue random_finish(Trial *trial, Shape shape, Tensor **out) {
     const int choice = random_below(&trial->random, 4);
     *out = choice == 1 ? random_tensor(trial, shape, 0) : poisoned_tensor(trial, shape);
     if (choice == 0)
         return PLAIN;
-    Finish finish = {.plus = choice == 1 ? *out : choice == 2 ? random_tensor(trial, shape, 0) : NULL};
-    finish.bias = random_below(&trial->random, 2) ? random_channels(trial, shape) : NULL;
-    finish.activation = (Activation[]){ACTIVATION_LINEAR, ACTIVATION_RELU, ACTIVATION_GELU,
-                                       ACTIVATION_LEAKY}[random_below(&trial->random, 4)];
-    finish.gate = random_gate(trial, shape);
-    return finish;
+    Epilogue epilogue = {.plus = choice == 1 ? *out : choice == 2 ? random_tensor(trial, shape, 0) : NULL};
+    epilogue.bias = random_below(&trial->random, 2) ? random_channels(trial, shape) : NULL;
+    epilogue.activation = (Activation[]){ACTIVATION_LINEAR, ACTIVATION_RELU, ACTIVATION_GELU,
+                                         ACTIVATION_LEAKY}[random_below(&trial->random, 4)];
+    epilogue.gate = random_gate(trial, shape);
+    return epilogue;
 }
 
 static void record_gradient(Trial *trial, Weights *weights, Route route, size_t count) {
@@ -43,8 +43,8 @@ static void products(Trial *trial, WeightsSpec spec) {
     Tensor *above = random_tensor(trial, spec.above, random_below(&trial->random, 2) ? 0.7 : 0);
     for (Route route = 0; route < ROUTE_COUNT; route++) {
         const bool rises = route == ROUTE_UP || route == ROUTE_DOWN_ADJOINT;
-        const Finish finish = random_finish(trial, rises ? spec.above : spec.below, &out);
-        weights_map(&trial->slice, weights, route, rises ? below : above, out, finish);
+        const Epilogue epilogue = random_finish(trial, rises ? spec.above : spec.below, &out);
+        weights_map(&trial->slice, weights, route, rises ? below : above, out, epilogue);
         record_tensor(trial, out, rises ? spec.above : spec.below);
     }
     weights_add_gradient(&trial->slice, weights, ROUTE_UP, below, above, 0.5F);
@@ -68,8 +68,8 @@ static void dense_from_image(Trial *trial) {
                               .reads_image = true};
     Weights *weights = random_weights(trial, &spec);
     Tensor *below = random_tensor(trial, spec.below, 0.8), *above, *back;
-    const Finish up = random_finish(trial, spec.above, &above),
-                 down = random_finish(trial, spec.below, &back);
+    const Epilogue up = random_finish(trial, spec.above, &above),
+                   down = random_finish(trial, spec.below, &back);
     weights_map(&trial->slice, weights, ROUTE_UP, below, above, up);
     weights_map(&trial->slice, weights, ROUTE_UP_ADJOINT, above, back, down);
     record_tensor(trial, above, spec.above);
@@ -151,15 +151,15 @@ static void elementwise(Trial *trial) {
         Tensor *slope = poisoned_tensor(trial, shape);
         out = poisoned_tensor(trial, shape);
         tensor_mix(slice, out, (Gate){0}, &(Term){activation % 2 ? 4 : 20, a}, 1);
-        tensor_finish(slice, out, out, (Finish){.activation = activation, .slope = slope});
+        tensor_finish(slice, out, out, (Epilogue){.activation = activation, .slope = slope});
         record_tensor(trial, out, shape);
         tensor_mix(slice, slope, (Gate){0}, (Term[]){{1, slope}, {1, b}}, 2); /* tiny slopes need a scale */
         record_tensor(trial, slope, shape);
     }
     tensor_mix(slice, out, random_gate(trial, shape), (Term[]){{2, a, b}, {0, a}, {3, NULL}, {-1, out}}, 4);
     record_tensor(trial, out, shape);
-    const Finish finish = random_finish(trial, shape, &out);
-    tensor_finish(slice, a, out, finish);
+    const Epilogue epilogue = random_finish(trial, shape, &out);
+    tensor_finish(slice, a, out, epilogue);
     weights_scale(slice, random_channels(trial, shape), out, out);
     record_tensor(trial, out, shape);
 
@@ -317,8 +317,8 @@ static void normalisation(Trial *trial) {
     norm_measure(slice, &norm, in, statistics);
     norm_track(slice, &norm, statistics, 0.9F);
     for (int recalled = 0; recalled < 2; recalled++) {
-        const Finish finish = random_finish(trial, shape, &out);
-        norm_apply(slice, &norm, statistics, in, out, finish);
+        const Epilogue epilogue = random_finish(trial, shape, &out);
+        norm_apply(slice, &norm, statistics, in, out, epilogue);
         record_tensor(trial, out, shape);
         Tensor *error = random_tensor(trial, shape, 0.3);
         out = recalled ? error : poisoned_tensor(trial, shape);

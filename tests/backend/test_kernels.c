@@ -47,7 +47,7 @@ static void winograd_keeps_exact_zeros(void **state) {
     float image[CHANNELS * SIDE * SIDE] = {[BRIGHT] = 0.7F}, maps[CHANNELS * SIDE * SIDE],
                                   gradient[CHANNELS * CHANNELS * 9];
     tensor_write(&trial.slice, in, image);
-    weights_map(&trial.slice, weights, ROUTE_UP, in, out, (Finish){.activation = ACTIVATION_RELU});
+    weights_map(&trial.slice, weights, ROUTE_UP, in, out, (Epilogue){.activation = ACTIVATION_RELU});
     tensor_read(&trial.slice, out, maps);
     for (int i = 0; i < CHANNELS * SIDE * SIDE; i++) {
         if (abs(i / SIDE % SIDE - 2) > 1 || abs(i % SIDE - 2) > 1)

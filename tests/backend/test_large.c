@@ -31,7 +31,7 @@ typedef struct {
 static void learn(void *context, const Slice *slice) {
     const Step *s = context;
     weights_map(slice, s->weights, ROUTE_UP, s->below, s->above,
-                (Finish){.plus = s->error, .activation = ACTIVATION_RELU});
+                (Epilogue){.plus = s->error, .activation = ACTIVATION_RELU});
     weights_add_gradient(slice, s->weights, ROUTE_UP, s->below, s->error, 1);
     weights_map(slice, s->weights, ROUTE_UP_ADJOINT, s->above, s->back, PLAIN);
 }

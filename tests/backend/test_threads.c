@@ -49,7 +49,7 @@ static void learn_from_slice(void *context, const Slice *slice) {
     const Layer *layer = context;
     Tensor *below = layer->below[slice->lane], *above = layer->above[slice->lane];
     tensor_write(slice, below, layer->images + slice->first * shape_size(layer->spec.below));
-    weights_map(slice, layer->weights, ROUTE_UP, below, above, (Finish){.activation = ACTIVATION_RELU});
+    weights_map(slice, layer->weights, ROUTE_UP, below, above, (Epilogue){.activation = ACTIVATION_RELU});
     weights_add_gradient(slice, layer->weights, ROUTE_UP, below, above, 1);
     weights_map(slice, layer->weights, ROUTE_DOWN, above, below, PLAIN);
     weights_add_gradient(slice, layer->weights, ROUTE_DOWN, above, below, 0.01F);

@@ -177,7 +177,7 @@ static void apply_blocks(const void *context, Span items, float *scratch) {
                                             channels, columns.first, NULL);
             multiply_strips(job, &in, &taps, &out, &ahead);
         }
-        kernels_of(job->slice->backend)->bands_to_output(&out, &job->ending);
+        kernels_of(job->slice->backend)->bands_to_output(&out, &job->epilogue);
     }
 }
 

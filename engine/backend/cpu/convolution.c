@@ -95,11 +95,11 @@ static void take_gradient(Backend *backend, Weights *weights, Route route, float
 }
 
 static void apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                  const Finish *finish) {
+                  const Epilogue *epilogue) {
     const Filters *self = (Filters *)weights;
     const bool rises = route_rises(route);
     self->method->apply(&(Convolution){slice, self, route, rises, rises ? in : out, rises ? out : in,
-                                       ending_of(out, finish)});
+                                       raw_epilogue(out, epilogue)});
 }
 
 /* <error, down(in)> is <up(error), in>, so both routes have the gradient of the way up. */

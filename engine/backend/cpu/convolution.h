@@ -12,7 +12,7 @@ typedef struct {
     Route route;
     bool rises; /* as every gradient does */
     const Tensor *below, *above;
-    Ending ending;
+    RawEpilogue epilogue;
     float scale;
 } Convolution;
 

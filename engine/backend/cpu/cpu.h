@@ -59,7 +59,7 @@ static inline size_t spread(size_t floats) {
 
 /* tensors.c */
 
-void finish_all(const Slice *slice, const Source *source, const Tensor *out, const Finish *finish);
+void finish_all(const Slice *slice, const Source *source, const Tensor *out, const Epilogue *epilogue);
 void install_tensor_operations(Operations *table);
 void install_norm_operations(Operations *table);
 

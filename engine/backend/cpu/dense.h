@@ -39,4 +39,4 @@ static inline size_t dense_place(const Dense *dense, int row, int column) {
 
 void dense_reserve(Backend *backend);
 void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                 const Finish *finish);
+                 const Epilogue *epilogue);

@@ -14,7 +14,7 @@ struct Job {
     const Kernels *kernels;
     const Dense *dense;
     const Tensor *in, *out;
-    Ending ending;
+    RawEpilogue epilogue;
     int samples, block; /* the samples in all, and in a block */
     RowFinder *find;
 };
@@ -24,7 +24,7 @@ void dense_reserve(Backend *backend) {
 }
 
 static void finish_block(const Job *job, const float *results, size_t step, Span samples, Span units) {
-    job->kernels->finish(&job->ending, &(Source){results, step}, span_length(samples),
+    job->kernels->finish(&job->epilogue, &(Source){results, step}, span_length(samples),
                          (int)round_up(span_length(units), job->kernels->width),
                          samples.first * job->out->stride + units.first, job->out->stride);
 }
@@ -180,7 +180,7 @@ static RowFinder *row_finder(const Slice *slice, const Dense *dense, const Tenso
 }
 
 void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                 const Finish *finish) {
+                 const Epilogue *epilogue) {
     const Dense *dense = (Dense *)weights;
     const bool to_rows = leads_to_rows(dense, route);
     RowFinder *find = to_rows ? row_finder(slice, dense, in) : NULL;
@@ -189,6 +189,6 @@ void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor
                       (to_rows ? divide_up(dense->rows, ROW_STEP) : divide_up(dense->columns, PANEL));
     const double cycles = (double)weights->stored * at_least(slice->samples, 6) / MULTIPLY_ADDS_IN_A_CYCLE;
     for_spans(slice->backend, items, cycles / items, to_rows ? find_rows : find_columns,
-              &(Job){kernels_of(slice->backend), dense, in, out, ending_of(out, finish), slice->samples,
+              &(Job){kernels_of(slice->backend), dense, in, out, raw_epilogue(out, epilogue), slice->samples,
                      block, find});
 }

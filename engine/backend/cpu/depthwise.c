@@ -47,7 +47,7 @@ typedef struct {
     const Weights *weights;
     Route route;
     const Tensor *below, *above;
-    Ending ending;
+    RawEpilogue epilogue;
     float scale;
 } Job;
 
@@ -65,14 +65,14 @@ static void apply_to_pixels(const void *context, Span pixels, float *scratch) {
     const Job *job = context;
     const Windows windows = windows_of(job, pixels);
     kernels_of(job->slice->backend)
-        ->depthwise(&windows, route_rises(job->route), job->weights->parts[0], &job->ending);
+        ->depthwise(&windows, route_rises(job->route), job->weights->parts[0], &job->epilogue);
 }
 
 static void apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                  const Finish *finish) {
+                  const Epilogue *epilogue) {
     const bool rises = route_rises(route);
     for_spans(slice->backend, slice->samples * pixel_count(out), cycles_for_pixel(weights), apply_to_pixels,
-              &(Job){slice, weights, route, rises ? in : out, rises ? out : in, ending_of(out, finish)});
+              &(Job){slice, weights, route, rises ? in : out, rises ? out : in, raw_epilogue(out, epilogue)});
 }
 
 static void add_shares(const void *context, Span shares, float *scratch) {

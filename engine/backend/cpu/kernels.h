@@ -112,21 +112,21 @@ typedef struct {
     void (*sum_columns)(const ColumnSums *);
 
     /* Finishes rows that lie `step` apart in the output, starting at `at`. */
-    void (*finish)(const Ending *, const Source *, int rows, int columns, size_t at, size_t step);
-    void (*mix)(const Ending *, const Term *, int terms, size_t first, size_t end);
+    void (*finish)(const RawEpilogue *, const Source *, int rows, int columns, size_t at, size_t step);
+    void (*mix)(const RawEpilogue *, const Term *, int terms, size_t first, size_t end);
     void (*draw)(const Tensor *, int sample, bool normal, uint64_t key);
     void (*resample)(const Resampling *, int sample);
 
     void (*input_to_spectrum)(const Tiles *);
     void (*error_to_spectrum)(const Tiles *);
-    void (*spectrum_to_output)(const Tiles *, const Ending *);
+    void (*spectrum_to_output)(const Tiles *, const RawEpilogue *);
     void (*taps_to_spectrum)(const Taps *);
     void (*add_spectrum_to_taps)(const Taps *, float scale);
 
     /* The same five for bands. Strips may have any number of channels. */
     void (*input_to_strips)(const Tiles *);
     void (*error_to_bands)(const Tiles *);
-    void (*bands_to_output)(const Tiles *, const Ending *);
+    void (*bands_to_output)(const Tiles *, const RawEpilogue *);
     void (*taps_to_bands)(const Taps *);
     void (*add_bands_to_taps)(const Taps *, float scale);
 
@@ -135,7 +135,7 @@ typedef struct {
     void (*fold)(const Windows *, float *patches, size_t step); /* adds to `below` */
 
     /* Depthwise taps are [tap, pitch]. On the way down, `pixels` are those of `below`. */
-    void (*depthwise)(const Windows *, bool rises, const float *taps, const Ending *);
+    void (*depthwise)(const Windows *, bool rises, const float *taps, const RawEpilogue *);
     void (*depthwise_gradient)(const Windows *, float scale, float *taps);
 
     /* Moves the sum of some copies, `step` apart, to `total`, and leaves zeros. */

@@ -97,23 +97,23 @@ static float *fill_scale(const Norm *norm, const Statistics *statistics, const T
     return scale;
 }
 
-/* The back end's Finish has room for one number by channel, so a row of work stands in for the weights of a
+/* The back end's Epilogue has room for one number by channel, so a row of work stands in for the weights of a
  * bias. */
 static void finish_with_offset(const Slice *slice, const Source *source, float *offset, const Tensor *out,
-                               Finish finish) {
-    finish.bias = &(Weights){.parts = {offset}};
-    finish_all(slice, source, out, &finish);
+                               Epilogue epilogue) {
+    epilogue.bias = &(Weights){.parts = {offset}};
+    finish_all(slice, source, out, &epilogue);
 }
 
 static void normalise(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,
-                      Tensor *out, const Finish *finish) {
+                      Tensor *out, const Epilogue *epilogue) {
     float *offset =
         memcpy(work_row(statistics, in, OFFSET), norm->shift->parts[0], in->pitch * sizeof(float));
-    for (int c = 0; finish->bias && c < statistics->channels; c++)
-        offset[c] += finish->bias->parts[0][c];
+    for (int c = 0; epilogue->bias && c < statistics->channels; c++)
+        offset[c] += epilogue->bias->parts[0][c];
     finish_with_offset(
         slice, &(Source){in->values, .centre = statistics->mean, .scale = fill_scale(norm, statistics, in)},
-        offset, out, *finish);
+        offset, out, *epilogue);
 }
 
 static void adjoint(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,

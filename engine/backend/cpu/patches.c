@@ -125,13 +125,14 @@ static void multiply_blocks(const void *context, Span items, float *scratch) {
             will_need_rows(&ahead, from, pixels, item % panels, panels);
         will_need_rows(&ahead, to, pixels, item % panels, panels);
         const size_t at = (size_t)pixels.first * to->pitch + columns.first;
-        if (changes_nothing(&job->ending)) {
+        if (changes_nothing(&job->epilogue)) {
             multiply_panel(job, in, columns.first, to->values + at, to->pitch, &ahead);
             continue;
         }
         multiply_panel(job, in, columns.first, scratch, PANEL, &ahead);
         kernels_of(job->slice->backend)
-            ->finish(&job->ending, &(Source){scratch, PANEL}, in.count, span_length(columns), at, to->pitch);
+            ->finish(&job->epilogue, &(Source){scratch, PANEL}, in.count, span_length(columns), at,
+                     to->pitch);
     }
 }
 
@@ -144,7 +145,7 @@ static void fold_samples(const Convolution *job, Span samples, float *scratch) {
                  bytes = span_length(samples) * below->stride * sizeof(float),
                  step = patch_step(job->filters);
     const int size = pixels_at_once(job->filters), end = samples.end * pixel_count(job->above);
-    Ending rest = job->ending;
+    RawEpilogue rest = job->epilogue;
     rest.plus ? memmove(below->values + at, rest.plus + at, bytes) : memset(below->values + at, 0, bytes);
     rest.plus = NULL;
     for (int first = samples.first * pixel_count(job->above); first < end; first += size) {

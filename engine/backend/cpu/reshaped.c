@@ -36,9 +36,9 @@ static void write_part(Backend *backend, Weights *weights, int part, const float
 }
 
 static void apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                  const Finish *finish) {
+                  const Epilogue *epilogue) {
     cpu_convolution.apply(slice, ((Reshaped *)weights)->ways[route % DIRECTIONS],
-                          (int)route < DIRECTIONS ? ROUTE_UP : ROUTE_UP_ADJOINT, in, out, finish);
+                          (int)route < DIRECTIONS ? ROUTE_UP : ROUTE_UP_ADJOINT, in, out, epilogue);
 }
 
 static void add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,

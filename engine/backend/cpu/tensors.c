@@ -5,7 +5,7 @@
 
 typedef struct {
     const Kernels *kernels;
-    Ending ending;
+    RawEpilogue epilogue;
     Source source;
     const Weights *factors;
     const Term *terms;
@@ -20,7 +20,7 @@ static void for_rows(const Slice *slice, const Tensor *out, double passes, SpanF
 
 static void finish_rows(const void *context, Span rows, float *scratch) {
     const Elementwise *job = context;
-    const int pitch = job->ending.pitch;
+    const int pitch = job->epilogue.pitch;
     const size_t at = (size_t)rows.first * pitch;
     Source source = job->source;
     source.in += at;
@@ -34,33 +34,33 @@ static void finish_rows(const void *context, Span rows, float *scratch) {
         source.centre = scratch;
         source.scale = scratch + pitch;
     }
-    job->kernels->finish(&job->ending, &source, span_length(rows), pitch, at, pitch);
+    job->kernels->finish(&job->epilogue, &source, span_length(rows), pitch, at, pitch);
 }
 
-void finish_all(const Slice *slice, const Source *source, const Tensor *out, const Finish *finish) {
+void finish_all(const Slice *slice, const Source *source, const Tensor *out, const Epilogue *epilogue) {
     for_rows(slice, out, 1, finish_rows,
-             &(Elementwise){kernels_of(slice->backend), ending_of(out, finish), *source});
+             &(Elementwise){kernels_of(slice->backend), raw_epilogue(out, epilogue), *source});
 }
 
-static void finish_tensor(const Slice *slice, const Tensor *in, Tensor *out, const Finish *finish) {
-    finish_all(slice, &(Source){in->values}, out, finish);
+static void finish_tensor(const Slice *slice, const Tensor *in, Tensor *out, const Epilogue *epilogue) {
+    finish_all(slice, &(Source){in->values}, out, epilogue);
 }
 
 static void scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out) {
     for_rows(slice, out, 1, finish_rows,
-             &(Elementwise){kernels_of(slice->backend), ending_of(out, &PLAIN), {in->values}, weights});
+             &(Elementwise){kernels_of(slice->backend), raw_epilogue(out, &PLAIN), {in->values}, weights});
 }
 
 static void mix_rows(const void *context, Span rows, float *scratch) {
     (void)scratch;
     const Elementwise *job = context;
-    const size_t pitch = job->ending.pitch;
-    job->kernels->mix(&job->ending, job->terms, job->term_count, rows.first * pitch, rows.end * pitch);
+    const size_t pitch = job->epilogue.pitch;
+    job->kernels->mix(&job->epilogue, job->terms, job->term_count, rows.first * pitch, rows.end * pitch);
 }
 
 static void mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count) {
     for_rows(slice, out, 1 + count / 2.0, mix_rows,
-             &(Elementwise){kernels_of(slice->backend), ending_of(out, &(Finish){.gate = gate}),
+             &(Elementwise){kernels_of(slice->backend), raw_epilogue(out, &(Epilogue){.gate = gate}),
                             .terms = terms, .term_count = count});
 }
 

@@ -165,7 +165,7 @@ static void apply_blocks(const void *context, Span items, float *scratch) {
             even_part(tile_count(plan->job), item / plan->column_blocks, plan->tile_blocks),
             block_from(item % plan->column_blocks * MOST_COLUMNS, MOST_COLUMNS, plan->out->pitch), scratch);
         plan->job->filters->spectra[ROUTE_UP] ? multiply_by_kept(plan, &out) : multiply_by_remade(plan, &out);
-        plan->kernels->spectrum_to_output(&out, &plan->job->ending);
+        plan->kernels->spectrum_to_output(&out, &plan->job->epilogue);
     }
 }
 

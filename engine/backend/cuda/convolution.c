@@ -128,7 +128,7 @@ static const float *patches_of(const Use *use, const Tensor *large) {
     const size_t count = (size_t)patch_count(use) * patch_size(use);
     float *patches = gpu_scratch(gpu, count);
     LAUNCH(gpu, unfold_kernel, divide_up(count, SEVERAL),
-           (Convolving){gpu_uses(gpu, plain_ending(patches, count)), gpu_reads(gpu, large->values), NULL,
+           (Convolving){gpu_uses(gpu, plain_epilogue(patches, count)), gpu_reads(gpu, large->values), NULL,
                         use->sliding});
     return memo_keep(gpu, &recipe, patches);
 }
@@ -141,9 +141,9 @@ static size_t spectrum_size(const Use *use, const Tensor *tensor) {
     return (size_t)POSITIONS * tile_count(use) * tensor->shape.channels;
 }
 
-static Tiling tiling(const Use *use, Ending ending, const float *in, Shape shape, Form form) {
+static Tiling tiling(const Use *use, RawEpilogue epilogue, const float *in, Shape shape, Form form) {
     const int kernel = use->sliding.kernel;
-    return (Tiling){gpu_uses(use->gpu, ending),
+    return (Tiling){gpu_uses(use->gpu, epilogue),
                     gpu_reads(use->gpu, in),
                     shape,
                     kernel,
@@ -162,45 +162,45 @@ static const float *spectrum_of(const Use *use, const Tensor *tensor, Form form)
     const size_t count = spectrum_size(use, tensor);
     float *spectrum =
         form == INPUT_SPECTRUM && use->route == ROUTE_UP ? use->self->kept : gpu_scratch(use->gpu, count);
-    const Tiling job = tiling(use, plain_ending(spectrum, count), tensor->values, tensor->shape, form);
+    const Tiling job = tiling(use, plain_epilogue(spectrum, count), tensor->values, tensor->shape, form);
     LAUNCH(use->gpu, to_spectrum_kernel, job.count, job);
     return memo_keep(use->gpu, &recipe, spectrum);
 }
 
-static void convolve_spectra(const Use *use, const Tensor *in, const Tensor *out, Ending ending) {
+static void convolve_spectra(const Use *use, const Tensor *in, const Tensor *out, RawEpilogue epilogue) {
     const float *filters = filters_for(use), *spectrum = spectrum_of(use, in, INPUT_SPECTRUM);
     const size_t count = spectrum_size(use, out);
     float *result = gpu_scratch(use->gpu, count);
-    gpu_multiply(use->gpu, (Product){plain_ending(result, count), spectrum, filters, tile_count(use),
+    gpu_multiply(use->gpu, (Product){plain_epilogue(result, count), spectrum, filters, tile_count(use),
                                      out->shape.channels, in->shape.channels, A_MK_B_KN, .batches = POSITIONS,
                                      .scale = 1});
-    const Tiling job = tiling(use, ending, result, out->shape, OUTPUT_SPECTRUM);
+    const Tiling job = tiling(use, epilogue, result, out->shape, OUTPUT_SPECTRUM);
     LAUNCH(use->gpu, from_spectrum_kernel, job.count, job);
 }
 
-static void convolve_patches(const Use *use, const Tensor *in, Ending ending) {
+static void convolve_patches(const Use *use, const Tensor *in, RawEpilogue epilogue) {
     Gpu *gpu = use->gpu;
     const float *filters = filters_for(use);
     const int rows = patch_count(use), size = patch_size(use), channels = use->sliding.small.channels;
     if (use->large_is_input) {
-        gpu_multiply(gpu, (Product){ending, patches_of(use, in), filters, rows, channels, size, A_MK_B_NK,
+        gpu_multiply(gpu, (Product){epilogue, patches_of(use, in), filters, rows, channels, size, A_MK_B_NK,
                                     .batches = 1, .scale = 1});
         return;
     }
     float *patches = gpu_scratch(gpu, (size_t)rows * size);
-    gpu_multiply(gpu, (Product){plain_ending(patches, (size_t)rows * size), in->values, filters, rows, size,
+    gpu_multiply(gpu, (Product){plain_epilogue(patches, (size_t)rows * size), in->values, filters, rows, size,
                                 channels, A_MK_B_KN, .batches = 1, .scale = 1});
     LAUNCH(gpu, fold_kernel, threads_for_quads(use->samples, use->sliding.large),
-           (Convolving){gpu_uses(gpu, ending), gpu_reads(gpu, patches), NULL, use->sliding});
+           (Convolving){gpu_uses(gpu, epilogue), gpu_reads(gpu, patches), NULL, use->sliding});
 }
 
 void gpu_convolve(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                  const Finish *finish) {
+                  const Epilogue *epilogue) {
     const Use use = use_of(slice, weights, route, in, out);
     if (use.self->winograd)
-        convolve_spectra(&use, in, out, gpu_ending(slice, out, finish));
+        convolve_spectra(&use, in, out, gpu_epilogue(slice, out, epilogue));
     else
-        convolve_patches(&use, in, gpu_ending(slice, out, finish));
+        convolve_patches(&use, in, gpu_epilogue(slice, out, epilogue));
 }
 
 static Product gradient_product(const Use *use, const Tensor *in, const Tensor *error) {
@@ -230,10 +230,10 @@ void gpu_convolution_gradient(const Slice *slice, Weights *weights, Route route,
     const Use use = use_of(slice, weights, route, in, error);
     Product product = gradient_product(&use, in, error);
     const size_t count = (size_t)product.batches * product.m * product.n;
-    product.ending = plain_ending(gpu_scratch(use.gpu, count), count);
+    product.epilogue = plain_epilogue(gpu_scratch(use.gpu, count), count);
     gpu_multiply(use.gpu, product);
     Arranging job = arranging(&use);
-    job.from = gpu_reads(use.gpu, product.ending.out);
+    job.from = gpu_reads(use.gpu, product.epilogue.out);
     job.to = gpu_writes(use.gpu, weights->gradients[route]);
     job.plus = gradient_so_far(slice, weights, route);
     job.scale = scale;

@@ -152,20 +152,20 @@ float *memo_keep(Gpu *gpu, const Recipe *recipe, float *values);
 void memo_forget(Gpu *gpu, const void *overwritten);
 
 /* tensors.c */
-Ending gpu_ending(const Slice *slice, const Tensor *out, const Finish *finish);
-Ending gpu_uses(Gpu *gpu, Ending ending); /* notes all that it reads and writes */
+RawEpilogue gpu_epilogue(const Slice *slice, const Tensor *out, const Epilogue *epilogue);
+RawEpilogue gpu_uses(Gpu *gpu, RawEpilogue epilogue); /* notes all that it reads and writes */
 void gpu_copy(Gpu *gpu, Copying job);
 
 /* product.c. It chooses the parts and their depth, and notes every use. */
 void gpu_multiply(Gpu *gpu, Product product);
 void gpu_run_cublas(Gpu *gpu, const void *job);
 
-static inline Ending gpu_result(const Slice *slice, const Tensor *out, const Finish *finish) {
-    return gpu_uses(gpu_of(slice), gpu_ending(slice, out, finish));
+static inline RawEpilogue gpu_result(const Slice *slice, const Tensor *out, const Epilogue *epilogue) {
+    return gpu_uses(gpu_of(slice), gpu_epilogue(slice, out, epilogue));
 }
 
-static inline Ending plain_ending(float *out, size_t count) {
-    return (Ending){out, .activation = ACTIVATION_LINEAR, .channels = 1, .count = (int)count};
+static inline RawEpilogue plain_epilogue(float *out, size_t count) {
+    return (RawEpilogue){out, .activation = ACTIVATION_LINEAR, .channels = 1, .count = (int)count};
 }
 
 static inline int value_count(const Slice *slice, const Tensor *tensor) {

@@ -96,7 +96,7 @@ void gpu_run_cublas(Gpu *gpu, const void *job) {
         gpu, cublasGemmStridedBatchedEx(
                  gpu->cublas, b_by_k ? CUBLAS_OP_T : CUBLAS_OP_N, a_by_k ? CUBLAS_OP_N : CUBLAS_OP_T, p->n,
                  p->m, p->k, &p->scale, p->b, CUDA_R_32F, b_by_k ? p->k : p->n, (long long)p->n * p->k, p->a,
-                 CUDA_R_32F, a_by_k ? p->k : p->m, (long long)p->m * p->k, &(float){0}, p->ending.out,
+                 CUDA_R_32F, a_by_k ? p->k : p->m, (long long)p->m * p->k, &(float){0}, p->epilogue.out,
                  CUDA_R_32F, p->n, (long long)p->m * p->n, p->batches,
                  may_round(gpu, p) ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
 }
@@ -108,7 +108,7 @@ static void queue_product(Gpu *gpu, Product product, Method method) {
     /* Winograd's products let the short transforms between them pass, and a gradient is needed last. */
     if (product.batches > 1)
         gpu->queue[gpu->count].patience = product.layout == A_KM_B_KN ? MOST_PATIENCE : 1;
-    gpu_uses(gpu, product.ending);
+    gpu_uses(gpu, product.epilogue);
     gpu_reads(gpu, product.a);
     gpu_reads(gpu, product.b);
     if (method.tile)
@@ -122,17 +122,18 @@ static void queue_product(Gpu *gpu, Product product, Method method) {
 
 void gpu_multiply(Gpu *gpu, Product product) {
     const Method method = method_for(gpu, &product);
-    const Ending ending = product.ending;
-    if (method.tile ? method.parts == 1 : changes_nothing(&ending)) {
+    const RawEpilogue epilogue = product.epilogue;
+    if (method.tile ? method.parts == 1 : changes_nothing(&epilogue)) {
         queue_product(gpu, product, method);
         return;
     }
-    const size_t count = (size_t)method.parts * ending.count;
-    product.ending = plain_ending(gpu_scratch(gpu, count), count);
+    const size_t count = (size_t)method.parts * epilogue.count;
+    product.epilogue = plain_epilogue(gpu_scratch(gpu, count), count);
     queue_product(gpu, product, method);
-    const Finishing job = {gpu_uses(gpu, ending), gpu_reads(gpu, product.ending.out), NULL, method.parts, 1};
+    const Finishing job = {gpu_uses(gpu, epilogue), gpu_reads(gpu, product.epilogue.out), NULL, method.parts,
+                           1};
     if (method.parts > 1)
-        LAUNCH(gpu, add_parts_kernel, ending.count, job);
+        LAUNCH(gpu, add_parts_kernel, epilogue.count, job);
     else
-        LAUNCH(gpu, finish_kernel, divide_up(ending.count, SEVERAL), job);
+        LAUNCH(gpu, finish_kernel, divide_up(epilogue.count, SEVERAL), job);
 }

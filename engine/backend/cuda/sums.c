@@ -89,9 +89,9 @@ static Normalising normalising(Gpu *gpu, const Norm *norm, const Statistics *sta
 }
 
 void gpu_normalise(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,
-                   Tensor *out, const Finish *finish) {
+                   Tensor *out, const Epilogue *epilogue) {
     Normalising job = normalising(gpu_of(slice), norm, statistics, in);
-    job.ending = gpu_result(slice, out, finish);
+    job.epilogue = gpu_result(slice, out, epilogue);
     LAUNCH(gpu_of(slice), normalise_kernel, threads_for_several(slice, out), job);
 }
 
@@ -111,7 +111,7 @@ void gpu_norm_adjoint(const Slice *slice, const Norm *norm, const Statistics *st
     if (!out)
         return;
     job = normalising(gpu, norm, statistics, in);
-    job.ending = gpu_result(slice, out, &PLAIN);
+    job.epilogue = gpu_result(slice, out, &PLAIN);
     job.error = gpu_reads(gpu, error->values);
     job.through = (float *)gpu_reads(gpu, statistics->work);
     LAUNCH(gpu, norm_adjoint_kernel, threads_for_several(slice, out), job);

@@ -1,20 +1,20 @@
 /* Operations on tensors, value by value. */
 #include "backend/cuda/table.h"
 
-Ending gpu_ending(const Slice *slice, const Tensor *out, const Finish *finish) {
-    Ending ending = ending_of(out, finish);
-    ending.count = value_count(slice, out);
-    return ending;
+RawEpilogue gpu_epilogue(const Slice *slice, const Tensor *out, const Epilogue *epilogue) {
+    RawEpilogue raw = raw_epilogue(out, epilogue);
+    raw.count = value_count(slice, out);
+    return raw;
 }
 
-Ending gpu_uses(Gpu *gpu, Ending ending) {
-    gpu_writes(gpu, ending.out);
-    gpu_writes(gpu, ending.slope);
-    gpu_reads(gpu, ending.bias);
-    gpu_reads(gpu, ending.plus);
-    gpu_reads(gpu, ending.positive);
-    gpu_reads(gpu, ending.times);
-    return ending;
+RawEpilogue gpu_uses(Gpu *gpu, RawEpilogue epilogue) {
+    gpu_writes(gpu, epilogue.out);
+    gpu_writes(gpu, epilogue.slope);
+    gpu_reads(gpu, epilogue.bias);
+    gpu_reads(gpu, epilogue.plus);
+    gpu_reads(gpu, epilogue.positive);
+    gpu_reads(gpu, epilogue.times);
+    return epilogue;
 }
 
 void gpu_write(const Slice *slice, Tensor *tensor, const float *values) {
@@ -40,10 +40,10 @@ void gpu_read(const Slice *slice, const Tensor *tensor, float *values) {
     gpu_download(gpu_of(slice), values, room, value_count(slice, tensor) * sizeof(float));
 }
 
-void gpu_finish(const Slice *slice, const Tensor *in, Tensor *out, const Finish *finish) {
+void gpu_finish(const Slice *slice, const Tensor *in, Tensor *out, const Epilogue *epilogue) {
     Gpu *gpu = gpu_of(slice);
     LAUNCH(gpu, finish_kernel, threads_for_several(slice, out),
-           (Finishing){gpu_result(slice, out, finish), gpu_reads(gpu, in->values), .scale = 1});
+           (Finishing){gpu_result(slice, out, epilogue), gpu_reads(gpu, in->values), .scale = 1});
 }
 
 void gpu_scale(const Slice *slice, const Weights *weights, const Tensor *in, Tensor *out) {
@@ -55,7 +55,7 @@ void gpu_scale(const Slice *slice, const Weights *weights, const Tensor *in, Ten
 
 void gpu_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count) {
     Gpu *gpu = gpu_of(slice);
-    Mixing job = {gpu_result(slice, out, &(Finish){.activation = ACTIVATION_LINEAR, .gate = gate}),
+    Mixing job = {gpu_result(slice, out, &(Epilogue){.activation = ACTIVATION_LINEAR, .gate = gate}),
                   .terms = count};
     for (int i = 0; i < count; i++) {
         job.tensors[i] = gpu_reads(gpu, terms[i].tensor->values);

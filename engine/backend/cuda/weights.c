@@ -66,9 +66,9 @@ void gpu_update_all(Backend *backend, Weights *const *weights, const Update *upd
 }
 
 static void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                        const Finish *finish) {
+                        const Epilogue *epilogue) {
     gpu_multiply(gpu_of(slice),
-                 (Product){gpu_ending(slice, out, finish), in->values, weights->parts[0], slice->samples,
+                 (Product){gpu_epilogue(slice, out, epilogue), in->values, weights->parts[0], slice->samples,
                            (int)out->stride, (int)in->stride, route_rises(route) ? A_MK_B_NK : A_MK_B_KN,
                            .batches = 1, .scale = 1});
 }
@@ -76,18 +76,18 @@ static void dense_apply(const Slice *slice, Weights *weights, Route route, const
 static void dense_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
                            const Tensor *error, float scale) {
     const Tensor *above = route_rises(route) ? error : in, *below = route_rises(route) ? in : error;
-    Ending ending = plain_ending(weights->gradients[route], weights->stored);
-    ending.plus = gradient_so_far(slice, weights, route);
+    RawEpilogue epilogue = plain_epilogue(weights->gradients[route], weights->stored);
+    epilogue.plus = gradient_so_far(slice, weights, route);
     gpu_multiply(gpu_of(slice),
-                 (Product){ending, above->values, below->values, (int)above->stride, (int)below->stride,
+                 (Product){epilogue, above->values, below->values, (int)above->stride, (int)below->stride,
                            slice->samples, A_KM_B_KN, .batches = 1, .scale = scale});
 }
 
 static void depthwise_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                            const Finish *finish) {
+                            const Epilogue *epilogue) {
     Gpu *gpu = gpu_of(slice);
     const WeightsSpec *spec = &weights->spec;
-    const Convolving job = {gpu_result(slice, out, finish),
+    const Convolving job = {gpu_result(slice, out, epilogue),
                             gpu_reads(gpu, in->values),
                             gpu_reads(gpu, weights->parts[0]),
                             {spec->below, spec->above, spec->kernel, spec->stride, spec->padding}};

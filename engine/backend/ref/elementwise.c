@@ -21,16 +21,18 @@ static float gated(Gate gate, size_t i, float value) {
     return gate.times ? value * gate.times->values[i] : value;
 }
 
-void ref_produce(const Slice *slice, Result result, const void *context, Tensor *out, const Finish *finish) {
+void ref_produce(const Slice *slice, Result result, const void *context, Tensor *out,
+                 const Epilogue *epilogue) {
     for (size_t i = 0; i < slice->samples * out->stride; i++) {
         const int c = (int)(i % out->pitch);
         const float sum =
             (float)result(context, (int)(i / out->stride), (int)(i % out->stride / out->pitch), c) +
-            (finish->bias ? finish->bias->parts[0][c] : 0) + (finish->plus ? finish->plus->values[i] : 0);
+            (epilogue->bias ? epilogue->bias->parts[0][c] : 0) +
+            (epilogue->plus ? epilogue->plus->values[i] : 0);
         double slope;
-        out->values[i] = gated(finish->gate, i, (float)respond(finish->activation, sum, &slope));
-        if (finish->slope)
-            finish->slope->values[i] = (float)slope;
+        out->values[i] = gated(epilogue->gate, i, (float)respond(epilogue->activation, sum, &slope));
+        if (epilogue->slope)
+            epilogue->slope->values[i] = (float)slope;
     }
 }
 
@@ -38,8 +40,8 @@ static double copied(const void *in, int sample, int pixel, int channel) {
     return pixel_of(in, sample, 0, pixel)[channel];
 }
 
-void ref_finish(const Slice *slice, const Tensor *in, Tensor *out, const Finish *finish) {
-    ref_produce(slice, copied, in, out, finish);
+void ref_finish(const Slice *slice, const Tensor *in, Tensor *out, const Epilogue *epilogue) {
+    ref_produce(slice, copied, in, out, epilogue);
 }
 
 void ref_mix(const Slice *slice, Tensor *out, Gate gate, const Term *terms, int count) {

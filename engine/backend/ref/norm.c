@@ -54,8 +54,8 @@ static double normalised(const void *context, int sample, int pixel, int channel
 }
 
 void ref_normalise(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,
-                   Tensor *out, const Finish *finish) {
-    ref_produce(slice, normalised, &(Normalising){norm, statistics, in}, out, finish);
+                   Tensor *out, const Epilogue *epilogue) {
+    ref_produce(slice, normalised, &(Normalising){norm, statistics, in}, out, epilogue);
 }
 
 void ref_norm_adjoint(const Slice *slice, const Norm *norm, const Statistics *statistics, const Tensor *in,

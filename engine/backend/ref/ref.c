@@ -30,8 +30,8 @@ static double dense_result(const void *context, int sample, int pixel, int chann
 }
 
 static void dense_apply(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                        const Finish *finish) {
-    ref_produce(slice, dense_result, &(Operands){weights, route, in, out}, out, finish);
+                        const Epilogue *epilogue) {
+    ref_produce(slice, dense_result, &(Operands){weights, route, in, out}, out, epilogue);
 }
 
 static void dense_add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,
@@ -82,9 +82,9 @@ static double convolution_result(const void *context, int sample, int pixel, int
 }
 
 static void convolve(const Slice *slice, Weights *weights, Route route, const Tensor *in, Tensor *out,
-                     const Finish *finish) {
+                     const Epilogue *epilogue) {
     ref_produce(slice, convolution_result,
-                &(Operands){weights, route, in, out, kernel_map(&weights->spec, route)}, out, finish);
+                &(Operands){weights, route, in, out, kernel_map(&weights->spec, route)}, out, epilogue);
 }
 
 static void convolution_add_gradient(const Slice *slice, Weights *weights, Route route, const Tensor *in,

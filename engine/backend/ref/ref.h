@@ -9,7 +9,8 @@ EACH_OPERATION(DECLARE_REF)
 
 /* Fills `out` with finished results, one at a time. */
 typedef double (*Result)(const void *context, int sample, int pixel, int channel);
-void ref_produce(const Slice *slice, Result result, const void *context, Tensor *out, const Finish *finish);
+void ref_produce(const Slice *slice, Result result, const void *context, Tensor *out,
+                 const Epilogue *epilogue);
 
 /* For weights that are kept as in a weights file. */
 void ref_weights_write(Backend *backend, Weights *weights, int part, const float *values);

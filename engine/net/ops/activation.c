@@ -13,13 +13,13 @@ static bool read(Node *node, Error *error) {
     return true;
 }
 
-static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
-    tensor_finish(call->slice, in[0], out, finish);
+static void apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
+    tensor_finish(call->slice, in[0], out, epilogue);
 }
 
-static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
+static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
     (void)input;
-    tensor_finish(call->slice, from, out, finish);
+    tensor_finish(call->slice, from, out, epilogue);
 }
 
 const Op activation_op = {

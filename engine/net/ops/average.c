@@ -15,13 +15,13 @@ static float scale(const Call *call) {
                                                                           : 1;
 }
 
-static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
-    (void)finish;
+static void apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
+    (void)epilogue;
     tensor_mean_pool(call->slice, WHOLE_MAP, scale(call), in[0], out);
 }
 
-static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
-    (void)input, (void)finish;
+static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
+    (void)input, (void)epilogue;
     tensor_mean_unpool(call->slice, WHOLE_MAP, scale(call), from, out);
 }
 

@@ -17,14 +17,14 @@ static int channels_of(const Call *call, int input) {
     return call->network->architecture.nodes[call->node->in[input]].shape.channels;
 }
 
-static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
-    (void)finish;
+static void apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
+    (void)epilogue;
     for (int i = 0, first = 0; i < call->node->inputs; first += channels_of(call, i++))
         tensor_copy_channels(call->slice, in[i], 0, out, first, channels_of(call, i));
 }
 
-static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
-    (void)finish;
+static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
+    (void)epilogue;
     int first = 0;
     for (int i = 0; i < input; i++)
         first += channels_of(call, i);

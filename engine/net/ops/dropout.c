@@ -14,8 +14,8 @@ static void pass_on(const Call *call, const Tensor *in, Tensor *out) {
     tensor_mix(call->slice, out, (Gate){.times = drops ? call->state : NULL}, &(Term){1, in, NULL}, 1);
 }
 
-static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
-    (void)finish;
+static void apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
+    (void)epilogue;
     if (call->first_use && call->pass->mode != MODE_TEST) {
         /* Moving each key on gives every dropout of a network a mask of its own. */
         for (int n = 0; n < call->slice->samples; n++)
@@ -25,8 +25,8 @@ static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finis
     pass_on(call, in[0], out);
 }
 
-static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
-    (void)input, (void)finish;
+static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
+    (void)input, (void)epilogue;
     pass_on(call, from, out);
 }
 

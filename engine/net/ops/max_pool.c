@@ -7,8 +7,8 @@ static bool tiles(const Node *node) {
     return window.stride == window.side && !window.padding && node->numbers[WINDOW_ROUNDS_UP] == 0;
 }
 
-static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
-    (void)finish;
+static void apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
+    (void)epilogue;
     if (call->route == ROUTE_UP)
         tensor_max_pool(call->slice, window_of(call->node), in[0], out);
     else if (tiles(call->node))
@@ -17,8 +17,8 @@ static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finis
         tensor_mean_pool(call->slice, window_of(call->node), window_scale(call), in[0], out);
 }
 
-static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
-    (void)input, (void)finish;
+static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
+    (void)input, (void)epilogue;
     if (call->route == ROUTE_UP_ADJOINT)
         tensor_max_unpool(call->slice, window_of(call->node), call->read, from, out);
     else if (tiles(call->node))

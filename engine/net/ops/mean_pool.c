@@ -1,12 +1,12 @@
 #include "net/window.h"
 
-static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
-    (void)finish;
+static void apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
+    (void)epilogue;
     tensor_mean_pool(call->slice, window_of(call->node), window_scale(call), in[0], out);
 }
 
-static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
-    (void)input, (void)finish;
+static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
+    (void)input, (void)epilogue;
     tensor_mean_unpool(call->slice, window_of(call->node), window_scale(call), from, out);
 }
 

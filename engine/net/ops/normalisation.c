@@ -25,7 +25,7 @@ static Norm norm_of(const Node *node) {
                   (float)node->numbers[0]};
 }
 
-static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
+static void apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
     const Norm norm = norm_of(call->node);
     /* One value has no spread: an epoch's last batch may be a single image. */
     const bool measurable = call->slice->samples * call->node->shape.height * call->node->shape.width > 1;
@@ -35,11 +35,11 @@ static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finis
         norm_measure(call->slice, &norm, in[0], call->state);
     if (call->pass->mode == MODE_TRAIN && call->first_use && measurable)
         norm_track(call->slice, &norm, call->state, MOMENTUM);
-    norm_apply(call->slice, &norm, call->state, in[0], out, finish);
+    norm_apply(call->slice, &norm, call->state, in[0], out, epilogue);
 }
 
-static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
-    (void)input, (void)finish;
+static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
+    (void)input, (void)epilogue;
     const Norm norm = norm_of(call->node);
     norm_adjoint(call->slice, &norm, call->state, call->read, from, out, call->scale);
 }

@@ -13,21 +13,21 @@ static bool fit(Node *node, const Shape *in, Error *error) {
     return true;
 }
 
-static void apply(const Call *call, Tensor *const *in, Tensor *out, Finish finish) {
+static void apply(const Call *call, Tensor *const *in, Tensor *out, Epilogue epilogue) {
     const int others = call->node->inputs - 1;
-    finish.plus = others == 0 ? NULL : others == 1 ? in[1] : out;
+    epilogue.plus = others == 0 ? NULL : others == 1 ? in[1] : out;
     if (others > 1) {
         Term terms[MAX_INPUTS];
         for (int i = 0; i < others; i++)
             terms[i] = (Term){1, in[i + 1], NULL};
         tensor_mix(call->slice, out, (Gate){0}, terms, others);
     }
-    tensor_finish(call->slice, in[0], out, finish);
+    tensor_finish(call->slice, in[0], out, epilogue);
 }
 
-static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Finish finish) {
+static void adjoint(const Call *call, int input, Tensor *from, Tensor *out, Epilogue epilogue) {
     (void)input;
-    tensor_finish(call->slice, from, out, finish);
+    tensor_finish(call->slice, from, out, epilogue);
 }
 
 const Op sum_op = {

@@ -83,9 +83,9 @@ INLINE void remove_noise_among(Vector *v, const int count, float share) {
         v[i] = zero_where(magnitude(v[i]) < share * largest, v[i]);
 }
 
-static void bands_to_output(const Tiles *given, const Ending *ending) {
+static void bands_to_output(const Tiles *given, const RawEpilogue *epilogue) {
     const Tiles job = *given;
-    const Ending e = *ending;
+    const RawEpilogue e = *epilogue;
     const Shape shape = job.tensor->shape;
     const size_t line_step = (size_t)shape.width * e.pitch;
     const bool keeps_zeros = has_corner_at_zero(e.activation);

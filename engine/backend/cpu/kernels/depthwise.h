@@ -45,7 +45,8 @@ INLINE void meet(const Meeting *m, int channel, Vector *v, const int count, cons
     }
 }
 
-INLINE void depthwise_vectors(const Meeting *m, const Ending *e, size_t pixel, int channel, const int count) {
+INLINE void depthwise_vectors(const Meeting *m, const RawEpilogue *e, size_t pixel, int channel,
+                              const int count) {
     Vector v[GROUP];
     unrolled (int i = 0; i < count; i++)
         v[i] = splat(0);
@@ -56,7 +57,7 @@ INLINE void depthwise_vectors(const Meeting *m, const Ending *e, size_t pixel, i
 /* A 3x3 kernel slides along a line for one vector of channels, and its taps stay in registers. When
  * `learning`, the registers hold sums instead, which are added to `taps`. */
 INLINE void slide(const Windows *w, bool rises, Cursor at, int count, size_t pixel, float *taps,
-                  const Ending *e, const bool learning, float scale) {
+                  const RawEpilogue *e, const bool learning, float scale) {
     enum { SIDE = 3, TAPS = SIDE * SIDE };
     const Tensor in = *(rises ? w->below : w->above);
     const int padding = rises ? w->padding : SIDE - 1 - w->padding, stride = w->stride,
@@ -102,7 +103,7 @@ INLINE void slide(const Windows *w, bool rises, Cursor at, int count, size_t pix
     }
 }
 
-INLINE void slide_all(const Windows *w, bool rises, float *taps, const Ending *e, const bool learning,
+INLINE void slide_all(const Windows *w, bool rises, float *taps, const RawEpilogue *e, const bool learning,
                       float scale) {
     const Shape shape = (rises ? w->above : w->below)->shape;
     for (int pixel = w->pixels.first, count; pixel < w->pixels.end; pixel += count) {
@@ -112,8 +113,8 @@ INLINE void slide_all(const Windows *w, bool rises, float *taps, const Ending *e
     }
 }
 
-static void depthwise(const Windows *w, bool rises, const float *taps, const Ending *given) {
-    const Ending e = *given;
+static void depthwise(const Windows *w, bool rises, const float *taps, const RawEpilogue *given) {
+    const RawEpilogue e = *given;
     if (w->kernel == 3 && (rises || w->stride == 1)) {
         slide_all(w, rises, (float *)taps, &e, false, 0);
         return;

@@ -11,7 +11,8 @@ typedef struct {
 } Places;
 
 /* Slopes, and some values, are not zero where the input is, so their padding is cleared. */
-INLINE void respond_all(const Ending *e, const Activation activation, Vector *v, const int count, Places to) {
+INLINE void respond_all(const RawEpilogue *e, const Activation activation, Vector *v, const int count,
+                        Places to) {
     unrolled (int i = 0; i < count; i++) {
         const int inside = e->channels - to.channel - i * to.channel_step;
         Vector slope;
@@ -23,7 +24,7 @@ INLINE void respond_all(const Ending *e, const Activation activation, Vector *v,
     }
 }
 
-INLINE void gate_and_store(const Ending *e, Vector *v, const int count, Places to) {
+INLINE void gate_and_store(const RawEpilogue *e, Vector *v, const int count, Places to) {
     if (e->positive) {
         unrolled (int i = 0; i < count; i++)
             v[i] = zero_where(load(e->positive + to.at + i * to.step) <= 0, v[i]);
@@ -39,7 +40,7 @@ INLINE void gate_and_store(const Ending *e, Vector *v, const int count, Places t
         store(out + i * to.step, v[i]);
 }
 
-INLINE void finish_vectors(const Ending *e, Vector *v, const int count, Places to) {
+INLINE void finish_vectors(const RawEpilogue *e, Vector *v, const int count, Places to) {
     if (e->bias)
         unrolled (int i = 0; i < count; i++)
             v[i] += load(e->bias + to.channel + i * to.channel_step);
@@ -55,7 +56,7 @@ INLINE void finish_vectors(const Ending *e, Vector *v, const int count, Places t
     gate_and_store(e, v, count, to);
 }
 
-INLINE void finish_rows(const Ending *e, const Source *source, int row, const int count, int columns,
+INLINE void finish_rows(const RawEpilogue *e, const Source *source, int row, const int count, int columns,
                         Places to) {
     const size_t step = source->step;
     for (size_t from = row * step, end = from + columns; from < end; from += WIDTH, to.at += WIDTH) {
@@ -73,8 +74,9 @@ INLINE void finish_rows(const Ending *e, const Source *source, int row, const in
     }
 }
 
-static void finish(const Ending *given, const Source *from, int rows, int columns, size_t at, size_t step) {
-    const Ending e = *given;
+static void finish(const RawEpilogue *given, const Source *from, int rows, int columns, size_t at,
+                   size_t step) {
+    const RawEpilogue e = *given;
     const Source source = *from;
     const int channel = (int)(at % e.pitch);
     int row = 0;
@@ -99,7 +101,8 @@ typedef struct {
     const float *values, *minus;
 } Summand;
 
-INLINE void mix_vectors(const Ending *e, const Summand *terms, int term_count, size_t at, const int count) {
+INLINE void mix_vectors(const RawEpilogue *e, const Summand *terms, int term_count, size_t at,
+                        const int count) {
     Vector sums[GROUP];
     unrolled (int i = 0; i < count; i++)
         sums[i] = splat(0);
@@ -114,8 +117,8 @@ INLINE void mix_vectors(const Ending *e, const Summand *terms, int term_count, s
     gate_and_store(e, sums, count, (Places){at, WIDTH});
 }
 
-static void mix(const Ending *given, const Term *terms, int count, size_t at, size_t end) {
-    const Ending e = *given;
+static void mix(const RawEpilogue *given, const Term *terms, int count, size_t at, size_t end) {
+    const RawEpilogue e = *given;
     Summand summands[MAX_TERMS];
     for (int i = 0; i < count; i++)
         summands[i] = (Summand){terms[i].scale, values_of(terms[i].tensor), values_of(terms[i].minus)};

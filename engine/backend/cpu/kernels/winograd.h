@@ -76,7 +76,7 @@ static void error_to_spectrum(const Tiles *job) {
 }
 
 /* A tile goes through a small buffer, so that one copy of the finishing code serves all of its pixels. */
-INLINE void finish_tile(const Ending *e, const Vector *tile, const int side, int rows, int columns,
+INLINE void finish_tile(const RawEpilogue *e, const Vector *tile, const int side, int rows, int columns,
                         size_t line_step, Places to) {
     for (int y = 0; y < rows; y++, to.at += line_step) {
         Vector v[GROUP];
@@ -93,8 +93,8 @@ INLINE void finish_tile(const Ending *e, const Vector *tile, const int side, int
     }
 }
 
-INLINE void spectrum_to_tiles(const Tiles *job, const Ending *given, const int side) {
-    const Ending e = *given;
+INLINE void spectrum_to_tiles(const Tiles *job, const RawEpilogue *given, const int side) {
+    const RawEpilogue e = *given;
     const Shape shape = job->tensor->shape;
     const Span channels = job->channels;
     const int height = divide_up(shape.height, side), width = divide_up(shape.width, side);
@@ -118,7 +118,7 @@ INLINE void spectrum_to_tiles(const Tiles *job, const Ending *given, const int s
     }
 }
 
-static void spectrum_to_output(const Tiles *job, const Ending *e) {
+static void spectrum_to_output(const Tiles *job, const RawEpilogue *e) {
     job->kernel == 3 ? spectrum_to_tiles(job, e, tile_side(3)) : spectrum_to_tiles(job, e, tile_side(5));
 }
 

@@ -52,7 +52,7 @@ struct Response {
 }
 
 /* Stores v[i] at at[i], unless that is negative. All reading comes first, so that the reads overlap. */
-template <int N> INLINE void finish(const Ending &e, float (&v)[N], const int (&at)[N]) {
+template <int N> INLINE void finish(const RawEpilogue &e, float (&v)[N], const int (&at)[N]) {
     float times[N], positive[N];
     unrolled (int i = 0; i < N; i++)
         times[i] = positive[i] = 1;
@@ -99,8 +99,8 @@ template <int N> INLINE void find_places(int count, int (&at)[N]) {
     }
 }
 
-/* Fills the ending's tensor with value(index), finished. */
-template <int N, typename Function> INLINE void produce(const Ending &e, Function value) {
+/* Fills the epilogue's tensor with value(index), finished. */
+template <int N, typename Function> INLINE void produce(const RawEpilogue &e, Function value) {
     float v[N];
     int at[N];
     find_places(e.count, at);

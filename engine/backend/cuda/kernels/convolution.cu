@@ -3,7 +3,7 @@
 
 KERNEL(unfold_kernel, Convolving) {
     const Sliding &s = job.sliding;
-    produce<SEVERAL>(job.ending, [&](int at) {
+    produce<SEVERAL>(job.epilogue, [&](int at) {
         const Place tap = place_in({s.large.channels, s.kernel, s.kernel}, at);
         const Place p = place_in({1, s.small.height, s.small.width}, tap.sample);
         const int y = p.y * s.stride + tap.y - s.padding, x = p.x * s.stride + tap.x - s.padding;
@@ -26,7 +26,7 @@ template <typename Function> INLINE Quad sum_over_taps(const Sliding &s, Functio
 
 KERNEL(depthwise_kernel, Convolving) {
     const Sliding &s = job.sliding;
-    produce_quads(job.ending, s.small, [&](Spot p) {
+    produce_quads(job.epilogue, s.small, [&](Spot p) {
         return sum_over_taps(s, [&](int tap, int down, int across, int stride) {
             const int y = p.y * stride + down, x = p.x * stride + across;
             return is_inside(s.large, y, x) ? p.in(job.filters, tap) * p.in(job.in, p.row_in(s.large, y, x))
@@ -37,7 +37,7 @@ KERNEL(depthwise_kernel, Convolving) {
 
 KERNEL(fold_kernel, Convolving) {
     const Sliding &s = job.sliding;
-    produce_quads(job.ending, s.large, [&](Spot p) {
+    produce_quads(job.epilogue, s.large, [&](Spot p) {
         return sum_over_taps(s, [&](int tap, int down, int across, int stride) {
             const int y = p.y - down, x = p.x - across;
             if (y % stride != 0 || x % stride != 0 || !is_inside(s.small, y / stride, x / stride))

@@ -2,17 +2,17 @@
 #include "backend/cuda/kernels/common.cuh"
 
 KERNEL(finish_kernel, Finishing) {
-    produce<SEVERAL>(job.ending, [&](unsigned at) {
-        return job.in[at] * (job.factors ? fmaxf(job.factors[at % job.ending.channels], 0) : job.scale);
+    produce<SEVERAL>(job.epilogue, [&](unsigned at) {
+        return job.in[at] * (job.factors ? fmaxf(job.factors[at % job.epilogue.channels], 0) : job.scale);
     });
 }
 
 KERNEL(add_parts_kernel, Finishing) {
-    produce<1>(job.ending, [&](int at) {
+    produce<1>(job.epilogue, [&](int at) {
         float sum = 0;
 #pragma unroll 16
         for (int part = 0; part < job.parts; part++)
-            sum += job.in[part * job.ending.count + at];
+            sum += job.in[part * job.epilogue.count + at];
         return job.scale * sum;
     });
 }
@@ -20,7 +20,7 @@ KERNEL(add_parts_kernel, Finishing) {
 KERNEL(mix_kernel, Mixing) {
     float sums[SEVERAL] = {0};
     int at[SEVERAL];
-    find_places(job.ending.count, at);
+    find_places(job.epilogue.count, at);
     for (int term = 0; term < job.terms; term++) {
         const float *tensor = job.tensors[term], *minus = job.minus[term];
         float values[SEVERAL], less[SEVERAL];
@@ -31,11 +31,11 @@ KERNEL(mix_kernel, Mixing) {
         unrolled (int i = 0; i < SEVERAL; i++)
             sums[i] += job.scales[term] * (values[i] - less[i]);
     }
-    finish(job.ending, sums, at);
+    finish(job.epilogue, sums, at);
 }
 
 KERNEL(map_kernel, Mapping) {
-    produce<SEVERAL>(job.ending, [&](int at) { return mapped(job.map, job.parameter, job.in[at]); });
+    produce<SEVERAL>(job.epilogue, [&](int at) { return mapped(job.map, job.parameter, job.in[at]); });
 }
 
 KERNEL(transpose_kernel, Transposing) {

@@ -29,7 +29,7 @@ enum { THREADS = 256, WARP = 32, SEVERAL = 4, QUAD = 4 };
 
 /* The sum of `parts` tensors that follow each other, times max(factors, 0) by channel if there are any. */
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *in, *factors;
     int parts;
     float scale;
@@ -38,7 +38,7 @@ KERNEL(finish_kernel, Finishing);
 KERNEL(add_parts_kernel, Finishing);
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *tensors[MAX_TERMS], *minus[MAX_TERMS];
     float scales[MAX_TERMS];
     int64_t terms;
@@ -46,7 +46,7 @@ typedef struct {
 KERNEL(mix_kernel, Mixing);
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *in;
     Map map;
     float parameter;
@@ -92,7 +92,7 @@ KERNEL(dot_kernel, Rows); /* a block for each row */
 KERNEL(mean_rows_kernel, Rows);
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const uint64_t *keys;
     int pixels;
     float share;
@@ -100,7 +100,7 @@ typedef struct {
 KERNEL(mask_kernel, Masking);
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     ImageSet image_set;
     const Pick *picks;
 } Feeding;
@@ -121,7 +121,7 @@ KERNEL(score_kernel, Scoring); /* a block for each score */
 KERNEL(sum_rows_kernel, Rows); /* a block for each row */
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *in, *yes, *no;
     int pixels, units; /* of a sample */
 } Picking;
@@ -130,7 +130,7 @@ KERNEL(select_kernel, Picking);
 KERNEL(mark_largest_kernel, Picking); /* a thread for each sample */
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const uint64_t *keys;
     int units, normal;
 } Drawing;
@@ -139,7 +139,7 @@ KERNEL(draw_kernel, Drawing);
 /* resample.cu. Its kernel takes a QUAD of channels, as do the depthwise one and fold_kernel. */
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *in, *compared;
     Shape large, small;
     Window window;
@@ -158,7 +158,7 @@ typedef struct {
 } Sliding;
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *in;
     const float *filters; /* [tap, channel], if depthwise */
     Sliding sliding;
@@ -183,7 +183,7 @@ KERNEL(gather_kernel, Arranging);
 /* winograd.cu. A tensor's spectrum is [position, tile, channel]. */
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *in;
     Shape shape;
     int kernel;
@@ -249,7 +249,7 @@ typedef struct {
 KERNEL(track_kernel, Tracking);
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *in, *error, *gain, *shift, *mean, *variance;
     float *through; /* [2, channel]: what the error does through the mean, and through the variance */
     Summed summed;
@@ -267,7 +267,7 @@ KERNEL(norm_adjoint_kernel, Normalising);
 typedef enum { A_MK_B_NK, A_MK_B_KN, A_KM_B_KN, LAYOUTS } Layout;
 
 typedef struct {
-    Ending ending;
+    RawEpilogue epilogue;
     const float *a, *b;
     int m, n, k;
     Layout layout;

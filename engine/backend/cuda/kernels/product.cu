@@ -85,7 +85,7 @@ template <int ROWS, int EACH, int DEPTH, bool K_LAST, int BLOCK> struct Panel {
 /* Adds up the teams' results, [team, row, PITCH], and finishes them. */
 template <int ROWS, int COLUMNS, int PITCH, int TEAMS, int BLOCK>
 INLINE void deliver(const Product &job, float *results, int first_row, int first_column) {
-    const Ending &e = job.ending;
+    const RawEpilogue &e = job.epilogue;
     const int corner = (blockIdx.y * job.m + first_row) * job.n + first_column;
     const int rows = job.m - first_row, columns = job.n - first_column;
     constexpr int N = ROWS * COLUMNS >= SEVERAL * BLOCK ? SEVERAL : 1;
@@ -150,13 +150,13 @@ template <int ROWS, int COLUMNS, int TALL, int WIDE, int DEPTH, int TEAMS> struc
                             sums[i][j] += left[i][c] * right[j][c];
             }
         }
-        if (TEAMS == 1 && LAYOUT != A_MK_B_NK && changes_nothing(&job.ending) && job.n % QUAD == 0) {
+        if (TEAMS == 1 && LAYOUT != A_MK_B_NK && changes_nothing(&job.epilogue) && job.n % QUAD == 0) {
             unrolled (int i = 0; i < TALL; i++)
                 unrolled (int j = 0; j < WIDE; j += QUAD) {
                     const int row = first_row + A::row_of(y, i), column = first_column + B::row_of(x, j);
                     const float *q = &sums[i][j], scale = job.scale;
                     if (row < job.m && column < job.n)
-                        quad_at(job.ending.out + (blockIdx.y * job.m + row) * job.n +
+                        quad_at(job.epilogue.out + (blockIdx.y * job.m + row) * job.n +
                                 column) = {scale * q[0], scale * q[1], scale * q[2], scale * q[3]};
                 }
             return;

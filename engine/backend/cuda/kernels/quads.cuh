@@ -43,8 +43,8 @@ struct Spot : Place {
     }
 };
 
-/* Fills the ending's tensor, of that shape, with value(spot), finished. */
-template <typename Function> INLINE void produce_quads(const Ending &e, Shape shape, Function value) {
+/* Fills the epilogue's tensor, of that shape, with value(spot), finished. */
+template <typename Function> INLINE void produce_quads(const RawEpilogue &e, Shape shape, Function value) {
     Spot spot = {place_in({divide_up(shape.channels, QUAD), shape.height, shape.width}, thread_number()),
                  shape.channels};
     spot.channel *= QUAD;

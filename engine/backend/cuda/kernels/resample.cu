@@ -103,7 +103,7 @@ INLINE Quad large_value(const Resizing &job, Spot p) {
 
 KERNEL(resample_kernel, Resizing) {
     if (enlarges(job.how))
-        produce_quads(job.ending, job.large, [&](Spot p) { return large_value(job, p); });
+        produce_quads(job.epilogue, job.large, [&](Spot p) { return large_value(job, p); });
     else
-        produce_quads(job.ending, job.small, [&](Spot p) { return small_value(job, p); });
+        produce_quads(job.epilogue, job.small, [&](Spot p) { return small_value(job, p); });
 }

@@ -30,17 +30,17 @@ KERNEL(mean_rows_kernel, Rows) {
 }
 
 KERNEL(mask_kernel, Masking) {
-    produce<SEVERAL>(job.ending, [&](int at) {
-        const Place p = place_in({job.ending.channels, 1, job.pixels}, at);
+    produce<SEVERAL>(job.epilogue, [&](int at) {
+        const Place p = place_in({job.epilogue.channels, 1, job.pixels}, at);
         return mask_value(job.keys[p.sample], p.channel * job.pixels + p.x, job.share);
     });
 }
 
 KERNEL(feed_kernel, Feeding) {
-    produce<1>(job.ending, [&](int at) {
+    produce<1>(job.epilogue, [&](int at) {
         const Shape shape = job.image_set.shape;
         Place p = place_in(shape, at);
-        if (job.ending.channels != shape.channels) { /* a flat tensor is in the set's own order */
+        if (job.epilogue.channels != shape.channels) { /* a flat tensor is in the set's own order */
             const Place flat = place_in({shape.width, shape.channels, shape.height}, at);
             p = {flat.sample, flat.x, flat.channel, flat.y};
         }

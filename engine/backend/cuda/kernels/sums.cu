@@ -85,8 +85,8 @@ INLINE float narrowing(const Normalising &job, int c) {
 }
 
 KERNEL(normalise_kernel, Normalising) {
-    produce<SEVERAL>(job.ending, [&](unsigned at) {
-        const int c = at % job.ending.channels;
+    produce<SEVERAL>(job.epilogue, [&](unsigned at) {
+        const int c = at % job.epilogue.channels;
         return job.gain[c] * ((job.in[at] - job.mean[c]) * narrowing(job, c)) + job.shift[c];
     });
 }
@@ -104,8 +104,8 @@ KERNEL(norm_gradients_kernel, Normalising) {
 }
 
 KERNEL(norm_adjoint_kernel, Normalising) {
-    produce<SEVERAL>(job.ending, [&](unsigned at) {
-        const int channels = job.ending.channels, c = at % channels;
+    produce<SEVERAL>(job.epilogue, [&](unsigned at) {
+        const int channels = job.epilogue.channels, c = at % channels;
         const float standardised = (job.in[at] - job.mean[c]) * narrowing(job, c);
         return job.gain[c] * narrowing(job, c) *
                (job.error[at] - (job.through[c] + job.through[channels + c] * standardised));

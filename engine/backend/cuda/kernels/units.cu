@@ -13,24 +13,24 @@ KERNEL(sum_rows_kernel, Rows) {
 }
 
 KERNEL(spread_kernel, Picking) {
-    produce<SEVERAL>(job.ending, [&](int at) { return job.in[at / job.units]; });
+    produce<SEVERAL>(job.epilogue, [&](int at) { return job.in[at / job.units]; });
 }
 
 KERNEL(select_kernel, Picking) {
-    produce<SEVERAL>(job.ending, [&](int at) { return job.in[at] != 0 ? job.yes[at] : job.no[at]; });
+    produce<SEVERAL>(job.epilogue, [&](int at) { return job.in[at] != 0 ? job.yes[at] : job.no[at]; });
 }
 
 KERNEL(mark_largest_kernel, Picking) {
-    if (thread_number() >= job.ending.count / job.units)
+    if (thread_number() >= job.epilogue.count / job.units)
         return;
-    const int first = thread_number() * job.units, channels = job.ending.channels;
+    const int first = thread_number() * job.units, channels = job.epilogue.channels;
     const int largest = place_of_largest(job.in + first, channels, job.pixels, channels);
     for (int at = 0; at < job.units; at++)
-        job.ending.out[first + at] = at == largest ? 1 : 0;
+        job.epilogue.out[first + at] = at == largest ? 1 : 0;
 }
 
 KERNEL(draw_kernel, Drawing) {
-    produce<SEVERAL>(job.ending, [&](int at) {
+    produce<SEVERAL>(job.epilogue, [&](int at) {
         const uint64_t key = job.keys[at / job.units];
         return job.normal ? normal_value(key, at % job.units) : uniform_value(key, at % job.units);
     });

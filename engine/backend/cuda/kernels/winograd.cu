@@ -39,7 +39,7 @@ template <int SIDE> INLINE void tile_to_spectrum(const Tiling &job, Role role) {
     find_pixels<SIDE>(job, at);
     unrolled (int i = 0; i < SIDE * SIDE; i++)
         v[i / SIDE * WINDOW + i % SIDE] = at[i] < 0 ? 0 : job.in[at[i]];
-    to_spectrum<SIDE>(v, role, job.ending.out + thread_number(), job.count);
+    to_spectrum<SIDE>(v, role, job.epilogue.out + thread_number(), job.count);
 }
 
 KERNEL(to_spectrum_kernel, Tiling) {
@@ -57,12 +57,12 @@ template <int SIDE> INLINE void spectrum_to_tile(const Tiling &job) {
     unrolled (int i = 0; i < POSITIONS; i++)
         v[i] = job.in[i * job.count + thread_number()];
     from_spectrum<SIDE>(v, RESULT);
-    if (has_corner_at_zero(job.ending.activation))
+    if (has_corner_at_zero(job.epilogue.activation))
         remove_noise(v, SIDE, OUTPUT_NOISE);
     unrolled (int i = 0; i < SIDE * SIDE; i++)
         tile[i] = v[i / SIDE * WINDOW + i % SIDE];
     find_pixels<SIDE>(job, at);
-    finish(job.ending, tile, at);
+    finish(job.epilogue, tile, at);
 }
 
 KERNEL(from_spectrum_kernel, Tiling) {

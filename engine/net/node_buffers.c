@@ -1,5 +1,5 @@
 /* Creating connections. Only values last from one call to the next, so the links share all other memory. */
-#include "net/stations.h"
+#include "net/node_buffers.h"
 
 #include "base/memory.h"
 
@@ -8,7 +8,7 @@
 /* Memory that serves several shapes in turn. */
 typedef struct {
     Shape largest;
-    Tensor *storage[HELD_KINDS];
+    Tensor *storage[FLOWS];
 } Shared;
 
 static void make_room(const Backend *backend, Shared *shared, Shape shape) {
@@ -17,7 +17,7 @@ static void make_room(const Backend *backend, Shared *shared, Shape shape) {
         shared->largest = shape;
 }
 
-static Tensor *view_of(Backend *backend, Shared *shared, Held kind, Shape shape) {
+static Tensor *view_of(Backend *backend, Shared *shared, Flow kind, Shape shape) {
     if (!shared->storage[kind])
         shared->storage[kind] = tensor_create(backend, shared->largest);
     return tensor_view(backend, shared->storage[kind], shape);
@@ -27,7 +27,7 @@ static void find_readers(const Connection *connection) {
     for (int i = connection->link->below + 1; i <= connection->link->above; i++) {
         const Node *node = &connection->network->architecture.nodes[i];
         for (int k = 0; k < node->inputs; k++) {
-            Station *input = station_of(connection, node->in[k]);
+            NodeBuffers *input = buffers_of(connection, node->in[k]);
             input->lowest_reader = input->lowest_reader ? input->lowest_reader : i;
             input->highest_reader = i;
         }
@@ -35,26 +35,26 @@ static void find_readers(const Connection *connection) {
 }
 
 /* shared[k] serves the k-th node of every link, and shared[0] all the spares. */
-static void fill_stations(const Connection *connection, Shared *shared) {
+static void fill_buffers(const Connection *connection, Shared *shared) {
     const Architecture *architecture = &connection->network->architecture;
     const Link *link = connection->link;
     Backend *backend = connection->network->backend;
     find_readers(connection);
     for (int i = link->below; i <= link->above; i++) {
         const Node *node = &architecture->nodes[i];
-        Station *station = station_of(connection, i);
+        NodeBuffers *buffers = buffers_of(connection, i);
         if (i > link->below && node->op->create)
-            station->state = node->op->create(backend, node);
+            buffers->state = node->op->create(backend, node);
         if (i < link->above && link->above > link->below + 1)
-            station->spare = view_of(backend, shared, HELD_ERROR, node->shape);
+            buffers->spare = view_of(backend, shared, FLOW_ERROR, node->shape);
         if (i == link->below || i == link->above)
             continue;
         const Prediction result = prediction_create(backend, node->shape, node->activation);
-        station->held[HELD_VALUE] = result.value;
-        station->slope = result.slope;
-        station->held[HELD_ERROR] = view_of(backend, &shared[i - link->below], HELD_ERROR, node->shape);
+        buffers->tensors[FLOW_VALUE] = result.value;
+        buffers->slope = result.slope;
+        buffers->tensors[FLOW_ERROR] = view_of(backend, &shared[i - link->below], FLOW_ERROR, node->shape);
         if (!link->obstacle)
-            station->held[HELD_DOWN] = view_of(backend, &shared[i - link->below], HELD_DOWN, node->shape);
+            buffers->tensors[FLOW_DOWN] = view_of(backend, &shared[i - link->below], FLOW_DOWN, node->shape);
     }
 }
 
@@ -71,9 +71,9 @@ Connection **connections_create(const Network *network, Pass *pass, Owner *owner
     for (int l = 1; l < architecture->layers; l++) {
         const Link *link = &architecture->links[l];
         connections[l] = owned(owner, 1, sizeof(Connection));
-        *connections[l] =
-            (Connection){pass, network, link, owned(owner, link->above - link->below + 1, sizeof(Station))};
-        fill_stations(connections[l], shared);
+        *connections[l] = (Connection){pass, network, link,
+                                       owned(owner, link->above - link->below + 1, sizeof(NodeBuffers))};
+        fill_buffers(connections[l], shared);
     }
     free(shared);
     return connections;
