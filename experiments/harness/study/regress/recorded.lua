@@ -26,8 +26,9 @@ end
 -- The lines from the header on, as lists of cells. The header says what separates them.
 local function cells_of(path)
   local lines = "\n" .. files.read(path):gsub("^\xEF\xBB\xBF", ""):gsub("\r\n?", "\n")
-  local start, separator = lines:lower():match '\n()[^\n]-scale"? *([,;\t|])'
-  if not start then
+  local start, header = lines:lower():match "\n()([^\n]*%f[%w]scale%f[^%w=][^\n]*)"
+  local separator = header and header:match "[,;\t|]"
+  if not separator then
     check.bad_input("%s has no header with the column 'scale'; save it as CSV in UTF-8, or remove it", path)
   end
   local swapped = { [separator] = ",", [","] = separator }
