@@ -45,9 +45,9 @@ static json_t *position_text(const Run *run) {
                   run->seconds, "train_seconds", run->train_seconds, "metrics", metrics);
     char *batch_metrics = metrics_text(&run->batch_metrics);
     json_object_update_new(position,
-                           json_pack("{sI ss si sf}", "earlier_batches", (json_int_t)run->earlier_batches,
+                           json_pack("{sI ss si sf sf}", "earlier_batches", (json_int_t)run->earlier_batches,
                                      "batch_metrics", batch_metrics, "best_epoch", run->best.epoch,
-                                     "best_score", run->best.score));
+                                     "best_score", run->best.score, "core_seconds", run->core_seconds));
     free(batch_metrics);
     char *text = json_dumps(position, JSON_COMPACT);
     json_t *string = json_string(text);
@@ -91,7 +91,7 @@ bool checkpoint_write(const Run *run, Error *error) {
 
 bool checkpoint_write_last(const Run *run, Error *error) {
     Run timeless = *run;
-    timeless.seconds = timeless.train_seconds = 0;
+    timeless.seconds = timeless.train_seconds = timeless.core_seconds = 0;
     if (!setting_has_word(run->settings, "probes", "cost"))
         timeless.tally.seconds = timeless.tally.operations = 0;
     return checkpoint_write(&timeless, error);
@@ -105,6 +105,14 @@ void checkpoint_retire(const Run *run) {
     unlink(checkpoint.text);
 }
 
+/* A record without processor time has the wall time, by which it is estimated. */
+static double recorded_core_seconds(const json_t *record) {
+    const json_t *measured = json_object_get(record, "core_seconds");
+    return measured ? json_number_value(measured)
+                    : json_number_value(json_object_get(record, "train_seconds")) *
+                          json_number_value(json_object_get(record, "threads"));
+}
+
 static bool restore(Run *run, ArrayFile *file, const json_t *record, Error *error) {
     const char *text = json_string_value(json_object_get(file->metadata, "position")), *id, *metrics;
     json_auto_t *position = text ? json_loads(text, 0, NULL) : NULL;
@@ -113,12 +121,13 @@ static bool restore(Run *run, ArrayFile *file, const json_t *record, Error *erro
     json_int_t updates, earlier_batches = 0;
     const char *batch_metrics = NULL;
     if (!position ||
-        json_unpack(position, "{si ss si si si sF sF sI sF sF ss s?I s?s s?i s?F}", "format", &format, "id",
-                    &id, "epochs_done", &run->epochs_done, "batches_done", &tally->batches_done, "correct",
-                    &tally->correct, "epoch_seconds", &tally->seconds, "operations", &tally->operations,
-                    "updates", &updates, "seconds", &run->seconds, "train_seconds", &run->train_seconds,
-                    "metrics", &metrics, "earlier_batches", &earlier_batches, "batch_metrics", &batch_metrics,
-                    "best_epoch", &run->best.epoch, "best_score", &run->best.score) != 0)
+        json_unpack(position, "{si ss si si si sF sF sI sF sF ss s?I s?s s?i s?F s?F}", "format", &format,
+                    "id", &id, "epochs_done", &run->epochs_done, "batches_done", &tally->batches_done,
+                    "correct", &tally->correct, "epoch_seconds", &tally->seconds, "operations",
+                    &tally->operations, "updates", &updates, "seconds", &run->seconds, "train_seconds",
+                    &run->train_seconds, "metrics", &metrics, "earlier_batches", &earlier_batches,
+                    "batch_metrics", &batch_metrics, "best_epoch", &run->best.epoch, "best_score",
+                    &run->best.score, "core_seconds", &run->core_seconds) != 0)
         return bad_input(error, "it does not say where the run was");
     if (format != RUN_FORMAT || !(plan_has_id(&run->plan, id) || setting_is(record, "id", id)))
         return bad_input(error, "it belongs to a different run");
@@ -131,6 +140,7 @@ static bool restore(Run *run, ArrayFile *file, const json_t *record, Error *erro
     run->seconds = fmax(run->seconds, json_number_value(json_object_get(record, "seconds")));
     run->train_seconds =
         fmax(run->train_seconds, json_number_value(json_object_get(record, "train_seconds")));
+    run->core_seconds = fmax(run->core_seconds, recorded_core_seconds(record));
     array_file_move(file, BEST, &run->best.weights);
     return metrics_parse(&run->metrics, metrics, error) &&
            (!batch_metrics || metrics_parse(&run->batch_metrics, batch_metrics, error)) &&

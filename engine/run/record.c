@@ -76,6 +76,7 @@ bool record_write(Run *run, const char *path, Error *error) {
         "settings", run->settings);
     /* clang-format on */
     const Shape shape = run->data->shape;
+    json_object_set_new(record, "core_seconds", json_real(milliseconds_kept(run->core_seconds)));
     json_object_set_new(record, "device", json_string(facts->device));
     json_object_set_new(record, "shape", json_pack("[iii]", shape.channels, shape.height, shape.width));
     if (run->data->class_names)

@@ -77,7 +77,7 @@ static bool train(Run *run, ProgressFunction report, void *context, Error *error
         return false;
     train_begin_epoch(run);
     while (run->outcome == OUTCOME_RUNNING && run->tally.batches_done < train_batches(run)) {
-        const double began = clock_seconds();
+        const double began = clock_seconds(), used = clock_processor_seconds();
         if (!train_batch(run)) {
             run->outcome = OUTCOME_DIVERGED;
             break;
@@ -85,6 +85,7 @@ static bool train(Run *run, ProgressFunction report, void *context, Error *error
         const double now = clock_seconds();
         run->tally.seconds += now - began;
         run->train_seconds += now - began;
+        run->core_seconds += clock_processor_seconds() - used;
         measure_between_batches(run);
         run->seconds += clock_seconds() - began;
         const Progress progress = progress_of(run);

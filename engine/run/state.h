@@ -89,6 +89,7 @@ struct Run {
     Tally tally;
     Best best;
     double seconds, train_seconds;
+    double core_seconds; /* processor time of training */
     Metrics metrics, batch_metrics;
 };
 

@@ -11,7 +11,8 @@ local notes = {}
 
 local MOST_NAMES, MOST_REMARKS = 4, 10
 
-notes.ON_CORE_SECONDS = "Core-seconds: wall time of training by threads, on whatever machine trained each run."
+notes.ON_CORE_SECONDS = "Core-seconds: processor time of training (wall time by threads for a run that did not \z
+  record it), on whatever machine trained each run."
 
 -- Some of the arms, by the values of one field if that says just which they are, and else by their names.
 local function naming(item, some, all)

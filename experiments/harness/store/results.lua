@@ -12,7 +12,7 @@ local results = {}
 ---@field epochs_done integer
 ---@field final_epoch integer the one whose weights the run ended with: the best, if it stopped on validation
 ---@field diverged_in integer? an epoch after that one, in which it diverged
----@field core_seconds number? of training: wall time by threads; nil if a GPU did any of it
+---@field core_seconds number? the processor time of training; nil if a GPU did any of it
 ---@field values Values? only if the run reached its end
 ---@field batches Values? by batch, if it measured every so many
 
@@ -38,7 +38,7 @@ local function read_run(study, run)
   run.outcome, run.epochs_done = has and record.outcome or "missing", record.epochs_done
   run.final_epoch, run.diverged_in = record.final_epoch or record.epochs_done, record.diverged_in
   local timed = has and record.train_seconds and not store.used_gpu(record)
-  run.core_seconds = timed and record.train_seconds * (record.threads or 1) or nil
+  run.core_seconds = timed and (record.core_seconds or record.train_seconds * (record.threads or 1)) or nil
   if not has or record.outcome == "diverged" then return end
   run.values = store.values(study, run, run.final_epoch, run.test_id ~= nil)
   if not run.values then -- inference at test time can diverge too

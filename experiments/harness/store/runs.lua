@@ -75,6 +75,7 @@ end
 ---@field final_epoch integer? the best, if the run stopped early and kept that epoch's weights
 ---@field seconds number?
 ---@field train_seconds number?
+---@field core_seconds number? older records lack it
 ---@field threads integer?
 ---@field kernels string?
 ---@field chance number? the accuracy of always guessing the commonest class
