@@ -147,6 +147,8 @@ static bool fit(const json_t *settings, const Dataset *data, const Digest *start
     const double epochs = (double)setting_integer(settings, "epochs");
     if (epochs > 0 && setting_text(settings, "tasks")[0] && !setting_is(settings, "schedule", "constant"))
         mends_note(&plan->mends, "a schedule for each task");
+    if (learner->network.wiring.v_carries_errors && setting_has_word(settings, "probes", "angle"))
+        mends_note(&plan->mends, "angle with backward weights");
     const double passes = epochs * learner->passes * plan->train_images +
                           (epochs + 3) * ((double)plan->validation_images + plan->test_images);
     for (int l = 1; l < architecture->layers; l++)

@@ -77,9 +77,13 @@ static double degrees_between(const float *a, const float *b, size_t count) {
 }
 
 static void probe_angle(Run *run) {
-    const Network *network = &run->learner.network;
+    Network *network = &run->learner.network;
     Gradient own = trial_gradient(run, run->learner.rule->step, WHOLE_GRADIENT);
+    const bool has_backward_weights = network->wiring.v_carries_errors;
+    network->wiring.v_carries_errors =
+        false; /* backpropagation takes the transpose, whatever the rule does */
     Gradient backprop = trial_gradient(run, backprop_step, WHOLE_GRADIENT);
+    network->wiring.v_carries_errors = has_backward_weights;
     for (int i = 0; i < network->parameter_count; i++) {
         const GradientPart a = own.parts[i][ROUTE_UP], b = backprop.parts[i][ROUTE_UP];
         if (is_first_matrix(&network->parameters[i]) && a.values && b.values)

@@ -63,6 +63,14 @@ static void the_angle_leaves_out_images_without_labels(void **state) {
     assert_close(probed("labels_per_class=1; probes=angle", "angle", 2), 0, 1e-2);
 }
 
+/* Backpropagation must not borrow the matrices through which the rule sends its errors. */
+static void the_angle_sees_backward_weights(void **state) {
+    (void)state;
+    assert_close(probed("rule=fa; feedback=transpose; probes=angle", "angle", 2), 0, 1e-2);
+    assert_true(probed("rule=fa; probes=angle", "angle", 2) > 45);
+    assert_true(probed("rule=pc1; iterations=500; lr_y=0.1; probes=angle", "angle", 2) > 45);
+}
+
 /* None of these explodes. With frozen predictions the limit of stability is lr_y = 2. */
 static void unstable_inference_is_told_from_stable(void **state) {
     (void)state;
@@ -107,6 +115,7 @@ int main(void) {
         cmocka_unit_test(more_iterations_come_nearer),
         cmocka_unit_test(trials_leave_a_rule_that_updates_itself_as_it_was),
         cmocka_unit_test(the_angle_leaves_out_images_without_labels),
+        cmocka_unit_test(the_angle_sees_backward_weights),
         cmocka_unit_test(unstable_inference_is_told_from_stable),
         cmocka_unit_test(a_probe_that_a_rule_cannot_serve_is_refused),
     };
