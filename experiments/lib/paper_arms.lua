@@ -25,7 +25,7 @@ local protocols = {
 
   ["unmasked/cnn-mnist"] = { quick = images(18000) },
   ["tuned/cnn-mnist"] = { quick = images(8000) },
-  ["live/cnn-mnist"] = { seeds = 1, reduced = { epochs = 4 }, quick = false },
+  ["live/cnn-mnist"] = { seeds = 1, reduced = { epochs = 2 }, quick = false },
   ["backprop/cnn-mnist"] = { quick = images(8000) },
   ["pcn/cnn-mnist"] = { quick = images(12000, { batch = 16, lr_w = 3e-3, schedule = "cosine" }) },
   ["mobilenet/cnn-mnist"] = { quick = images(10000, { batch = 32 }) },

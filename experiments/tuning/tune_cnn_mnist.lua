@@ -27,7 +27,8 @@ local short = {
 -- copy can afford them. Its last convolution is the one in danger, and is held to the real network's figure.
 local layers, weak = "conv8 conv16 conv16 conv24 fc10", { 0.5, 0.1, 0.03, 0.03, 0.005 }
 local narrow = {
-  name = "narrow copy:", score = searches.accuracy_above_table4("mnist", 6, 6, { missing_layers = 1 }), trial = three_epochs(),
+  name = "narrow copy:", score = searches.accuracy_above_table4("mnist", 6, 6, { missing_layers = 1 }),
+  trial = three_epochs(),
   arms = join(
     cross({ untuned { layers = layers, lr_w = 2e-3 } }, join(
       { name = "strong", beta_r = { 2, 0.6, 0.3, 0.3, 0.06 } },

@@ -31,9 +31,17 @@ local dense = {
 -- In those, the faster rate did worse and let the weights grow more. So: a slower one, at full length.
 local long = {
   name = "20 epochs:", trial = { epochs = 20, validation = 5000 }, score = dense.score,
-  arms = cross({ fcn { lr_w = 3e-4 } }, {
-    steady_top(50, { lr_y = { 0.03, 0.03 }, weight_decay = 0.1 }),
-    steady_top(50, { lr_y = { 0.03, 0.03 }, weight_decay = 0.3, beta_r = { 0.5, 0.02, 0.02, 0 } }),
+  arms = cross({ fcn { lr_w = 3e-4 } }, { steady_top(50, { lr_y = { 0.03, 0.03 }, weight_decay = 0.1 }) }),
+}
+
+-- That one stopped improving as its weights grew. So: hold them down.
+local held_down = {
+  name = "6 epochs:", trial = { epochs = 6, validation = 5000 }, score = dense.score,
+  arms = cross({ fcn { beta_r = { 0.5, 0.05, 0.1, 0 } } }, {
+    steady_top(25, { lr_y = { 0.1, 0.05 }, weight_decay = 1, lr_w = 3e-4 }),
+    steady_top(10, { lr_y = { 0.1, 0.05 }, weight_decay = 2, lr_w = 3e-4 }),
+    steady_top(50, { lr_y = { 0.03, 0.03 }, weight_decay = 0.5, lr_w = 3e-4, beta_r = { 0.7, 0.03, 0.1, 0 } }),
+    steady_top(100, { lr_y = { 0.05, 0.01 }, weight_decay = 0.5, lr_w = 3e-4, beta_r = { 0.7, 0.03, 0.1, 0 } }),
   }),
 }
 
@@ -44,11 +52,13 @@ local convolutional = {
   arms = cross({ cnn }, {
     steady_top(30, { lr_y = { 0.2, 0.15, 0.1, 0.05 } }),
     steady_top(100, { lr_y = { 0.2, 0.1, 0.05, 0.03 }, output = "linear" }),
-    steady_top(30, { lr_y = { 0.2, 0.15, 0.1, 0.05 }, reconstruct_every = 1, beta_r = { 0.3, 0.1, 0.1, 0.05, 0.03, 0 } }),
+    steady_top(30, {
+      lr_y = { 0.2, 0.15, 0.1, 0.05 }, reconstruct_every = 1, beta_r = { 0.3, 0.1, 0.1, 0.05, 0.03, 0 },
+    }),
   }),
 }
 
 return tune(searches.in_stages {
   title = "Tuning live DBPC", by = "layers", quick = { epochs = 1, train_limit = 64, validation = 64 },
-  dense, long, convolutional,
+  dense, long, held_down, convolutional,
 })
