@@ -1,13 +1,15 @@
 -- The paper's mechanism learns badly for three separate reasons. Each arm adds one cure to the arm before it.
 local base = include "../lib/small_live.lua"
 base.layers, base.lr_y, base.probes = "2*fc128 fc10", 0.2, "angle"
+base.beta_r, base.weight_decay = { 1, "...", 0 }, 0
 
 local forms = {
   { name = "1. As written", lambda_b = 0.1, stabilise = false, contrastive = false },
   { name = "2. No feedback from the label", stabilise = false, contrastive = false },
   { name = "3. And a stable rate", contrastive = false },
   { name = "4. And a free phase" },
-  { name = "Live, no feedback errors", lambda_b = 0, contrastive = false },
+  { name = "5. And weight decay", weight_decay = 1 },
+  { name = "As 5, with weak reconstruction", weight_decay = 1, beta_r = { 0.3, "...", 0 } },
   { name = "Frozen, no feedback errors", lambda_b = 0, contrastive = false, predictions = "frozen" },
 }
 

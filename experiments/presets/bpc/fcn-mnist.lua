@@ -1,5 +1,5 @@
--- The paper's network. Its settings are not published, so these follow a reimplementation, with a smaller batch
--- and a higher rate that did far better on held-out images.
+-- The paper's network, with the settings of a reimplementation, and a smaller batch and a higher rate that did far better
+-- on held-out images. The authors' notebook has alpha_down = 1e-4, which classifies better and reconstructs worse.
 return {
   rule = "bpc",
   data = "mnist",

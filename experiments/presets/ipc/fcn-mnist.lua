@@ -1,4 +1,5 @@
--- The network and the tuned settings of the pcx benchmark (Pinchetti et al., arXiv 2407.01163).
+-- The network and rates of the PCX benchmark (Pinchetti et al., arXiv 2407.01163), with a plain cosine schedule. Its
+-- whole protocol is pcx/mlp-mnist-ipc.
 return {
   rule = "ipc",
   data = "mnist",

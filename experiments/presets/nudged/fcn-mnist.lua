@@ -1,4 +1,5 @@
--- The pcx benchmark's network and its schedule for positive nudging, and the rest from pc/fcn-mnist. Not tuned.
+-- The PCX benchmark's network with a rising nudge, and the rest from pc/fcn-mnist. Not tuned. The benchmark's own
+-- settings, with a constant nudge of 0.55, are pcx/mlp-mnist-pn.
 return preset "pc/fcn-mnist" {
   rule = "nudged",
   layers = "3*fc128 fc10",
