@@ -68,6 +68,6 @@ bool config_digest_weights(const char *path, Digest *digest, Error *error);
 /* The settings that have no effect given the others, each with the need that is not met. */
 json_t *config_ineffective(const json_t *settings, const RunPlan *plan);
 
-/* {"metrics": [{"split", "name", "layer"}, ...], "files": ["confusion", ...]}: what the run will store. A
- * probe leaves a row out where it has no value. */
+/* {"metrics": [{"split", "name", "layer"}, ...], "files": ["confusion", ...], "splits": ["test", ...]}: what
+ * the run will store. A probe leaves a row out where it has no value. */
 json_t *config_products(const json_t *settings, const RunPlan *plan);

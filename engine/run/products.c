@@ -128,5 +128,10 @@ json_t *config_products(const json_t *settings, const RunPlan *plan) {
     for (const RunFile *file = run_files; file->name; file++)
         if (is_due(file, AFTER_EPOCH | AT_END, settings, plan))
             json_array_append_new(files, json_stringn(file->name, strcspn(file->name, ".")));
-    return json_pack("{so so}", "metrics", rows, "files", files);
+    json_t *splits = json_array();
+    if (plan->test_images > 0)
+        json_array_append_new(splits, json_string(split_names[SPLIT_TEST]));
+    if (plan->validation_images > 0)
+        json_array_append_new(splits, json_string(split_names[SPLIT_VALIDATION]));
+    return json_pack("{so so so}", "metrics", rows, "files", files, "splits", splits);
 }

@@ -21,8 +21,9 @@ bool run_store_condition(Run *run, const char *path, Error *error) {
         return false;
     /* A file without rows says that inference diverged. */
     const Metrics metrics = run->outcome == OUTCOME_DIVERGED ? (Metrics){0} : run->metrics;
-    json_auto_t *record = json_pack("{si si so}", "format", RUN_FORMAT, "metric_rows", metrics.count,
-                                    "settings", json_copy(run->settings));
+    json_auto_t *record =
+        json_pack("{si sb si so}", "format", RUN_FORMAT, "diverged", run->outcome == OUTCOME_DIVERGED,
+                  "metric_rows", metrics.count, "settings", json_copy(run->settings));
     json_object_del(json_object_get(record, "settings"), "init_from"); /* the weights beside it */
     const bool written = (metrics.count == 0 || run_files_write(run, IN_CONDITION, prefix.text, error)) &&
                          json_write(record, beside(path, "json").text, error) &&

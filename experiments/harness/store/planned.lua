@@ -93,9 +93,7 @@ end
 ---@param arm Arm
 ---@return string[]
 function planned.splits(arm)
-  return tables.filter({ "test", "validation" }, function(split)
-    return tables.find(planned.products(arm).metrics, function(row) return row.split == split end)
-  end)
+  return planned.products(arm).splits
 end
 
 ---What the arm's runs will measure.

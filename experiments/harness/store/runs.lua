@@ -1,6 +1,7 @@
 -- The runs that all studies under one results folder share: RESULTS/runs-v1/ID is a run's folder.
 local check = require "check"
 local files = require "native.files"
+local formats = require "native.formats"
 local metrics = require "native.metrics"
 local own_values = require "store.own_values"
 local runs = require "native.runs"
@@ -73,6 +74,7 @@ end
 ---@field outcome "missing"|"running"|"done"|"diverged"|"collapsed"
 ---@field epochs_done integer
 ---@field final_epoch integer? the best, if the run stopped early and kept that epoch's weights
+---@field metric_rows integer?
 ---@field seconds number?
 ---@field train_seconds number?
 ---@field core_seconds number? older records lack it
@@ -166,6 +168,13 @@ local function is_result(row)
   return row.split ~= "train" or (metrics.describe(row.metric) or {}).at_the_end
 end
 
+-- With `skip`, a sound run may have no results but a study's own metrics. Its record then vouches for its rows.
+local function measures_nothing(study, run, may_have_diverged)
+  if not run.test_id then return not may_have_diverged and store.record(study, run).metric_rows ~= nil end
+  local record = store.condition_path(study, run):gsub("csv$", "json")
+  return files.exists(record) and formats.parse_json(files.read(record)).diverged == false
+end
+
 ---@param study Study
 ---@param run Run
 ---@param epoch integer the one whose values are final, by the run's record, which is written after its metrics
@@ -174,11 +183,10 @@ end
 function store.values(study, run, epoch, may_have_diverged)
   local path = run.test_id and store.condition_path(study, run) or store.folder(study, run) .. "/metrics.csv"
   local rows = runs.metrics(path)
-  for at = #rows, 1, -1 do
-    if is_result(rows[at]) and (run.test_id or rows[at].epoch == epoch) then
-      tables.append(rows, own_values.rows(run.arm.metrics, store.folder(study, run), run.test_id))
-      return values_of(rows, run.test_id and epoch)
-    end
+  local has_results = tables.find(rows, function(row) return is_result(row) and (run.test_id or row.epoch == epoch) end)
+  if has_results or measures_nothing(study, run, may_have_diverged) then
+    tables.append(rows, own_values.rows(run.arm.metrics, store.folder(study, run), run.test_id))
+    return values_of(rows, run.test_id and epoch)
   end
   if may_have_diverged then return nil end
   check.bad_input("%s is damaged; remove its folder to have the run trained again", path)
