@@ -133,7 +133,7 @@ static bool report_case(Bench *bench, const Case *c, Error *error) {
         figures[TORCH][i] = time_peer(bench->python, c->torch, settings, data.shape, bench->peak.threads);
         figures[JAX][i] = time_peer(bench->python, c->jax, settings, data.shape, bench->peak.threads);
         figures[RATIO][i] = figures[OURS][i] / fmax(figures[TORCH][i], figures[JAX][i]);
-        bench->peer_failed |= isnan(figures[TORCH][i]) || (c->jax && isnan(figures[JAX][i]));
+        bench->peer_failed |= (c->torch && isnan(figures[TORCH][i])) || (c->jax && isnan(figures[JAX][i]));
     }
     dataset_free(&data);
     if (!timed)

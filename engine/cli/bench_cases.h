@@ -7,8 +7,8 @@ typedef struct {
     const char *name;
     const char *preset;   /* or NULL */
     const char *settings; /* key=value, separated by semicolons */
-    const char *torch;    /* a script in tests/peer, and the words that come before the usual ones */
-    const char *jax;      /* likewise, or NULL */
+    const char *torch;    /* a script in tests/peer, and the words that come before the usual ones; or NULL */
+    const char *jax;      /* likewise */
     bool whole_run;       /* is timed, with every metric; otherwise the training of its last epoch */
 } Case;
 
@@ -53,6 +53,9 @@ static const Case cases[] = {
      "jax_any.py pc"},
     {"small-ipc", NULL, SMALL RELAXED "rule=ipc;iterations=8;activation=leaky;train_limit=25600",
      "torch_any.py ipc", "jax_any.py ipc"},
+    {"small-alm", NULL, SMALL RELAXED "rule=alm;iterations=8;activation=gelu", NULL, "jax_any.py alm"},
+    {"small-dfa", NULL, SMALL SHORT "rule=dfa;bias=true;batch=64", NULL, "jax_any.py dfa"},
+    {"small-local", NULL, SMALL SHORT "rule=local;bias=true;batch=64", NULL, "jax_any.py local"},
     {"lenet", NULL,
      BACKPROP "layers=conv32k5 pool2 conv64k5 pool2 fc256 fc10;batch=64;bias=true;train_limit=6400",
      "torch_any.py backprop", "jax_any.py backprop"},
