@@ -1,5 +1,5 @@
--- The paper's network, with the settings of a reimplementation, and a smaller batch and a higher rate that did far better
--- on held-out images. The authors' notebook has alpha_down = 1e-4, which classifies better and reconstructs worse.
+-- The paper's network, with the settings of a reimplementation, and a smaller batch and a higher rate that did far
+-- better on held-out images. The authors' notebook has alpha_down = 1e-4, which favours classifying.
 return {
   rule = "bpc",
   data = "mnist",
