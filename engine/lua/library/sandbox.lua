@@ -33,6 +33,9 @@ function sandbox.sealed(reason, action, ...)
   return action(...)
 end
 
+---@return boolean
+function sandbox.is_sealed() return seal ~= nil end
+
 ---@param what string that a script is about to read
 function sandbox.check_reading(what)
   if seal then check.reject("it reads %s, and %s. Read that outside the function, into a variable", what, seal) end

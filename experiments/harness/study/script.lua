@@ -4,6 +4,7 @@ local check = require "check"
 local config = require "config"
 local fingerprint = require "study.fingerprint"
 local inputs = require "study.inputs"
+local native = require "native.settings"
 local own_metrics = require "study.own_metrics"
 local presets = require "presets"
 local published = require "plots.published"
@@ -90,6 +91,15 @@ local function remember(source, run)
   return run
 end
 
+-- A metric's stored value must follow from its code. So a run that it trains reads no file, and takes no overrides.
+local function create_for_metric(source, settings)
+  local given = config.of_run(tables.merge(source, { overrides = {} }), settings)
+  for key in tables.sorted(config.PATHS) do
+    if native.names_path(key, given[key]) then sandbox.check_reading(given[key]) end
+  end
+  return runs.create(given)
+end
+
 ---Runs the file. One that drives its own runs through `create` or `open` need not return a study.
 ---@param study_source ScriptSource
 ---@param may_train boolean
@@ -97,8 +107,9 @@ end
 function script.load(study_source, may_train)
   local created = false
   local function create(settings)
-    if not may_train then check.reject "create trains at once, so only a plain `dbpc run` can run this script" end
     if type(settings) ~= "table" then check.reject "create takes a table of settings" end
+    if sandbox.is_sealed() then return create_for_metric(study_source, settings) end
+    if not may_train then check.reject "create trains at once, so only a plain `dbpc run` can run this script" end
     created = true
     return runs.create(config.of_run(study_source, settings))
   end
