@@ -96,6 +96,14 @@ has out Correlation
 has out Core-seconds
 has results/generative/latent-base.svg "Class 9"
 has results/generative/generated-base.svg "straight line"
+# The cost is the processor time, and only a run that did not record it is judged by the wall time.
+record=$(grep -l '"rule": "generative"' results/runs-v1/*/run.json)
+sed -i 's/"core_seconds": [^,]*/"core_seconds": 123.4/; s/"train_seconds": [^,]*/"train_seconds": 567.8/' "$record"
+dbpc report generative.lua
+has out 123.4
+sed -i '/"core_seconds"/d' "$record"
+dbpc report generative.lua
+has out 567.8
 
 # Without gnuplot the tables are still written, and the command says what it lacks.
 rm -r results/trouble
