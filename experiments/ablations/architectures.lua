@@ -12,7 +12,7 @@ return study {
   title = "Depth and width",
   base = base,
   seeds = 3,
-  arms = grid { form = forms, depth = { 1, 2, 4 }, width = { 32, 64, 128 } },
+  arms = grid { form = forms, depth = { 1, 2, 4 }, width = { 16, 32, 64 } },
   quick = { epochs = 1, train_limit = 2000, test_limit = 500, seeds = 2 },
   report = {
     style { labels = { depth = "Hidden layers", width = "Width" } },

@@ -9,7 +9,7 @@ return study {
   title = "Iterations of inference",
   base = include "../lib/small_live.lua",
   seeds = 3,
-  arms = grid { form = forms, iterations = { 2, 4, 8, 16 } },
+  arms = grid { form = forms, iterations = { 2, 3, 5, 10 } },
   quick = { epochs = 1, train_limit = 2000, test_limit = 500, seeds = 2 },
   report = {
     summary { rows = "iterations", columns = "form" },
