@@ -4,12 +4,6 @@
 
 #include <stdio.h>
 
-static const char INTRODUCTION[] =
-    "# Metrics\n\n"
-    "These are all the metrics that a run can store. [Runs](runs.md) says how to ask for them. A name with\n"
-    "`:LAYER` has a value for each layer, as in `psnr:3`. An N at the end of a name stands for a number.\n\n"
-    "This page is generated from the program's table: `dbpc metrics --markdown >docs/metrics.md`.\n\n";
-
 static const char *text_of(const json_t *row, const char *key) {
     const char *text = json_string_value(json_object_get(row, key));
     return text ? text : "";
@@ -36,7 +30,7 @@ static bool list_metrics(const Arguments *arguments, Error *error) {
     (void)error;
     const bool markdown = argument_option(arguments, "markdown") != NULL;
     if (markdown)
-        printf("%s| Metric | Unit | Better | Meaning | Measured |\n|---|---|---|---|---|\n", INTRODUCTION);
+        puts("| Metric | Unit | Better | Meaning | Measured |\n|---|---|---|---|---|");
     for (const MetricKind *const *table = metric_tables; *table; table++)
         for (const MetricKind *kind = *table; kind->name; kind++) {
             json_auto_t *row = metric_describe(kind, -1, NULL);
@@ -45,7 +39,7 @@ static bool list_metrics(const Arguments *arguments, Error *error) {
     return true;
 }
 
-static const Option metrics_options[] = {{"markdown", NULL, "print the manual's page"}, {0}};
+static const Option metrics_options[] = {{"markdown", NULL, "print a Markdown table"}, {0}};
 
 const Command metrics_command = {.name = "metrics",
                                  .usage = "[--markdown]",

@@ -4,13 +4,13 @@ DBPC=${DBPC:-$(realpath "$(dirname "$0")/../../build/dbpc")}
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/../cli/common.sh"
 
-update="bash tests/cli/test_reference.sh --update"
+update="bash tests/docs/test_reference.sh --update"
 
 # page NAME COMMAND TITLE INTRODUCTION
 page() {
     dbpc "$2" --markdown
     {
-        echo "<!-- tests/cli/test_reference.sh generates this page from the program. -->"
+        echo "<!-- tests/docs/test_reference.sh generates this page from the program. -->"
         printf '# %s\n\n%s\n\n' "$3" "$4"
         sed '/./,$!d' out
     } >"$1.md"
@@ -25,9 +25,12 @@ A *link* joins a layer to the next one. A list by link, such as \`{ 0.5, 0.1 }\`
 image up. A list by epoch, such as \`{ { 0.5 }, { 0.1 } }\`, has such a list for each epoch. On the command line, put
 a list in quotes. A study's \`test\` can vary the settings that are marked \"At test time\", with no further training."
 
-page metrics metrics "Metrics" "A run stores these in its \`metrics.csv\`. A report, a \`tune\` and \`stop_on\` name them \
-as below, and \`psnr:2\` picks
-a layer. The image is layer 1. \`dbpc metrics\` prints the same."
+page metrics metrics "Metrics" "These are all the metrics that a run can store in its \`metrics.csv\`. \
+[Runs](../runs.md) says how to ask for
+them, and \`dbpc metrics\` prints the same list.
+
+A report, a \`tune\` and \`stop_on\` use the names below. A name with \`:LAYER\` has a value for each layer, as in \`psnr:3\`.
+The image is layer 1. An N at the end of a name stands for a number."
 
 page items items "Report items" "A study's \`report\` is a list of these tables and figures, such as \
 \`{ summary {}, curves { y = \"loss\" } }\`.
@@ -37,3 +40,6 @@ for name in settings metrics items; do
     [[ ${1:-} != --update ]] || cp $name.md "$source_dir/docs/reference"
     diff "$source_dir/docs/reference/$name.md" $name.md >out || fail "docs/reference/$name.md is stale. Build, and run: $update"
 done
+
+dbpc metrics
+has out "PSNR (dB), by layer; higher is better"
