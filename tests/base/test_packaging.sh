@@ -1,5 +1,5 @@
 #!/bin/bash
-# What `make` does to a user's packages, against stand-ins for apt; and what an installed tree says of licences.
+# What `make` does to a user's packages, against stand-ins for apt; and what an installed tree holds.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/../cli/common.sh"
 
@@ -27,6 +27,9 @@ lacks asked removed
 has err 'apt-get install clashing'
 
 cmake --install "$(dirname "$DBPC")" --prefix "$PWD/tree" >out 2>err || fail "it does not install"
+for linked in baselines/fa.lua experiments/examples/sweep.lua results/full/table2/table2.md; do
+    is_file "tree/share/doc/dbpc/docs/../$linked"
+done
 libraries=$(readelf -d "$DBPC" | sed -n 's/.*NEEDED.*\[\(lib[a-z0-9]*[a-z]\).*/\1/p' | grep -v 'san$')
 ((${#libraries} > 0))
 for library in $libraries; do has tree/share/doc/dbpc/copyright "\`$library\`"; done
