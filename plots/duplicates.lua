@@ -15,7 +15,8 @@ local function numbers_of(arm)
   for _, run in ipairs(arm.runs) do
     numbers[#numbers + 1] = run.seed .. ":" .. run.epochs_done
     for _, measure in ipairs(arm.measures) do
-      if not metrics.about(measure.metric).cost then numbers[#numbers + 1] = results.value(run, measure) or "none" end
+      local is_cost = metrics.about(measure.metric, arm.study).cost
+      if not is_cost then numbers[#numbers + 1] = results.value(run, measure) or "none" end
     end
   end
   return table.concat(numbers, " ")

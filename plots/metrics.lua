@@ -3,6 +3,7 @@
 local check = require "check"
 local labels = require "plots.text.labels"
 local native = require "native.metrics"
+local own_values = require "store.own_values"
 local planned = require "store.planned"
 local results = require "store.results"
 local selectors = require "plots.selectors"
@@ -36,10 +37,10 @@ local built_in = setmetatable({}, { __index = function(known, name)
 end })
 
 ---@param name string
----@param study Study?
+---@param study Study? without it, the metric is a built-in one
 ---@return Metric
 function metrics.about(name, study)
-  local own = tables.find(study and study.declaration.metrics or {}, function(metric) return metric.name == name end)
+  local own = study and own_values.named(study.declaration.metrics, name)
   if built_in[name] and not own then return built_in[name] end
   return tables.merge({ label = name, heading = name, unit = "", floors = {} }, own)
 end
@@ -58,7 +59,8 @@ end
 function metrics.unit(arm, name)
   arm.units = arm.units or {}
   if arm.units[name] == nil then
-    local about = built_in[name] and native.describe(name, planned.settings(arm))
+    local is_built_in = metrics.about(name, arm.study) == built_in[name]
+    local about = is_built_in and native.describe(name, planned.settings(arm))
     arm.units[name] = about and about.heading ~= built_in[name].heading and about.unit or false
   end
   return arm.units[name] or nil
@@ -81,7 +83,7 @@ end
 ---@return integer?
 function metrics.limit(arm, measure)
   local settings = planned.settings(arm)
-  local limit = metrics.about(measure.metric).reconstruction and settings.reconstruct_limit or 0
+  local limit = metrics.about(measure.metric, arm.study).reconstruction and settings.reconstruct_limit or 0
   local images = { train = arm.train_images, validation = settings.validation, test = arm.test_images }
   return 0 < limit and limit < images[measure.split] and limit or nil
 end
@@ -91,7 +93,7 @@ end
 ---@param measure Measure
 ---@return string
 function metrics.images_of(arm, measure)
-  local about, settings = metrics.about(measure.metric), planned.settings(arm)
+  local about, settings = metrics.about(measure.metric, arm.study), planned.settings(arm)
   return table.concat({
     arm.test_set, measure.split == "validation" and settings.validation or "",
     about.depends_on and tables.show(settings[about.depends_on]) or "", metrics.limit(arm, measure) or "",
@@ -142,7 +144,7 @@ end
 ---@param arms Measured[]
 ---@return Measure[]
 function metrics.floors(measure, arms)
-  local all = tables.map(metrics.about(measure.metric).floors, function(name)
+  local all = tables.map(arms[1] and metrics.about(measure.metric, arms[1].study).floors or {}, function(name)
     return store.measure(measure.split, name)
   end)
   return tables.filter(all, function(floor)
@@ -199,6 +201,16 @@ metrics.WARNINGS = tables.unique(tables.map(native.list(), function(row) return 
 ---The metric that stands beside the foremost in a table that names none, and beside reconstructed images.
 metrics.COMPANION = tables.find(native.list(), function(row) return row.companion end).name
 
+---The metric that a report leads with, wherever it is measured.
+metrics.HEADLINE = HEADLINES[1].name
+
+---Whether reports read a built-in metric of this name without being asked to, so that no other can take its place.
+---@param name string
+---@return boolean
+function metrics.is_relied_on(name)
+  return name == metrics.HEADLINE or name == metrics.COMPANION or metrics.about(name).floor_of ~= nil
+end
+
 ---What to show when a report does not say: accuracy, unless none of the arms has one.
 ---@param arms Arm[]
 ---@return string
@@ -223,10 +235,10 @@ function metrics.check(item, arms, spec, split)
   for _, arm in ipairs(arms) do
     if metrics.find({ arm }, spec, split)[1] then return end
     for _, measure in ipairs(measures_of(arm)) do
-      known[measure.metric], known[measure.metric .. (measure.layer and ":" .. measure.layer or "")] = true, true
+      known[measure.metric], known[store.spec(measure.metric, measure.layer)] = true, true
     end
   end
-  local about, could_exist = metrics.about(name), known[name] or built_in[name]
+  local about, could_exist = metrics.about(name, item.study), known[name] or built_in[name]
   if not arms[1] or could_exist and selectors.are_altered(item.study) then return end
   local hint = not known[spec] and check.suggest(spec, tables.keys(known)) or ""
   if about.probe and not known[name] then
@@ -249,9 +261,8 @@ end
 ---@param item Item
 ---@param spec string
 function metrics.need_history(item, spec)
-  for _, metric in ipairs(item.study.declaration.metrics) do
-    if metric.name == metrics.parse(spec) then metric.in_curves = true end
-  end
+  local own = own_values.named(item.study.declaration.metrics, (metrics.parse(spec)))
+  if own then own.in_curves = true end
 end
 
 ---Like `find`, but it says so when runs have ended without the metric.

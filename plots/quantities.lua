@@ -118,7 +118,7 @@ local function check_choice(item, arms, entry)
   if tested then
     check.bad_input("'%s' has no best epoch, since a test-time condition is measured on the final weights alone",
       tested.name)
-  elseif metrics.about((metrics.parse(entry[1]))).at_the_end then
+  elseif metrics.about(metrics.parse(entry[1]), item.study).at_the_end then
     check.bad_input("'%s' has no best epoch, since it is measured only when a run ends", entry[1])
   end
   metrics.need_history(item, entry[1])

@@ -58,10 +58,12 @@ static bool measure_conditions(const Training *training, Run *run, const Dataset
         fprintf(stderr, "%s  diverged\n", training->label);
         return true;
     }
+    /* A trial may have trained nothing, where the shorter run that it goes on from is past its rung. */
+    if (run_outcome(run) == OUTCOME_RUNNING)
+        return own_metrics_store(measuring->metrics, error);
     /* For a metric that the study gained after this run had ended. */
     double unused;
-    if (run_outcome(run) != OUTCOME_RUNNING &&
-        !own_metrics_measure(measuring->metrics, run, NULL, &unused, error))
+    if (!own_metrics_measure(measuring->metrics, run, NULL, &unused, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         if (stop_requested())

@@ -96,6 +96,8 @@ json_t *metric_describe(const MetricKind *kind, int number, const json_t *settin
     /* clang-format on */
     if (kind->headline)
         json_object_set_new(row, "headline", json_integer(kind->headline));
+    if (kind->guesses)
+        json_object_set_new(row, "guesses", json_integer(kind->guesses));
     if (kind->low < kind->high)
         json_object_set_new(row, "low", json_real(kind->low));
     if (kind->low < kind->high && isfinite(kind->high))

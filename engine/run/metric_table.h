@@ -36,6 +36,7 @@ typedef struct {
     const char *short_label;   /* of a floor, for a column or a legend */
     const char *warning;       /* what a report says of a run in which the metric is ever above 0 */
     int headline;              /* a report that names no metric shows the one with the lowest, from 1 */
+    int guesses;               /* of an accuracy that allows more than one, and so is higher by chance */
     bool companion;            /* and a summary shows this one beside it */
     bool cost;                 /* it is spent, not achieved, so equal results may differ in it */
     bool by_layer, needs_labels;

@@ -18,7 +18,7 @@ local MOST_TICKS_AT_VALUES, MOST_WITH_BARS = 14, 5
 function plotting.axis_of(item, measure, with_layer, log)
   local about = metrics.about(measure.metric, item.study)
   local wish = { label = metrics.label(item, measure, with_layer), near_100 = about.headline and about.unit == "%" }
-  wish.limits = about.low and { about.low, about.high or math.huge }
+  wish.limits = { about.low or -math.huge, about.high or math.huge }
   if log == nil and about.complement_of then log = true end
   if log ~= nil then wish.scale = log and "log" or "linear" end
   return wish

@@ -59,7 +59,7 @@ local function check_item(item, arms)
     if ran then checked(points) end
   end
   for _, measure in ipairs(tables.unique(asked)) do
-    metrics.check(item, arms, measure.metric .. (measure.layer and ":" .. measure.layer or ""), measure.split)
+    metrics.check(item, arms, store.spec(measure.metric, measure.layer), measure.split)
   end
 end
 

@@ -23,7 +23,7 @@ end
 local function spec_of(item, arms)
   if item.x ~= "step" then return item.y or metrics.foremost(arms) end
   local name, layer = metrics.parse(item.y or "energy_up")
-  return name .. "_0" .. (layer and ":" .. layer or "")
+  return store.spec(name .. "_0", layer)
 end
 
 local function check_item(item, arms)

@@ -11,6 +11,7 @@ local notes = require "plots.text.notes"
 local plotting = require "plots.draw.plotting"
 local quantities = require "plots.quantities"
 local results = require "store.results"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 local tuned = require "plots.tuned"
@@ -28,7 +29,7 @@ local function entries_of(item, arms)
   local names = { metrics.foremost(arms), not (item.columns or item.rows) and metrics.COMPANION or nil }
   return tables.map(names, function(name)
     local first = metrics.find(arms, name, item.split)[1]
-    return first and name .. (first.layer and ":" .. first.layer or "")
+    return first and store.spec(name, first.layer)
   end)
 end
 

@@ -27,9 +27,19 @@ local function row_of(item, contest, arm, states)
   return row
 end
 
+-- Three decimals, or as many as give the largest score three digits.
+local function format_of(contest)
+  local largest = 0
+  for _, by_rung in pairs(contest.scores or {}) do
+    for _, score in pairs(by_rung) do largest = math.max(largest, score > -math.huge and math.abs(score) or 0) end
+  end
+  if largest == 0 or largest >= 0.1 then return "%.3f" end
+  return largest < 1e-5 and "%.2e" or ("%%.%df"):format(2 - math.floor(math.log(largest, 10)))
+end
+
 local function columns_of(contest)
   local scores = tables.map(contest.rungs, function(rung)
-    return { key = "score_" .. rung, title = tuned.rung_title(contest, rung), format = "%.3f" }
+    return { key = "score_" .. rung, title = tuned.rung_title(contest, rung), format = format_of(contest) }
   end)
   return tables.join({ { key = "arm", title = "Candidate", names_row = true } }, scores, {
     { key = "epochs", title = "Epochs", format = "%d", shared = function(count) return "epochs=" .. count end },

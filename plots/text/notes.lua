@@ -4,6 +4,7 @@ local labels = require "plots.text.labels"
 local metrics = require "plots.metrics"
 local planned = require "store.planned"
 local results = require "store.results"
+local store = require "store.runs"
 local tables = require "tables"
 local text = require "text"
 
@@ -121,8 +122,8 @@ local function gaps_of(arm, measures)
     local count = results.estimate(arm, measure).count
     if count == seeds then return nil end
     is_due = is_due or metrics.due(arm)
-    if count == 0 and (not is_due[measure] or metrics.about(measure.metric).may_be_void) then return nil end
-    local name = measure.metric .. (measure.layer and ":" .. measure.layer or "")
+    if count == 0 and (not is_due[measure] or metrics.about(measure.metric, arm.study).may_be_void) then return nil end
+    local name = store.spec(measure.metric, measure.layer)
     return ("%s has a value in %d of %s"):format(name, count, text.count(seeds, "run"))
   end)
   return gaps[1] and text.some(tables.unique(gaps), MOST_NAMES)
@@ -132,7 +133,7 @@ end
 local function worst_of(arm, warning)
   local most, worst = 0, nil
   for _, measure in ipairs(arm.measures) do
-    local about = metrics.about(measure.metric)
+    local about = metrics.about(measure.metric, arm.study)
     for _, run in ipairs(about.warning == warning and arm.runs or {}) do
       for _, value in pairs(results.history(run.values, measure)) do
         if value > most then most, worst = value, about end
@@ -220,7 +221,8 @@ end
 ---@param measure Measure
 ---@return string[]
 function notes.on_previews(arms, measure)
-  local previews = tables.map(metrics.about(measure.metric).reconstruction and arms or {}, function(arm)
+  local previews = tables.map(arms, function(arm)
+    if not metrics.about(measure.metric, arm.study).reconstruction then return nil end
     local settings = planned.settings(arm)
     local images = metrics.limit(arm, measure) or measure.split == "test" and arm.test_images or settings.validation
     return 0 < settings.preview and settings.preview < images and text.grouped(settings.preview) or nil

@@ -58,5 +58,6 @@ is_of() { equal "$(cell seen/metrics.csv value metric=loss | xargs printf %.5f)"
     "$(cell results/sweep/runs.csv value metric=loss split=test "arm=$1" "seed=$2" | xargs printf %.5f)"; }
 dbpc eval sweep.lua --arm "lr_w=0.03" --seed 2 --out seen
 is_of "lr_w=0.03, tested: noise=0.5" 2
+has err "The arm 'lr_w=0.03, tested: noise=0.5', seed 2"
 refuses "lr_w=0.01" eval sweep.lua
 refuses "study" eval declared --arm "lr_w=0.01"

@@ -47,3 +47,13 @@ write_study long 'metrics = { size = function(run) return run:weights(1):std() e
 interrupt TERM "epoch 150/" run long.lua epochs=220
 dbpc run long.lua epochs=220
 equal "$(cell results/long/epochs.csv epoch metric=size | xargs)" "$(seq 220 | xargs)"
+
+# A trial that goes on from beyond its first rung brings the values of the earlier epochs along.
+echo 'return tune { base = include "tiny.lua", validation = 8, rungs = { 1 }, seeds = 0, score = "size", report = {},
+  metrics = { size = function(run) return run:weights(1):std() end } }' >search.lua
+dbpc run search.lua epochs=4
+dbpc run search.lua epochs=5
+has err "epoch 5/5"
+lacks err "epoch 1/5"
+dbpc run search.lua epochs=5 --results fresh
+same fresh/search/tuning.csv results/search/tuning.csv

@@ -68,3 +68,19 @@ has err "could not be tried here"
 
 metric '' '{ compute = function() return 1 end, better = "less" }'
 refuses "needs 'better' to be" run own.lua
+
+# A metric that is named like a built-in one takes its place, and has none of its layers, floors or direction.
+write_study namesake 'arms = grid { lr_w = { 0.01, 0.02 } }, report = { summary { metrics = { "mse" } } },
+  metrics = { mse = function(run) return run:settings().lr_w end }'
+dbpc run namesake.lua
+equal "$(cell results/namesake/summary.csv mean metric=mse | xargs)" "0.01 0.02"
+lacks results/namesake/table.csv black
+lacks results/namesake/table.md '**0'
+sed 's/return study {/return tune { validation = 8, seeds = 0, score = "mse",/' namesake.lua >search.lua
+dbpc run search.lua
+equal "$(cell results/search/tuning.csv arm note=winner)" lr_w=0.02
+has results/search/tuning.md 0.0200
+
+# A memory has no held-out split on which to try a metric.
+metric '' 'function() return 1 end'
+dbpc run own.lua skip=test recall=4 missing=0.5

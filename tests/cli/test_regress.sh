@@ -69,6 +69,12 @@ awk -F, '$1 == 0 || NR % 100 < 4' easy/test.csv >lopsided/test.csv
 banded 'seeds = 6, metrics = { "accuracy" }' 'data = "lopsided"'
 not_updated "chance (89.29)"
 
+# Five guesses among twelve classes are often right.
+mkdir dozen
+for split in train test; do awk -F, -v OFS=, '{ $1 = (NR - 1) % 12; print }' easy/test.csv | head -n 192 >dozen/$split.csv; done
+banded 'metrics = { "accuracy_top5" }' 'data = "dozen", layers = "fc8 fc12", epochs = 1'
+not_updated "no better than chance (41.67)" lr_w=0
+
 # A band that is too wide, as earlier versions wrote them, still passes a sound network and no other.
 banded 'metrics = { "accuracy" }'
 wide() { printf 'scale,arm,metric,layer,seeds,mean,sd,run\nquick,%s,%s,3,%s,40,0\n' "'=plain" "$1" "$2" >mine.bands.csv; }
@@ -85,6 +91,11 @@ exits 1 regress mine.lua epochs=1
 wide loss, 0.7
 exits 1 regress mine.lua lr_w=0 activation=linear
 has err "no better than chance"
+banded 'metrics = { "cost" }'
+sed -i 's|seeds = 2,|& metrics = { cost = { better = "low", compute = function() return 2 end } },|' mine.lua
+wide cost, 1
+exits 1 regress mine.lua
+has err "cost is 2.0000, and its band is 0.5000 to 1.5000"
 banded 'metrics = { "flaky" }'
 sed -i 's|seeds = 2,|& metrics = { flaky = function(run) return 1 / (run:settings().seed - 1) end },|' mine.lua
 wide flaky, 1

@@ -48,6 +48,11 @@ sed -i 's/, threads = 1//' tiny.lua
 SLURM_CPUS_PER_TASK=2 dbpc run one.lua seeds=2 --jobs 2 --results halves
 equal "$(threads_in halves)" "1 1"
 
+# Unless --jobs says otherwise, a run that measures its own time has every core that a single run would have.
+SLURM_CPUS_PER_TASK=2 dbpc run one.lua probes=cost --results alone
+SLURM_CPUS_PER_TASK=2 dbpc run one.lua probes=cost seeds=2 --results turns
+equal "$(threads_in turns)" "$(threads_in alone) $(threads_in alone)"
+
 # Arms that time a thread count are runs of their own, with the machine to themselves.
 write_study timed 'arms = grid { threads = { 1, 2, 3 } }, report = {}'
 dbpc run timed.lua probes=cost --jobs 3 --results timed

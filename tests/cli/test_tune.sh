@@ -109,6 +109,10 @@ has "two/$(cell two/two/runs.csv run metric=accuracy split=test)/run.json" '"tra
 search 'validation = 20'
 dbpc run two.lua patience=1 --results two
 has "two/$(cell two/two/runs.csv run metric=accuracy split=test)/run.json" '"train": 100'
+search 'validation = 20'
+sed -i 's/report = {}/report = { summary { metrics = { "accuracy", { "accuracy", split = "validation" } } } }/' two.lua
+dbpc run two.lua --results two
+has two/two/table.md "Validation accuracy"
 search 'validation = 20, score = function(metric) return metric "accuracy" > 2 and metric("psnr", 2) or 0 end'
 dbpc run two.lua --results two
 search 'validation = 20, score = "m", metrics = { m = function(run) return run:metric("test", "accuracy") end }'

@@ -53,3 +53,8 @@ end
 
 local label = "a_<b>" .. text.subscript "c&"
 assert(text.for_html(label) == "a_&lt;b&gt;<sub>c&amp;</sub>" and text.plain(label) == "a_<b>_c&")
+
+-- A study's metric may have a greatest value and no least one.
+local capped = { study = { declaration = { metrics = { { name = "margin", high = 0 } } } } }
+local wish = require("plots.draw.plotting").axis_of(capped, { split = "test", metric = "margin" })
+assert(axis.limited(wish, 2) == 0 and axis.limited(wish, -2) == -2)

@@ -24,6 +24,22 @@ local own_values = {}
 
 local FORMAT = 1
 
+---@param metrics OwnMetric[]
+---@param name any
+---@return OwnMetric?
+function own_values.named(metrics, name)
+  return tables.find(metrics, function(metric) return metric.name == name end)
+end
+
+---A study's metric takes the place of a built-in one of its name, so that a new built-in one breaks no study.
+---@param metrics OwnMetric[]
+---@param rows { metric: string }[] of built-in metrics
+---@return table[] # those that stay
+function own_values.unhidden(metrics, rows)
+  if not metrics[1] then return rows end
+  return tables.filter(rows, function(row) return not own_values.named(metrics, row.metric) end)
+end
+
 ---What a run of this many layers will be measured for.
 ---@param metrics OwnMetric[]
 ---@param layers integer

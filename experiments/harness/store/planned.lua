@@ -103,7 +103,8 @@ function planned.measures(arm)
   local measures = tables.map(planned.products(arm).metrics, function(row)
     return { split = row.split, metric = row.name, layer = row.layer ~= 0 and row.layer or nil }
   end)
-  return tables.append(measures, own_values.measures(arm.metrics, arm.layers, planned.splits(arm)))
+  return tables.append(own_values.unhidden(arm.study.declaration.metrics, measures),
+    own_values.measures(arm.metrics, arm.layers, planned.splits(arm)))
 end
 
 ---The files besides metrics that they will write, such as "reconstructions".

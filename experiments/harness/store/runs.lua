@@ -95,7 +95,7 @@ function store.record(study, run)
   local folder = store.folder(study, run)
   if not ended[folder] and not files.exists(folder .. "/run.json") then return MISSING end
   local record = ended[folder] or runs.record(folder)
-  -- A run that goes on in a release's folder gets today's id in its record.
+  -- A release's folder that had no record yet gets today's id in it.
   if record.id ~= run.id and record.id ~= (run.current or run).id then
     check.bad_input("%s holds another run than its name says; move it away", folder)
   end
@@ -151,6 +151,13 @@ function store.measure(split, metric, layer)
   return measures[key]
 end
 
+---@param metric string
+---@param layer any
+---@return string # as a study writes it, such as "psnr:2"
+function store.spec(metric, layer)
+  return layer and metric .. ":" .. tables.show(layer) or metric
+end
+
 ---@alias Values table<Measure, table<integer, number>> by measure, then by epoch
 
 local function values_of(rows, only_epoch)
@@ -185,8 +192,9 @@ function store.values(study, run, epoch, may_have_diverged)
   local rows = runs.metrics(path)
   local has_results = tables.find(rows, function(row) return is_result(row) and (run.test_id or row.epoch == epoch) end)
   if has_results or measures_nothing(study, run, may_have_diverged) then
-    tables.append(rows, own_values.rows(run.arm.metrics, store.folder(study, run), run.test_id))
-    return values_of(rows, run.test_id and epoch)
+    local built_in = own_values.unhidden(study.declaration.metrics, rows)
+    local own = own_values.rows(run.arm.metrics, store.folder(study, run), run.test_id)
+    return values_of(tables.append(built_in, own), run.test_id and epoch)
   end
   if may_have_diverged then return nil end
   check.bad_input("%s is damaged; remove its folder to have the run trained again", path)
@@ -198,7 +206,7 @@ end
 ---@return Values? # by measure, then by batch
 function store.batch_values(study, run)
   local path = store.folder(study, run) .. "/batches.csv"
-  return files.exists(path) and values_of(runs.metrics(path)) or nil
+  return files.exists(path) and values_of(own_values.unhidden(study.declaration.metrics, runs.metrics(path))) or nil
 end
 
 ---@param record table

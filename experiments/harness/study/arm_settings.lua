@@ -56,7 +56,8 @@ function arm_settings.make(study, declared, condition, trial)
   local full = presets.expand(trial and tables.merge(changes, trial) or changes)
   local given = tables.merge(full, changes.reduced, type(quick) == "table" and quick or nil)
   config.complete(study, given)
-  local seeds = trial and trial.seeds or study.seeds or given.seeds or 1
+  local seeds = study.seeds or given.seeds or 1
+  if trial then seeds = trial.seeds end
   if seeds ~= changes.seeds then check_reserved { seeds = seeds } end
   if study.overrides.seed and not trial then seeds = arm_settings.seed_count(seeds) end
   local arm = { study = study, declared = declared, given = given, axes = {}, labels = {}, own = {}, written = {} }

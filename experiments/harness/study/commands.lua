@@ -126,6 +126,7 @@ function commands.run_of_arm(request)
     check.bad_input("the arm '%s', seed %d, is not trained yet at scale=%s; `dbpc run` the study first", arm.name,
       run.seed, study.scale)
   end
+  text.say("The arm '%s', seed %d, at scale=%s is %s", arm.name, run.seed, study.scale, store.folder(study, run))
   return { folder = store.folder(study, run), test = arm.test }
 end
 

@@ -24,17 +24,18 @@ local observer = {}
 ---@field whole boolean?
 ---@field unsaved boolean?
 
--- A run that goes on from a shorter one starts with that one's earlier epochs.
-local function read_history(metric, request, moment)
-  local stored = own_values.read(metric, request.folder, moment.condition)
-  if request.shorter and not (moment.condition or stored.through) then
+-- A run that goes on from a shorter one starts with all but that one's last epoch, which it measures again.
+local function read_history(metric, request, condition)
+  local stored = own_values.read(metric, request.folder, condition)
+  local inherits = request.shorter and not (condition or stored.through)
+  if inherits then
     local earlier = own_values.read(metric, request.shorter)
-    stored = {
-      rows = tables.filter(earlier.rows, function(row) return row.epoch < moment.epoch end),
-      through = math.min(earlier.through or 0, moment.epoch - 1),
-    }
+    local through = (earlier.through or 1) - 1
+    stored = { rows = tables.filter(earlier.rows, function(row) return row.epoch <= through end), through = through }
   end
-  local history = { by_epoch = {}, through = stored.through, ended = stored.ended, whole = stored.whole }
+  local history = {
+    by_epoch = {}, through = stored.through, ended = stored.ended, whole = stored.whole, unsaved = inherits,
+  }
   for _, rows in ipairs(tables.group(stored.rows, function(row) return row.epoch end)) do
     history.by_epoch[rows.key] = rows
   end
@@ -78,7 +79,7 @@ local function load_metrics(request)
   local source = tables.merge(request, { text = sandbox.read(request.path), quiet = true, opened = {} })
   local declared = script.load(source, false).metrics
   return tables.map(tables.keys(request.ids), function(name)
-    local metric = own_metrics.named(declared, name)
+    local metric = own_values.named(declared, name)
     if metric and metric.id == request.ids[name] then return metric end
     check.failure("the metric '%s' of %s, or a value that it uses, changed while the study was running; "
       .. "repeat the command", name, request.path)
@@ -93,11 +94,15 @@ end
 ---@return Observer
 function observer.start(request)
   local metrics, histories = load_metrics(request), {}
+  local function history_of(metric, condition)
+    if condition then return read_history(metric, request, condition) end
+    histories[metric] = histories[metric] or read_history(metric, request)
+    return histories[metric]
+  end
   local function measure(moment)
     local score
     for _, metric in ipairs(metrics) do
-      local history = not moment.condition and histories[metric] or read_history(metric, request, moment)
-      if not moment.condition then histories[metric] = history end
+      local history = history_of(metric, moment.condition)
       extend(history, metric, moment)
       if moment.ended then write_history(metric, request, history, moment.condition) end
       local is_goal = request.goal and request.goal.name == metric.name
@@ -106,7 +111,7 @@ function observer.start(request)
     return score
   end
   local function store()
-    for metric, history in pairs(histories) do write_history(metric, request, history) end
+    for _, metric in ipairs(metrics) do write_history(metric, request, history_of(metric)) end
   end
   return { measure = measure, store = store }
 end

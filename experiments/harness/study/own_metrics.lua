@@ -1,6 +1,5 @@
 -- Metrics that a study defines in Lua. A worker computes them after each epoch, or later from the stored weights.
 -- Their values are stored under a digest of the function, so a value must follow from that and the run alone.
-local built_in = require "native.metrics"
 local check = require "check"
 local fingerprint = require "study.fingerprint"
 local own_values = require "store.own_values"
@@ -59,22 +58,6 @@ function own_metrics.identify(metrics)
   end
 end
 
----@param metrics OwnMetric[]
----@param name any
----@return OwnMetric?
-function own_metrics.named(metrics, name)
-  return tables.find(metrics, function(metric) return metric.name == name end)
-end
-
----Which end of a metric wins, be it the study's own or built in.
----@param metrics OwnMetric[]
----@param name string
----@return "high"|"low"
-function own_metrics.better(metrics, name)
-  local about = own_metrics.named(metrics, name) or built_in.describe(name) or {}
-  return about.better or "high"
-end
-
 ---@class Goal what early stopping goes by
 ---@field name string of an own metric
 ---@field layer integer?
@@ -84,7 +67,7 @@ end
 function own_metrics.bind_stopping(arm)
   local spec = arm.given.stop_on
   local name, layer = tostring(spec):match "^([%w_]+):?(%d*)$"
-  local metric = own_metrics.named(arm.metrics, name)
+  local metric = own_values.named(arm.metrics, name)
   if not metric then return end
   if not metric.better then
     check.bad_input("stop_on: say which end of '%s' is better, as in %s = { better = \"high\", compute = ... }", name,

@@ -5,6 +5,7 @@ local check = require "check"
 local config = require "config"
 local duplicates = require "study.duplicates"
 local inputs = require "study.inputs"
+local metrics = require "plots.metrics"
 local migration = require "store.migration"
 local native = require "native.settings"
 local own_metrics = require "study.own_metrics"
@@ -57,7 +58,7 @@ end
 
 local function plan_runs(study, arm, seeds)
   local facts = identify(study, arm.given, seeds)
-  -- A study's own metric may look at inference that the readout never runs, so no setting is idle in measuring.
+  -- A study's own metric may look at inference that the readout never runs, so every setting counts in measuring.
   local looks_inside = arm.metrics[1]
   local test_ids, test_effect = {}, ""
   if arm.test then
@@ -78,19 +79,25 @@ end
 
 local function check_metric_names(study, arm)
   for _, own in ipairs(study.declaration.metrics) do
-    for _, row in ipairs(planned.products(arm).metrics) do
-      if row.name == own.name then check.bad_input("dbpc measures '%s' itself; give yours another name", own.name) end
+    local function is_namesake(row) return row.name == own.name end
+    if metrics.is_relied_on(own.name) and tables.find(planned.products(arm).metrics, is_namesake) then
+      check.bad_input("dbpc measures '%s' itself; give yours another name", own.name)
     end
   end
+end
+
+local function shows_validation(item)
+  local function is_of_validation(entry) return type(entry) == "table" and entry.split == "validation" end
+  return is_of_validation(item) or tables.find(item.metrics or {}, is_of_validation)
 end
 
 -- A tune's winner trains on all the images, unless its early stopping or the report needs some held out.
 local function return_validation_images(study, arm)
   local rules, own = study.declaration.tuning, arm.given.validation
-  local is_shown = tables.find(study.declaration.report, function(item) return item.split == "validation" end)
+  local of_trials = rules.validation or (rules.trial or {}).validation
   arm.given.validation = nil
-  if is_shown or not pcall(identify, study, arm.given, 1) then
-    arm.given.validation = tonumber(own) ~= 0 and own or rules.validation or (rules.trial or {}).validation
+  if tables.find(study.declaration.report, shows_validation) or not pcall(identify, study, arm.given, 1) then
+    arm.given.validation = tonumber(own) ~= 0 and own or of_trials
   end
 end
 

@@ -48,7 +48,8 @@ end
 ---@param arms Arm[] those that are about to be trained or measured
 function rehearsal.play(arms)
   local said = false
-  for _, alike in ipairs(tables.group(tables.filter(arms, function(arm) return arm.metrics[1] end), kind_of)) do
+  local measured = tables.filter(arms, function(arm) return arm.metrics[1] and planned.splits(arm)[1] end)
+  for _, alike in ipairs(tables.group(measured, kind_of)) do
     local arm = alike[1]
     local created, run = pcall(untrained, arm) -- a login node may lack the data, or the memory
     if created then

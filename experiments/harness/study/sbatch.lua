@@ -129,7 +129,8 @@ function sbatch.for_report(training, same_nodes)
   return words
 end
 
--- The answer is a convenience: without it sbatch still refuses what is too large, and locks keep twins apart.
+-- The answer is a convenience: without it sbatch still refuses what is too large, and locks keep a run from
+-- being trained twice.
 local function ask(words, otherwise)
   local started, status, output = pcall(processes.execute, words)
   if started and status == 0 then return output end

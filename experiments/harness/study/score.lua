@@ -3,7 +3,6 @@ local built_in = require "native.metrics"
 local check = require "check"
 local fingerprint = require "study.fingerprint"
 local metrics = require "plots.metrics"
-local own_metrics = require "study.own_metrics"
 local planned = require "store.planned"
 local store = require "store.runs"
 local tables = require "tables"
@@ -14,6 +13,8 @@ local score = {}
 ---@field name string
 ---@field layer integer?
 ---@field condition Settings? test-time settings
+---@field complement_of string? the stored metric, which leaves this one of 100
+---@field is_final boolean? it is measured only once a trial has ended
 
 ---What `score` and `keep` get.
 ---@param arm Arm
@@ -26,9 +27,12 @@ end
 local function evaluate(rules, arm, look_up)
   local function metric(name, layer, condition)
     if type(layer) == "table" then layer, condition = nil, layer end
-    local about = own_metrics.named(arm.study.declaration.metrics, name) or built_in.describe(tostring(name)) or {}
-    layer = layer or about.by_layer and arm.layers or nil
-    return look_up { name = tostring(name), layer = layer, condition = condition or (rules.trial or {}).test }
+    local about = metrics.about(tostring(name), arm.study)
+    layer, condition = layer or about.by_layer and arm.layers, condition or (rules.trial or {}).test
+    return look_up {
+      name = tostring(name), layer = layer or nil, condition = condition, complement_of = about.complement_of,
+      is_final = condition ~= nil or about.at_the_end,
+    }
   end
   local given = rules.score
   if type(given) == "string" then return metric(metrics.parse(given)) end
@@ -70,16 +74,12 @@ end
 ---@return "high"|"low"
 function score.better(study)
   local given = study.declaration.tuning.score
-  return type(given) == "string" and own_metrics.better(study.declaration.metrics, (metrics.parse(given))) or "high"
-end
-
-local function spec_of(name, layer)
-  return name .. (layer and ":" .. tables.show(layer) or "")
+  return type(given) == "string" and metrics.about(metrics.parse(given), study).better or "high"
 end
 
 local function refuse(arm, ask, hint)
   check.bad_input("tune's score: the arm '%s' has no validation metric '%s'%s", arm.name,
-    spec_of(ask.name, ask.layer), hint)
+    store.spec(ask.name, ask.layer), hint)
 end
 
 -- The trial as it is measured for that.
@@ -89,9 +89,8 @@ local function measured_arm(arm, ask)
     or refuse(arm, ask, " under that condition; ask for every condition before the score branches")
 end
 
--- The error is what the accuracy leaves.
 local function stored_name(ask)
-  return (built_in.describe(ask.name) or {}).complement_of or ask.name
+  return ask.complement_of or ask.name
 end
 
 ---Refuses what a trial will not have measured when it is judged.
@@ -102,12 +101,12 @@ function score.check(arm, asks, first_rung)
   for _, ask in ipairs(asks) do
     local known = {}
     for _, measure in ipairs(planned.measures(measured_arm(arm, ask))) do
-      if measure.split == "validation" then known[spec_of(measure.metric, measure.layer)] = true end
+      if measure.split == "validation" then known[store.spec(measure.metric, measure.layer)] = true end
     end
-    if not known[spec_of(stored_name(ask), ask.layer)] then
-      refuse(arm, ask, check.suggest(spec_of(ask.name, ask.layer), tables.keys(known)))
+    if not known[store.spec(stored_name(ask), ask.layer)] then
+      refuse(arm, ask, check.suggest(store.spec(ask.name, ask.layer), tables.keys(known)))
     end
-    if first_rung < arm.epochs and score.is_final(ask) then
+    if first_rung < arm.epochs and ask.is_final then
       refuse(arm, ask, (ask.condition and " under a condition" or "") .. " before its last epoch; say rungs = {}")
     end
   end
@@ -124,13 +123,6 @@ function score.check_units(rivals, asks)
         .. "Score by another metric, or part the arms with `by`", ask.name, units[1], units[2])
     end
   end
-end
-
----Whether it is measured only once a trial has ended.
----@param ask Ask
----@return boolean
-function score.is_final(ask)
-  return ask.condition ~= nil or (built_in.describe(ask.name) or {}).at_the_end == true
 end
 
 ---The trial, and the trial under each condition that its score asks for.
@@ -154,7 +146,7 @@ local function of_seed(study, arm, place, rung)
   local value = evaluate(study.declaration.tuning, arm, function(ask)
     local history = values[measured_arm(arm, ask)][store.measure("validation", stored_name(ask), ask.layer)] or {}
     local stored = history[epoch] or refuse(arm, ask, " at epoch " .. epoch)
-    return stored_name(ask) == ask.name and stored or 100 - stored
+    return ask.complement_of and 100 - stored or stored
   end)
   if type(value) ~= "number" or value ~= value then check.bad_input "tune's score must return a number" end
   return value

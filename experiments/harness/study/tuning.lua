@@ -1,6 +1,7 @@
 -- Successive halving: every candidate trains a little, and the better ones go on.
 local MOST_RUNS = require("study.arms").MOST_RUNS
 local check = require "check"
+local list_of_fields = require("plots.fields").list
 local metrics = require "plots.metrics"
 local plan = require "study.plan"
 local planned = require "store.planned"
@@ -33,10 +34,6 @@ local tuning = {}
 local FIRST_TRIAL_SEED = 1001
 local DEFAULT_KEEP = 1 / 3
 
-local function by_fields(rules)
-  return type(rules.by) == "string" and { rules.by } or rules.by or {}
-end
-
 local function share_kept(rules, arm)
   local keep = rules.keep or DEFAULT_KEEP
   if type(keep) == "function" then keep = check.within("tune's keep", keep, score.settings_of(arm)) end
@@ -67,7 +64,7 @@ local function plan_candidates(study, rules)
   for _, arm in ipairs(candidates) do
     if planned.field(arm, "validation") == 0 then check.bad_input "tune needs validation above 0" end
     share_kept(rules, arm)
-    for _, field in ipairs(by_fields(rules)) do
+    for _, field in ipairs(list_of_fields(rules.by)) do
       if planned.field(arm, field) == nil and not planned.lacks(arm, field) then
         check.bad_input("tune's by: the arm '%s' has no '%s'%s", arm.name, field, check.suggest(field, arm.axes))
       end
@@ -96,7 +93,8 @@ end
 local function plan_rungs(rules, candidates, asks)
   local epochs = 1
   for _, arm in ipairs(candidates) do epochs = math.max(epochs, arm.epochs) end
-  local default = tables.find(asks, score.is_final) and {} or { (epochs + 8) // 9, (epochs + 2) // 3 }
+  local must_end = tables.find(asks, function(ask) return ask.is_final end)
+  local default = must_end and {} or { (epochs + 8) // 9, (epochs + 2) // 3 }
   local early = tables.filter(rules.rungs or default, function(epoch) return epoch < epochs end)
   return tables.unique(tables.append(tables.map(early, function(epoch) return math.tointeger(epoch) end), { epochs }))
 end
@@ -125,7 +123,8 @@ function tuning.plan(study)
     score.check(arm, asks_of[arm], rungs[1])
   end
   local groups = tables.group(candidates, function(arm)
-    return table.concat(tables.map(by_fields(rules), function(by) return tables.show(planned.field(arm, by)) end), "\n")
+    local values = tables.map(list_of_fields(rules.by), function(by) return tables.show(planned.field(arm, by)) end)
+    return table.concat(values, "\n")
   end)
   for _, group in ipairs(groups) do score.check_units(group, asks_of[group[1]]) end
   return {

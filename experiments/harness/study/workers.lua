@@ -5,9 +5,11 @@ local Forecast = require "study.forecast"
 local formats = require "native.formats"
 local jobs = require "study.jobs"
 local longer = require "study.longer"
+local metrics = require "plots.metrics"
 local native = require "native.settings"
 local migration = require "store.migration"
 local own_metrics = require "study.own_metrics"
+local planned = require "store.planned"
 local processes = require "native.processes"
 local runs = require "native.runs"
 local store = require "store.runs"
@@ -146,14 +148,19 @@ function workers.gpus_for(tasks)
   return count
 end
 
--- Runs that compare speeds must not disturb each other, and runs on one GPU would only take turns.
+local function measures_its_cost(task)
+  return tables.find(planned.products(task[1].arm).metrics, function(row) return metrics.about(row.name).cost end)
+end
+
+-- Runs that are timed must not disturb each other, and runs on one GPU would only take turns.
 local function count_jobs(study, queue, forecast)
   if tables.find(queue, function(task) return task[1].speed end) then
     if (study.jobs or 1) > 1 then text.say("%s compares speeds, so its runs take turns", study.name) end
     return 1
   end
   if study.jobs then return math.min(study.jobs, #queue) end
-  return workers.gpus_for(queue) > 0 and 1 or jobs.choose(study, queue, forecast.work)
+  if workers.gpus_for(queue) > 0 or tables.find(queue, measures_its_cost) then return 1 end
+  return jobs.choose(study, queue, forecast.work)
 end
 
 ---@class Seat a worker, and what it is busy with

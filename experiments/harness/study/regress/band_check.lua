@@ -14,7 +14,7 @@ local workers = require "study.workers"
 
 local band_check = {}
 
-local DEFAULT_METRICS = { "accuracy", "psnr" }
+local DEFAULT_METRICS = { metrics.HEADLINE, metrics.COMPANION }
 
 ---Checks the study's field `bands`.
 ---@param study Study
@@ -27,7 +27,7 @@ function band_check.check_fields(study)
     check.bad_input "bands.width is a number of standard errors, above 0"
   end
   for _, spec in ipairs(asked.metrics or {}) do
-    check.within("bands", metrics.check, study, study.arms, spec, "test")
+    check.within("bands", metrics.check, { study = study }, study.arms, spec, "test")
   end
 end
 

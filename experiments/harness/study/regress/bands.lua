@@ -1,5 +1,5 @@
 -- The bands that `dbpc regress` checks against: their edges, and whether they can catch anything.
-local metrics = require "native.metrics"
+local metrics = require "plots.metrics"
 local recorded = require "study.regress.recorded"
 local results = require "store.results"
 local store = require "store.runs"
@@ -30,11 +30,6 @@ local ROUNDING = 1e-3 -- of the mean: other processors round differently, even w
 local ACCURACY_REACH, OTHER_REACH = 1 / 3, 1 / 2
 local LUCK = 3 -- sampling errors by which guessing may beat chance
 
--- The engine's row for a band's metric. A study's own metric has none.
-local function kind_of(band)
-  return metrics.describe(band.metric) or { floors = {} }
-end
-
 local function is_accuracy(kind)
   return kind.needs_labels and kind.unit == "%" and kind.better == "high"
 end
@@ -42,7 +37,7 @@ end
 ---@param band Band|Measure
 ---@return string # such as "psnr:2"
 function bands.name(band)
-  return band.metric .. (band.layer and ":" .. band.layer or "")
+  return store.spec(band.metric, band.layer)
 end
 
 local function sampling_error(arm, accuracy)
@@ -57,7 +52,7 @@ end
 function bands.derive(study, arm, measure)
   local estimate = results.estimate(arm, measure)
   local sd = estimate.sd
-  if measure.metric == "accuracy" and estimate.count < FEW_SEEDS then
+  if measure.metric == metrics.HEADLINE and estimate.count < FEW_SEEDS then
     sd = math.max(sd or 0, sampling_error(arm, estimate.mean))
   end
   return sd and {
@@ -68,9 +63,10 @@ end
 
 -- What a network that has learnt nothing scores, and the widest margin that keeps the band clear of it.
 local function floor_of(study, arm, band)
-  local kind = kind_of(band)
+  local kind = metrics.about(band.metric, study)
   if is_accuracy(kind) then
-    local chance = store.record(study, arm.runs[1]).chance or 100 / arm.classes
+    local of_one_guess = store.record(study, arm.runs[1]).chance or 100 / arm.classes
+    local chance = math.min(100, of_one_guess * (kind.guesses or 1))
     local lead = band.mean - chance
     return chance, "chance", lead > LUCK * sampling_error(arm, chance) and ACCURACY_REACH * lead or 0
   end
@@ -78,13 +74,14 @@ local function floor_of(study, arm, band)
   local score = floor and results.estimate(arm, store.measure("test", floor)).mean
   if score then
     local lead = kind.better == "low" and score - band.mean or band.mean - score
-    return score, "the score of " .. metrics.describe(floor).floor_of, OTHER_REACH * math.max(0, lead)
+    return score, "the score of " .. metrics.about(floor).floor_of, OTHER_REACH * math.max(0, lead)
   end
   return 0, "zero", OTHER_REACH * math.abs(band.mean)
 end
 
 ---@class Edges
 ---@field band Band
+---@field kind Metric
 ---@field low number
 ---@field high number
 ---@field floor string in words
@@ -103,7 +100,7 @@ function bands.edges(study, arm, band, seeds)
   local floor, name, allowed = floor_of(study, arm, band)
   return {
     band = band, low = band.mean - margin, high = band.mean + margin, margin = margin, allowed = allowed,
-    floor = ("%s (%.4g)"):format(name, floor),
+    floor = ("%s (%.4g)"):format(name, floor), kind = metrics.about(band.metric, study),
   }
 end
 
@@ -121,10 +118,11 @@ end
 ---@param list Edges[]
 ---@return Edges
 function bands.anchor(list)
-  local anchor = tables.find(list, function(edges) return edges.band.metric == "accuracy" end) or bands.keenest(list)
+  local function is_headline(edges) return edges.band.metric == metrics.HEADLINE end
+  local anchor = tables.find(list, is_headline) or bands.keenest(list)
   local mean = anchor.band.mean
   anchor.low = math.max(anchor.low, mean - anchor.allowed)
-  if kind_of(anchor.band).better == "low" then anchor.high = math.min(anchor.high, mean + anchor.allowed) end
+  if anchor.kind.better == "low" then anchor.high = math.min(anchor.high, mean + anchor.allowed) end
   return anchor
 end
 
@@ -136,7 +134,7 @@ function bands.weakness(edges)
     return ("%s is %.4g, which is no better than %s. Train for longer, test on more images, or leave it out"):format(
       bands.name(band), band.mean, edges.floor)
   elseif edges.margin > edges.allowed then
-    local rises = kind_of(band).better == "low" and kind_of(band).floors[1]
+    local rises = edges.kind.better == "low" and edges.kind.floors[1]
     local limit = rises and band.mean + edges.allowed or band.mean - edges.allowed
     return ("the band of %s, %.4g to %.4g, reaches %s towards %s, and may go no further than %.4g. To narrow it, "
       .. "train until the seeds agree, use more seeds (both `seeds` and `bands.seeds`) or test images, or lower "
@@ -150,13 +148,13 @@ end
 ---@param rows Band[] the arm's
 ---@return string? # why those may be the numbers of a network that has learnt nothing
 function bands.unlearnt(study, arm, rows)
-  local mean = results.estimate(arm, store.measure("test", "accuracy")).mean
+  local mean = results.estimate(arm, store.measure("test", metrics.HEADLINE)).mean
   local function has_floor(band)
-    local kind = kind_of(band)
+    local kind = metrics.about(band.metric, study)
     return is_accuracy(kind) or kind.reconstruction and kind.better
   end
   if not mean or tables.find(rows, has_floor) then return nil end
-  local edges = bands.edges(study, arm, { metric = "accuracy", mean = mean, sd = 0, seeds = 1 }, 1)
+  local edges = bands.edges(study, arm, { metric = metrics.HEADLINE, mean = mean, sd = 0, seeds = 1 }, 1)
   return edges.allowed == 0 and bands.weakness(edges) or nil
 end
 

@@ -65,11 +65,12 @@ local function compare_metrics(runs)
   local rows, by_key = {}, {}
   for _, side in ipairs { "one", "other" } do
     for _, each in ipairs(runs[side].metrics) do
-      local key = ("%s %s%s"):format(each.split, each.metric, each.layer and ":" .. each.layer or "")
+      local key = each.split .. " " .. store.spec(each.metric, each.layer)
       if not by_key[key] then rows[#rows + 1] = { key = key } end
       local row = by_key[key] or rows[#rows]
       by_key[key], row[side] = row, each.value
-      row.change = row.one and row.other and row.other ~= row.one and row.other - row.one or nil
+      local change = row.one and row.other and row.other - row.one
+      row.change = change ~= 0 and change or nil
     end
   end
   return rows
