@@ -45,7 +45,7 @@ class Mismatch(Exception):
 
 
 def saved_name(block: Block) -> str | None:
-    named = re.search(r"\b[Ss]ave\b[^.]*(?:\.md\)[^.]*)? as `([^`]+)`", block.introduction)
+    named = re.search(r"\b[Ss]aved?\b[^.]*(?:\.md\)[^.]*)? as `([^`]+)`", block.introduction)
     return named[1] if named else None
 
 
