@@ -1,0 +1,1 @@
+return study(include "lib/memory_study.lua"(preset "decoder/memory-fashion"))
