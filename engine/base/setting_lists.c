@@ -177,16 +177,27 @@ static json_t *entry_of(const json_t *list, int position) {
     return json_array_get(list, (position >= 1 && position <= count ? position : count) - 1);
 }
 
-void settings_keep_epochs(json_t *settings, int first, int last) {
+void settings_keep_epochs(json_t *settings, int count, int then) {
     for (void *entry = json_object_iter(settings); entry; entry = json_object_iter_next(settings, entry)) {
         const json_t *list = json_object_iter_value(entry);
         if (!by_epoch(list))
             continue;
         json_t *kept = json_array();
-        for (int epoch = first; epoch <= last; epoch++)
+        for (int epoch = 1; epoch <= count; epoch++)
             json_array_append(kept, entry_of(list, epoch));
+        if (then > 0)
+            json_array_append(kept, entry_of(list, then));
         json_object_iter_set_new(settings, entry, kept);
     }
+}
+
+int settings_listed_epochs(const json_t *settings) {
+    size_t most = 1;
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)settings, name, value) if (by_epoch(value) && json_array_size(value) > most)
+        most = json_array_size(value);
+    return (int)most;
 }
 
 json_t *setting_in_epoch(const json_t *settings, const char *name, int epoch) {

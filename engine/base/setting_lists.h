@@ -12,8 +12,12 @@ json_t *setting_convert_list(const Setting *setting, const json_t *value, Error 
 const char *settings_fit_lists(const Setting *const *tables, json_t *settings, int links, long long epochs,
                                Error *error);
 
-/* Cuts each list by epoch down to these epochs, which count from 1. Resolve the settings again afterwards. */
-void settings_keep_epochs(json_t *settings, int first, int last);
+/* Cuts each list by epoch down to its first `count` entries, and appends that of the epoch `then` unless this
+ * is 0. Resolve the settings again afterwards. */
+void settings_keep_epochs(json_t *settings, int count, int then);
+
+/* The length of the longest list by epoch, or 1 if there is none. */
+int settings_listed_epochs(const json_t *settings);
 
 /* Both count from 1. An epoch outside the list gets its last entry. */
 double setting_at(const json_t *settings, const char *name, int epoch, int link);

@@ -43,7 +43,8 @@ typedef struct {
     int reconstructs;      /* from this layer up; 0 for not at all */
     bool updates_itself;   /* its step takes whole batches and calls the optimizer */
     bool whole_batches;    /* for that or another reason, a slice is a batch */
-    bool own_forward; /* its predictions are not the links' own, so only the rule can apply the weights */
+    bool own_forward;    /* its predictions are not the links' own, so only the rule can apply the weights */
+    bool hides_gradient; /* a recorded rule's own forward pass lets no error reach some link */
     const char *factors[DIRECTIONS]; /* the settings that weigh each route's gradient, or NULL */
     double passes;                   /* through every link for a training image, roughly */
     Mends mends;

@@ -286,6 +286,10 @@ void program_readout(Lane *lane) {
     replay(lane, &lane->learner->recording->readout, NULL);
 }
 
+void program_backprop(Lane *lane) {
+    replay(lane, &lane->learner->recording->backprop, NULL);
+}
+
 Tensor *program_generate(Lane *lane) {
     replay(lane, &lane->learner->recording->generate, NULL);
     return lane->y[1];

@@ -72,6 +72,7 @@ struct Recording {
     int users;
     json_t *settings; /* as they were in the epoch that it is for */
     Program step, infer, readout, generate;
+    Program backprop; /* through a forward pass of the rule's own; empty unless the angle probe can use it */
     int tensors;
     int *shapes; /* by tensor: a layer, minus a layer for its units in a row, or 0 for one number */
 
@@ -103,3 +104,6 @@ void program_step(Lane *lane);
 void program_infer(Lane *lane, Watcher *watcher);
 void program_readout(Lane *lane);
 Tensor *program_generate(Lane *lane);
+
+/* A step that adds the gradients of the recording's `backprop`. */
+void program_backprop(Lane *lane);

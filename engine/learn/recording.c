@@ -18,6 +18,7 @@ void recording_release(Recording *recording) {
     free(recording->infer.instructions);
     free(recording->readout.instructions);
     free(recording->generate.instructions);
+    free(recording->backprop.instructions);
     free(recording->shapes);
     free(recording);
 }
@@ -166,12 +167,14 @@ static bool spares_from_decay(const Learner *learner) {
 }
 
 bool program_fit(Learner *learner, Error *error) {
-    const int epochs = (int)setting_integer(learner->settings, "epochs");
+    /* Stored weights are measured with the arrays and the way down that any epoch of their training had. */
+    const int trained = (int)setting_integer(learner->settings, "epochs");
+    const int epochs = trained > 0 ? trained : settings_listed_epochs(learner->settings);
     bool learns_to_image = false;
     each_parameter (p, &learner->network)
         p->frozen = true;
     learner->needs_labels = false;
-    for (int epoch = epochs > 0; epoch <= epochs; epoch++) {
+    for (int epoch = 1; epoch <= epochs; epoch++) {
         if (!record_for(learner, epoch, error))
             return false;
         const Recording *recording = learner->recording;
@@ -182,12 +185,13 @@ bool program_fit(Learner *learner, Error *error) {
         learner->updates_itself = updates;
         learner->whole_batches |= updates || uses(&recording->step, VERB_MEAN);
         learner->own_forward |= recording->own_forward;
+        learner->hides_gradient |= recording->own_forward && recording->backprop.count == 0;
         learner->needs_labels |= recording->needs_labels;
         learner->shows_activities = recording->infers;
         learner->fills = uses(&recording->readout, VERB_KNOWN);
         learns_to_image |= json_object_get(recording->gradients, "down 1") != NULL;
     }
-    if (spares_from_decay(learner))
+    if (trained > 0 && spares_from_decay(learner))
         mends_note(&learner->mends, "decay of unlearnt weights");
     if (learner->reconstructs && !learns_to_image) {
         mends_note(&learner->mends, "reconstructions without a way down");

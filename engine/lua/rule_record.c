@@ -95,6 +95,7 @@ static Recording *recording_of(const json_t *answer, json_t *settings) {
         .infer = program_of(json_object_get(answer, "infer")),
         .readout = program_of(json_object_get(answer, "readout")),
         .generate = program_of(json_object_get(answer, "generate")),
+        .backprop = program_of(json_object_get(answer, "backprop")),
         .tensors = (int)json_array_size(shapes),
         .shapes = allocate(json_array_size(shapes) + 1, sizeof(int)),
         .arrays = json_incref(json_object_get(answer, "arrays")),

@@ -19,7 +19,9 @@ static bool has_exploded(const NamedArray *array) {
         parts[i % PARTS] += (double)array->values[i] * array->values[i];
     for (int i = 0; i < PARTS; i++)
         squares += parts[i];
-    const bool is_matrix = array->rank > 1 && !strstr(array->name, ".m"); /* and no moment of one */
+    /* A rule's state or parameter for a map has three axes, and may well count batches. */
+    const bool is_moment = strstr(array->name, ".m");
+    const bool is_matrix = (array->rank == 2 || array->rank == 4) && !is_moment;
     return !isfinite(squares) || (is_matrix && sqrt(squares / (double)array->count) > EXPLODED_WEIGHTS);
 }
 

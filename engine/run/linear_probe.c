@@ -214,13 +214,18 @@ void fit_linear_probes(Run *run, const Pca *pca, Metrics *metrics) {
     const long long asked = setting_integer(run->settings, "linear_probe");
     if (asked == 0)
         return;
-    const int images = asked < run->plan.train_images ? (int)asked : run->plan.train_images;
+    const bool *labelled = run->subsets[SPLIT_TRAIN].labelled; /* a label that is hidden stays so */
+    auto_free int *positions = allocate(run->plan.train_images, sizeof(int));
+    int images = 0;
+    for (int i = 0; i < run->plan.train_images && images < asked; i++)
+        if (!labelled || labelled[run->fixed_order[i]])
+            positions[images++] = run->fixed_order[i];
     Probing job = {run, pca, allocate(run->plan.layers + 1, sizeof(Reader)), .outputs = label_count(run),
                    .highest = pca->components ? -1 : 0};
     while (job.highest < run->plan.layers) {
         Arena *arena = arena_create();
         choose_group(&job, arena);
-        go_through(&job, SPLIT_TRAIN, run->fixed_order, images);
+        go_through(&job, SPLIT_TRAIN, positions, images);
         for (int l = job.lowest; l <= job.highest; l++)
             solve(&job.readers[l], job.outputs);
         for (Split split = SPLIT_VALIDATION; split <= SPLIT_TEST; split++)

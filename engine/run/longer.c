@@ -30,19 +30,41 @@ static bool builds_alike(const Setting *row, const json_t *one, const json_t *ot
     return row->type == SETTING_INTEGER ? first == second : (first == 0) == (second == 0);
 }
 
+/* A rule in Lua is built for all of its epochs. With another value it may have other arrays, or learn weights
+ * that then decay from the start. */
+static bool records_alike(const Setting *row, const json_t *settings, int epochs) {
+    json_auto_t *last = setting_in_epoch(settings, row->name, epochs);
+    for (int epoch = epochs + 1; epoch <= setting_integer(settings, "epochs"); epoch++) {
+        json_auto_t *later = setting_in_epoch(settings, row->name, epoch);
+        if (!json_equal(later, last))
+            return false;
+    }
+    return true;
+}
+
 json_t *config_shortened(const json_t *settings, int epochs, Error *error) {
     if (!config_can_be_longer(settings, error))
         return NULL;
     json_auto_t *given = json_deep_copy(settings);
     json_object_set_new(given, "epochs", json_integer(epochs));
-    settings_keep_epochs(given, 1, epochs);
+    settings_keep_epochs(given, epochs, 0);
     json_auto_t *shorter = config_resolve(given, NULL, error);
-    auto_free Setting *rows = config_rows(rule_find(settings, error));
-    for (const Setting *row = rows; shorter && row->name; row++)
-        if (row->varies && !builds_alike(row, settings, shorter)) {
+    const Rule *rule = rule_find(settings, error);
+    auto_free Setting *rows = config_rows(rule);
+    for (const Setting *row = rows; shorter && row->name; row++) {
+        if (!row->varies)
+            continue;
+        if (!builds_alike(row, settings, shorter)) {
             bad_input(error, "the later values of %s need a network that is built in another way", row->name);
             return NULL;
         }
+        if (rule->record && setting_find(rule->settings, row->name) &&
+            !records_alike(row, settings, epochs)) {
+            bad_input(error, "with the later values of %s, rule %s may learn other weights", row->name,
+                      rule->name);
+            return NULL;
+        }
+    }
     return json_incref(shorter);
 }
 

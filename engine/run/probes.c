@@ -2,6 +2,7 @@
 #include "run/measure.h"
 
 #include "base/memory.h"
+#include "learn/program.h"
 #include "run/trial.h"
 
 #include <math.h>
@@ -82,7 +83,8 @@ static void probe_angle(Run *run) {
     const bool has_backward_weights = network->wiring.v_carries_errors;
     network->wiring.v_carries_errors =
         false; /* backpropagation takes the transpose, whatever the rule does */
-    Gradient backprop = trial_gradient(run, backprop_step, WHOLE_GRADIENT);
+    const bool is_recorded = run->learner.recording && run->learner.recording->own_forward;
+    Gradient backprop = trial_gradient(run, is_recorded ? program_backprop : backprop_step, WHOLE_GRADIENT);
     network->wiring.v_carries_errors = has_backward_weights;
     for (int i = 0; i < network->parameter_count; i++) {
         const GradientPart a = own.parts[i][ROUTE_UP], b = backprop.parts[i][ROUTE_UP];
@@ -209,6 +211,10 @@ static const char *no_errors_to_watch(const Learner *learner) {
 static const char *no_backprop_to_compare(const Learner *learner) {
     if (!learner->classifies)
         return "does not classify";
+    if (learner->recording)
+        return learner->hides_gradient
+                   ? "has a forward pass through which backpropagation cannot reach every link"
+                   : NULL;
     const bool own_forward = learner->own_forward || (learner->rule->readout && !learner->rule->infer);
     return own_forward ? "has a forward pass of its own, and the angle probe needs the layers'" : NULL;
 }

@@ -188,8 +188,8 @@ json_t *run_stored_settings(const char *folder, const json_t *overrides, const j
     }
     json_t *given = json_object_get(record, "settings");
     const int final_epoch = (int)json_integer_value(json_object_get(record, "final_epoch"));
-    if (final_epoch > 0)
-        settings_keep_epochs(given, final_epoch, final_epoch);
+    if (final_epoch > 0) /* measuring takes a list's last entry, but the others say which arrays a rule has */
+        settings_keep_epochs(given, settings_listed_epochs(given), final_epoch);
     json_object_set_new(given, "init_from", json_string_nocheck(weights.text));
     const Path rule = path_join(folder, RULE_FILE); /* the user's own file may have changed since */
     if (path_exists(rule.text))

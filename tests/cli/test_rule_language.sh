@@ -155,6 +155,57 @@ mse() { cell "$1/metrics.csv" value split=test metric=mse layer=3 | tail -n 1; }
 awk "BEGIN { exit !($(mse decoder) < $(mse blank) / 2) }" || fail "the decoder did not learn"
 refuses "label" train plain.lua rule=aligned.lua data_label=none --out unlabelled
 
+# Greedy training by stages has arrays that only some epochs use, and learns other weights in each.
+cat >greedy.lua <<'LUA'
+return rule { settings = { stage = { 1, by_layer = false } }, step = function(net, s)
+  local l = math.floor(s.stage)
+  local y = net.up(l, detach(net.forward()[l]))
+  net.descend(sum((net.matrix("head" .. l, l + 1, net.L)(y) - net.label) ^ 2))
+end }
+LUA
+stages=(plain.lua rule=greedy.lua epochs=3 "stage={{1},{2},{3}}")
+dbpc train "${stages[@]}" --out stages
+dbpc eval stages
+dbpc train "${stages[@]}" validation=4 patience=1 --out patient
+dbpc eval patient
+dbpc train plain.lua rule=greedy.lua epochs=1 --out first-stage
+refuses "with the later values of stage" train "${stages[@]}" --out first-stage
+
+# A state on a map is no matrix that has exploded. A pass's f does not change what another pass has pooled, and a
+# trained exponent is finite where its base is 0.
+cat >maps.lua <<'LUA'
+return rule { settings = { apart = true }, step = function(net, s)
+  net.keep(net.state("count", 1), net.state("count", 1) + 1e4)
+  local x = 2 * net.image
+  local energies = { sum((net.up(1, x, "linear") - 1) ^ 2), sum(net.up(1, x) ^ net.parameter("exponent", 2, 2)) }
+  if not s.apart then energies = { energies[1] + energies[2] } end
+  for _, energy in ipairs(energies) do net.descend(energy / 100) end
+end }
+LUA
+maps=(plain.lua rule=maps.lua "layers=conv3 pool2 fc10" optimizer=sgd init=he epochs=1)
+dbpc train "${maps[@]}" --out apart
+dbpc train "${maps[@]}" apart=false --out together
+holds "all(math.dist(a[name], b[name]) < 1e-5 for name in a)" apart together
+
+# The angle probe compares with backpropagation through the rule's own forward pass.
+cat >scaled.lua <<'LUA'
+return rule {
+  forward = function(net)
+    local y = { net.image }
+    for l = 2, net.L do y[l] = net.up(l - 1, y[l - 1] / sqrt(1 + sum(y[l - 1] ^ 2)) - 0.1) end
+    return y
+  end,
+  step = function(net)
+    local y = net.forward()[net.L]
+    net.descend(net.activation[net.L] == "softmax" and -sum(net.label * log(y)) or sum((net.label - y) ^ 2))
+  end,
+}
+LUA
+for output in linear softmax; do
+    dbpc train plain.lua rule=scaled.lua output=$output probes=angle epochs=1 --out "angle-$output"
+    equal "$(cell "angle-$output/metrics.csv" value metric=angle | awk '$1 < 0.01' | wc -l)" 3
+done
+
 # Comments and layout are no part of a run's id.
 { echo "-- A comment." && sed 's/^  /\t/; s/ = /=/' last.lua; } >tidied.lua
 dbpc train plain.lua rule=tidied.lua bias=true epochs=0 --out tidied
@@ -194,6 +245,9 @@ mistake "mine.lua:3: the variable 't' changes from pass to pass" \
     "local t = 0; net.loop(2, y, function(y) t = t + 1; return y end)"
 mistake "mine.lua:3: 'w1' is an array of the network" 'net.parameter("w1", 2, 0)'
 mistake "mine.lua:3: 'p' is already a parameter of layer 2" 'for l = 2, 3 do net.parameter("p", l, 0) end'
+mistake "mine.lua:3: clip(x, limit) holds x between" "net.learn(y[2], clip(y[2], 0, 1))"
+mistake "mine.lua:3: randn takes one argument" "net.learn(y[2], randn(y[2], 0.1))"
+mistake "mine.lua:3: net.descend takes an energy alone" "net.descend(sum(y[2]), 0.1)"
 mistake "mine.lua:3: net.keep takes a state" "net.keep(y[2], y[2])"
 mistake "mine.lua:3: net.class takes a class from 0 to 9" "net.class(10)"
 mistake "mine.lua:3: a tensor of 16 units is not a list" "local x = y[2][1]"

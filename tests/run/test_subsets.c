@@ -274,7 +274,8 @@ static void validation_leaves_every_class_an_image(void **state) {
 static void hidden_labels_teach_nothing(void **state) {
     (void)state;
     make_alternating();
-    Run *few = open_run("labels_per_class=2; beta_r=0; init_gain=0; output=linear; lr_w=0.1");
+    Run *few =
+        open_run("labels_per_class=2; beta_r=0; init_gain=0; output=linear; lr_w=0.1; linear_probe=1000");
     Run *control = open_run("per_class=2");
     assert_int_equal(run_images(few, SPLIT_TRAIN), IMAGES);
     /* A labelled image lights its class's pixel. Any other lights the next class's, and would outvote them.
@@ -289,6 +290,8 @@ static void hidden_labels_teach_nothing(void **state) {
     assert_true(run_epoch(few, NULL, NULL, &error) && run_epoch(few, NULL, NULL, &error));
     assert_close(metrics_last(run_metrics(few), SPLIT_TEST, "accuracy", 0), 100.0 * 2 * CLASSES / IMAGES,
                  1e-9);
+    assert_close(metrics_last(run_metrics(few), SPLIT_TEST, "linear_accuracy", 1),
+                 100.0 * 2 * CLASSES / IMAGES, 1e-9);
     memset(pixels, 0, sizeof pixels);
     run_close(few);
     run_close(control);

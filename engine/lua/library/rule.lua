@@ -83,6 +83,13 @@ function PURPOSES.readout(declared, net, s, recorder)
   show(recorder, y, "readout")
 end
 
+---Backpropagation through a forward pass of the rule's own, for the angle probe.
+function PURPOSES.backprop(_, net)
+  local output, sum, log = net.forward()[net.L], functions.names.sum, functions.names.log
+  local is_softmax = tensors.is(output) and output.softmax
+  net.descend(is_softmax and -sum(net.label * log(output)) or net.labelled * sum((net.label - output) ^ 2) / 2)
+end
+
 function PURPOSES.generate(declared, net, s, recorder)
   local drawn = declared.generate(net, s)
   if type(drawn) == "table" and not tensors.is(drawn) then drawn = drawn[1] end
@@ -151,6 +158,19 @@ local function count_gradients(steps, taught)
   return most
 end
 
+---nil if the forward pass detaches, so that some link gets no error, or needs more room for gradients than the step.
+local function record_backprop(session, room)
+  local instructions, steps, recorder = record_once(session, "backprop")
+  local gradients = count_gradients(steps, recorder.learning.taught)
+  for l = 1, #recorder.outline.links do
+    if (gradients["up " .. l] or 0) == 0 then return nil end
+  end
+  for weights, count in pairs(gradients) do
+    if count > math.max(1, room[weights] or 0) then return nil end
+  end
+  return instructions
+end
+
 local function check_step(recorder)
   local learning = recorder.learning
   if learning.updates > 0 and next(learning.since_update) then
@@ -192,7 +212,7 @@ function rule.record(request)
   local shapes = { 1, #request.outline.shapes }
   local session = { declared = declared, request = request, s = s, arrays = {}, shapes = shapes, tests = {} }
   local recording = { shapes = shapes, unread = unread }
-  unread.probes = nil -- check_watching depends on it
+  unread.probes = nil -- what is checked and recorded depends on it
   for _, purpose in ipairs { "step", "infer", "readout", "generate" } do
     local source = declared[purpose == "infer" and "step" or purpose]
     if source or (purpose == "readout" and declared.forward) then
@@ -210,6 +230,9 @@ function rule.record(request)
         check_images_apart(steps, purpose)
       end
     end
+  end
+  if recording.own_forward and declared.forward and not declared.latent and request.settings.probes:find "angle" then
+    recording.backprop = record_backprop(session, recording.gradients)
   end
   check_tests(session.tests)
   recording.arrays = table.move(session.arrays, 1, #session.arrays, 1, {})

@@ -155,6 +155,28 @@ for name, verb in pairs { randn = "normal", rand = "uniform" } do
   end
 end
 
+-- Lua drops spare arguments without a word, so NumPy's clip(x, 0, 1) would hold x between -0 and 0.
+local OF_TWO = {
+  clip = "clip(x, limit) holds x between -limit and limit; for other bounds, write min(max(x, low), high)",
+  max = "max takes two arguments; write max(a, max(b, c))", min = "min takes two arguments; write min(a, min(b, c))",
+}
+for name, advice in pairs(OF_TWO) do
+  local call = names[name]
+  names[name] = function(a, b, spare)
+    if spare ~= nil then check.reject(advice) end
+    return call(a, b)
+  end
+end
+
+-- Only a number is refused here, since a helper in the argument may well return further tensors.
+for _, name in ipairs { "log", "softplus", "sum", "mean", "largest", "randn", "rand" } do
+  local call = names[name]
+  names[name] = function(x, spare)
+    if type(spare) == "number" then check.reject("%s takes one argument, and has no use for %s", name, spare) end
+    return call(x)
+  end
+end
+
 functions.names = names
 
 return functions

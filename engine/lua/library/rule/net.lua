@@ -20,7 +20,7 @@ local tensors = require "rule.tensors"
 ---@field goes_down boolean
 ---@field latent boolean
 
----@alias Purpose "step"|"infer"|"readout"|"generate" only a step learns, and only inference is watched
+---@alias Purpose "step"|"infer"|"readout"|"generate"|"backprop" only inference is watched
 
 ---@class Recorder one run of a rule's function
 ---@field outline Outline
@@ -136,7 +136,7 @@ return function(outline, purpose, arrays)
     first_of[shape] = first_of[shape] or l
     shapes[l] = first_of[shape]
   end
-  local learning = predictions.begin(outline, purpose == "step")
+  local learning = predictions.begin(outline, purpose == "step" or purpose == "backprop")
   local recorder = { outline = outline, shapes = shapes, arrays = arrays, learning = learning, watched = 0, asked = {} }
   local net = {
     L = L, size = tables.merge(outline.sizes), activation = tables.merge(outline.activations),
@@ -158,7 +158,8 @@ return function(outline, purpose, arrays)
   add_predictions(net, recorder)
   add_arrays(net, recorder)
 
-  function net.descend(energy)
+  function net.descend(energy, spare)
+    if type(spare) == "number" then check.reject "net.descend takes an energy alone; multiply that, or set lr_w" end
     recorder.may_learn "descend"
     derivatives.descend(energy)
   end

@@ -34,7 +34,8 @@ function predictions.add_gradient(gradient, error, shape, every)
   learning.taught[gradient.weights] = true
   if error == 0 or not learning.records then return end
   every = every or 1
-  local key = ("%s %d %d"):format(gradient.weights, gradient.input and gradient.input.index or 0, every)
+  local source = gradient.pass or gradient.input -- passes that differ in f may differ in what they pool
+  local key = ("%s %d %d"):format(gradient.weights, source and source.index or 0, every)
   local earlier = learning.since_update[key]
   error = nodes.at(error, shape)
   if earlier then earlier.replaced, error = true, nodes.plus(earlier.error, error) end

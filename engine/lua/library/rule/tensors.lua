@@ -169,11 +169,15 @@ function Tensor.__pow(a, b)
       return nodes.times(nodes.scale(slope, exponent), nodes.power(x, exponent - 1))
     end)
   end
+  -- An error often starts at 0, where the logarithm is infinite and must not meet a factor of 0.
   local logarithm = nodes.map("log", x)
-  local power = nodes.map("exp", nodes.times(exponent, logarithm))
-  return tensors.elementwise(power, { a, b }, function(slope, position)
-    local rate = position == 1 and nodes.times(exponent, nodes.power(x, -1)) or logarithm
-    return nodes.times(nodes.times(slope, power), rate)
+  local function times_or_zero(factor, rest) return nodes.select(factor, nodes.times(factor, rest), 0) end
+  local function raised(to)
+    return type(to) == "number" and nodes.power(x, to) or nodes.map("exp", times_or_zero(to, logarithm))
+  end
+  return tensors.elementwise(raised(exponent), { a, b }, function(slope, position)
+    if position == 2 then return nodes.times(slope, times_or_zero(raised(exponent), logarithm)) end
+    return nodes.times(slope, times_or_zero(exponent, raised(nodes.plus(exponent, 1, -1))))
   end)
 end
 
