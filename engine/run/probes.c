@@ -294,7 +294,7 @@ const MetricKind probe_metrics[] = {
      "equilibrium, and near 100 if inference has hardly begun. Of two gradients, the further counts.",
      "with probes = equilibrium", .probe = "equilibrium", .may_be_void = true, .by_layer = true,
      .applies = above_the_image},
-    {"unstable", "swing of unstable inference", "%", "%.1f", BETTER_NEITHER, NOT_NEGATIVE,
+    {"unstable", "swing", "%", "%.1f", BETTER_NEITHER, NOT_NEGATIVE,
      "0 while inference is stable. If iterations undo each other without dying down, or go ever further, it "
      "is "
      "how much one of them changes the gradient.",

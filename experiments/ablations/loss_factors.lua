@@ -14,6 +14,7 @@ return study {
     style { labels = { on_activities = "λ" .. subscript "b", on_weights = "β" .. subscript "r" } },
     summary { rows = "on_weights", columns = "on_activities" },
     summary { name = "psnr", metrics = { "psnr:2" }, rows = "on_weights", columns = "on_activities" },
+    lines { name = "accuracy", x = "on_activities", y = "accuracy", by = "on_weights" },
     tradeoff { name = "tradeoff", x = "psnr:2", y = "accuracy", by = "on_activities" },
   },
 }
