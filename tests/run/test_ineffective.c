@@ -39,7 +39,7 @@ static Run *train_drawn(int rule, Random *random) {
         !tiny_rule(rule, false) || (tiny_rule(rule, true) && random_below(random, 4) == 0);
     json_auto_t *given =
         tiny_settings(settings_from("%s; validation=4; settle_limit=2", tiny_rule(rule, convolutional)));
-    auto_free Setting *rows = config_rows(rules[rule]);
+    auto_free Setting *rows = config_rows(tiny_rule_at(rule));
     for (const Setting *row = rows; row->name; row++) {
         auto_free char *value = draw_value(row, random);
         const bool is_timed = value && words_have(value, "cost");
@@ -104,9 +104,10 @@ static void change(json_t *given, const Rule *rule, const char *key, Random *ran
 static void ineffective_settings_change_no_bit(void **state) {
     (void)state;
     int rule_count = 1, changed = 0;
-    while (rules[rule_count])
+    while (tiny_rule_at(rule_count))
         rule_count++;
     enum { TRIALS = 60 };
+    assert_true(TRIALS / 2 >= rule_count);
     for (int trial = 0; trial < TRIALS; trial++) {
         Random random = random_stream(1, RANDOM_TEST, 0, trial);
         Run *run = train_drawn(trial % 2 ? 0 : trial / 2 % rule_count, &random);
@@ -141,6 +142,7 @@ static void only_ineffective_settings_share_an_effect(void **state) {
     (void)state;
     assert_true(share_an_effect("", "sgd_momentum=0.9"));
     assert_false(share_an_effect("optimizer=sgd", "sgd_momentum=0.9"));
+    assert_true(share_an_effect("rule=fa; epochs=0", "l2=0.1"));
     assert_true(share_an_effect("epochs=0", "lr_y=0.3; readout=settle"));
     assert_false(share_an_effect("epochs=0; lambda_b=1; readout=settle", "lr_y=0.3"));
     assert_false(share_an_effect("epochs=0; lambda_b=1", "readout=settle"));
@@ -185,7 +187,7 @@ static void check_products(const char *words) {
 
 static void a_run_stores_what_was_foretold(void **state) {
     (void)state;
-    for (int index = 0; rules[index]; index++)
+    for (int index = 0; tiny_rule_at(index); index++)
         check_products(tiny_rule(index, !tiny_rule(index, false)));
     check_products("layers=fc9 fc10; iterations=70; probes=energy angle dead cost; validation=5; patience=3");
     check_products("layers=fc9 fc10; rule=pc; iterations=2; probes=energy; tasks=0-4 5-9; noise=0.1");

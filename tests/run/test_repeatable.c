@@ -44,7 +44,7 @@ static void check(const char *words) {
 
 static void every_rule_repeats(void **state) {
     (void)state;
-    for (int index = 0; rules[index]; index++) {
+    for (int index = 0; tiny_rule_at(index); index++) {
         assert_true(tiny_rule(index, false) || tiny_rule(index, true));
         for (int convolutional = 0; convolutional < 2; convolutional++)
             if (tiny_rule(index, convolutional))

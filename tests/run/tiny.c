@@ -51,13 +51,26 @@ Run *tiny_train(json_t *given, const char *folder) {
     return run;
 }
 
+const Rule *tiny_rule_at(int index) {
+    RuleNames names = rule_names();
+    char *rest = names.text, *name = strsep(&rest, " ");
+    while (name && index-- > 0)
+        name = strsep(&rest, " ");
+    json_auto_t *given = name ? json_pack("{ss}", "rule", name) : NULL;
+    return given ? rule_find(given, &(Error){0}) : NULL;
+}
+
 const char *tiny_rule(int index, bool convolutional) {
     static const char *const shortened[] = {"iterations", "test_iterations", "generate_iterations"};
     static char words[512];
-    const Rule *rule = rules[index];
+    const Rule *rule = tiny_rule_at(index);
+    const bool needs_skips = strcmp(rule->name, "mupc") == 0;
+    if (needs_skips && convolutional)
+        return NULL;
+    const char *dense = needs_skips ? "fc12 res(fc12) fc10" : "fc70 fc12 fc10";
     int length = snprintf(words, sizeof words,
                           "rule=%s; layers=%s; epochs=2; batch=10; rotate=10; translate=0.1; lr_w=0.01;",
-                          rule->name, convolutional ? "conv5 conv9 pool2 fc10" : "fc70 fc12 fc10");
+                          rule->name, convolutional ? "conv5 conv9 pool2 fc10" : dense);
     for (size_t i = 0; i < COUNT_OF(shortened); i++)
         if (setting_find(rule->settings, shortened[i]))
             length += snprintf(words + length, sizeof words - length, "%s=5;", shortened[i]);
