@@ -34,4 +34,5 @@ has err "command.md:1: this exited with 2"
 has err "output.md:4: this line is not printed"
 
 follow "$source_dir"/docs/{tutorial.md,guides/*.md}
+[[ ! -d /usr/share/datasets/fashion-mnist ]] || follow "$source_dir/docs/unlabelled.md"
 follow --plan "$source_dir"/docs/{studies,running,reports,rules}.md

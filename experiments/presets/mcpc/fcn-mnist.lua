@@ -1,5 +1,5 @@
 -- A Monte Carlo PC that trains in about a minute. The PCX benchmark's has 4*fc256, 1,000 iterations, batches of 900 and
--- 100 epochs, which is about 1,500 times the work. We chose these settings by the look of the samples.
+-- 100 epochs, which is about 1,800 times the work. We chose these settings by the look of the samples.
 return {
   rule = "mcpc",
   data = "mnist",
