@@ -1,6 +1,7 @@
 /* A run's life beyond its epochs: stopping early, going on for longer, and failing at the end. */
 #include "run/tiny.h"
 
+#include "base/setting_lists.h"
 #include "run/products.h"
 
 #include <stdlib.h>
@@ -141,7 +142,7 @@ static void the_best_weights_outlive_a_divergence_with_their_settings(void **sta
     assert_rows_of_epoch(run, plain, 1);
     assert_true(same_file(folder, scratch_path("plain"), WEIGHTS_FILE));
     json_auto_t *measuring = run_stored_settings(folder, NULL, NULL, &error);
-    assert_int_equal(setting_integer(measuring, "iterations"), 2);
+    assert_true(setting_at(measuring, "iterations", 0, 1) == 2); /* epoch 0 measures stored weights */
     run_close(run);
     run_close(plain);
 }
