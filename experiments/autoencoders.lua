@@ -1,6 +1,13 @@
 -- How well each method rebuilds a test image from a code of 64 units. The dense networks are the PCX benchmark's.
 local EPOCHS = 5
 
+-- The benchmark's iPC for Fashion-MNIST. Its lr_y is too large even for the starting weights, so the row named "iPC"
+-- takes MNIST's settings on both sets.
+local UNSTABLE_IPC = preset "decoder/ipc-mnist" {
+  name = "iPC, published for Fashion", activation = "gelu", lr_y = 0.88174, momentum_y = 0.6, lr_w = 5.5069e-5,
+  weight_decay = 1.8992e-3,
+}
+
 ---@param data "mnist"|"fashion"
 ---@return table[]
 local function benchmark_methods(data)
@@ -16,10 +23,11 @@ end
 ---@return table[]
 local function short_runs(data)
   local methods = join(benchmark_methods(data), {
-    preset("decoder/ipc-" .. data) { name = "iPC" },
+    preset "decoder/ipc-mnist" { name = "iPC" },
     preset "generative/cnn-mnist" { name = "Dolgikh", layers = "conv16 pool2 conv8 pool2 fc100 fc64" },
     preset "tuned/fcn-mnist" { name = "DBPC", layers = "2*fc128 fc64 fc10", translate = 0, rotate = 0, beta_r = 1 },
   })
+  if data == "fashion" then methods = join(methods, { UNSTABLE_IPC }) end
   return grid { method = methods, data = { data }, length = { { name = "short", reduced = { epochs = EPOCHS } } } }
 end
 
