@@ -9,9 +9,10 @@ return {
   bias = true,
   init = "uniform",
   iterations = 4,
-  lr_y = 0.02,
+  lr_y = 0.01,
   variance_floor = 0.1,
   optimizer = "adam",
   schedule = "cosine",
   lr_w = 2e-3,
+  weight_decay = { 0.05, 0.3, "..." }, -- with less, the upper weights outgrow lr_y, and inference becomes unstable
 }
