@@ -4,8 +4,8 @@
 enum { SIDE = SSIM_SIDE, LANES = 8 };
 
 /* A second copy with wider vectors, chosen when the program loads. Without fused products it gives the same
- * bits. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) /* whose checks are not ready when it loads */
+ * bits. Clang cannot flatten such copies, and the thread sanitizer is not ready when they are chosen. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define WIDE __attribute__((target_clones("avx2", "default"), flatten))
 #else
 #define WIDE

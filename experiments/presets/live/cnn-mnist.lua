@@ -1,5 +1,5 @@
--- As live/fcn-mnist. Chosen by experiments/tuning/tune_live.lua in short trials on held-out images. The weight decay was
--- not searched.
+-- As live/fcn-mnist. Chosen by experiments/tuning/tune_live.lua in short trials on held-out images. The weight
+-- decay was not searched.
 return preset "tuned/cnn-mnist" {
   predictions = "live",
   readout = "settle",
