@@ -58,6 +58,6 @@ return study {
   },
   report = {
     summary { metrics = { "code_mse" }, rows = "method", columns = "data", where = { length = "short" } },
-    summary { name = "full", metrics = { "code_mse" }, rows = "method", where = { length = "full" } },
+    summary { name = "full", metrics = { "code_mse" }, rows = { "method", "data" }, where = { length = "full" } },
   },
 }
