@@ -48,10 +48,11 @@ Prediction *lane_predictions_down(const Lane *lane, bool scratch) {
     Tensor **values = scratch ? lane_scratch(lane, 1) : NULL, **slopes = NULL;
     for (int l = 1; l < lane->L; l++) {
         const Activation f = activation_at(lane->learner, l);
-        if (scratch && keeps_slope(f) && !slopes)
+        const bool has_slope = keeps_slope(f);
+        if (scratch && has_slope && !slopes)
             slopes = lane_scratch(lane, 1);
-        predictions[l] = scratch ? (Prediction){f, values[l], keeps_slope(f) ? slopes[l] : NULL}
-                                 : lane_prediction(lane, l, f);
+        predictions[l] =
+            scratch ? (Prediction){f, values[l], has_slope ? slopes[l] : NULL} : lane_prediction(lane, l, f);
     }
     return predictions;
 }

@@ -57,8 +57,13 @@ static bool may_hold(const Search *search, const char *condition, json_t *ground
     return (sign ? equals(value, sign + 1) : is_set(value)) != negated;
 }
 
+static char *copy_of(const char *text) {
+    const size_t size = strlen(text) + 1;
+    return memcpy(allocate(size, 1), text, size);
+}
+
 static bool fails(Search *search, const char *clause) {
-    auto_free char *conditions = strdup(clause);
+    auto_free char *conditions = copy_of(clause);
     json_auto_t *grounds = json_object();
     for (char *rest = conditions; rest;)
         if (may_hold(search, strsep(&rest, "|"), grounds))
@@ -68,7 +73,7 @@ static bool fails(Search *search, const char *clause) {
 }
 
 static void examine(Search *search, const char *name, const char *needs) {
-    auto_free char *clauses = strdup(needs);
+    auto_free char *clauses = copy_of(needs);
     const bool others_rest_on_it = json_object_get(search->grounds, name);
     for (char *rest = clauses; rest && !others_rest_on_it && !json_object_get(search->unmet, name);) {
         const char *clause = strsep(&rest, " ");

@@ -91,6 +91,8 @@ static void a_missing_operation_is_refused_by_name(void **state) {
     if (child == 0) {
         dup2(ends[1], STDERR_FILENO);
         const Slice slice = {open_backend("backend=ref", (Workload){1}), .samples = 1};
+        if (!slice.backend)
+            _exit(0);
         Tensor *tensor = tensor_create(slice.backend, (Shape){1, 1, 1});
         slice.backend->operations.sum_units = NULL;
         tensor_sum_units(&slice, tensor, tensor);

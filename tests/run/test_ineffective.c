@@ -1,6 +1,7 @@
 /* What a plan promises: an ineffective setting changes no bit, and a run stores what was foretold. */
 #include "run/tiny.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "learn/rule.h"
 
@@ -20,7 +21,8 @@ static char *draw_value(const Setting *row, Random *random) {
     for (int skipped = random_below(random, count); skipped > 0; skipped--)
         values = strstr(values, separator) + strlen(separator);
     const char *end = strstr(values, separator);
-    return strndup(values, end ? (size_t)(end - values) : strlen(values));
+    const size_t length = end ? (size_t)(end - values) : strlen(values);
+    return memcpy(allocate(length + 1, 1), values, length);
 }
 
 /* Takes the value if the rule and the data allow it. */
