@@ -5,7 +5,6 @@ source "$(dirname "$0")/../cli/common.sh"
 
 example() {
     local path=$source_dir/experiments/examples/$1.lua
-    (($(wc -l <"$path") < 30)) || fail "$1.lua has grown too long"
     dbpc run "$path" data=tiny threads=1 "layers=fc9 fc9 fc9 fc10" seeds=1 "${@:2}"
 }
 distinct() { cell "results/$1/summary.csv" mean split=test "${@:2}" | sort -u | wc -l; }

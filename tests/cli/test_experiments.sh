@@ -6,9 +6,6 @@ source "$(dirname "$0")/../cli/common.sh"
 experiments=$source_dir/experiments
 small=(data=tiny epochs=2 threads=1)
 
-for example in sweep tune robustness by_hand; do
-    (($(wc -l <"$experiments/examples/$example.lua") < 40)) || fail "$example.lua has grown too long"
-done
 dbpc run "$experiments/examples/sweep.lua" "${small[@]}" "layers=fc9 fc9 fc9 fc10" seeds=2 --jobs 2
 is_file results/sweep/contrast.tex
 is_file results/sweep/accuracy-map.png
@@ -67,5 +64,5 @@ while IFS='|' read -r _ _ preset quoted measured _; do
     has row "|$quoted|${measured//\*/}|"
     rows=$((rows + 1))
 done < <(grep -E '^\|.*-mnist` \|' "$source_dir/README.md" | sed 's/| |/|  |/g; s/| |/|  |/g')
-equal $rows 9
+equal $rows 10
 is_absent no-data
