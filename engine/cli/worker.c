@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 typedef struct {
@@ -131,7 +132,12 @@ static bool do_job(const char *line, KeptData *kept, Error *error) {
 }
 
 static bool study_has_ended(void) {
-    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLRDHUP}, 1, 0) > 0;
+    /* Another worker that is just starting may still hold a killed study's end of the socket. */
+    struct ucred study;
+    const bool is_orphan =
+        getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &study, &(socklen_t){sizeof study}) == 0 &&
+        study.pid != getppid();
+    return is_orphan || poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLRDHUP}, 1, 0) > 0;
 }
 
 static bool work(const Arguments *arguments, Error *error) {

@@ -25,7 +25,8 @@ full=$source_dir/results/full
 equal "$(cell $table accuracy_quoted arm=unmasked/fcn-mnist)" 97.67
 equal "$(cell $table accuracy_stored arm=unmasked/fcn-mnist)" \
     "$(cell "$full/table2/summary.csv" mean arm=unmasked/fcn-mnist split=test metric=accuracy)"
-equal "$(cell $table accuracy | grep -c .)" "$(cell $table arm | grep -c .)"
+equal "$(cell $table arm accuracy=)" live/cnn-mnist # the one arm that is too slow for it
+equal "$(cell $table accuracy_stored arm=live/cnn-mnist)" 98.75
 has out "output=relu_pass"
 has out "2 of 50 epochs"
 has results/table2/reconstructions-tuned-cnn-mnist.svg "Reduced"
