@@ -32,14 +32,16 @@ static void scale_plane(Shape from, const uint8_t *plane, Shape to, uint8_t *out
 }
 
 void convert_image(Shape from, const uint8_t *image, Shape to, uint8_t *out) {
-    const size_t area = (size_t)from.height * from.width;
+    const size_t area = (size_t)from.height * from.width, new_area = (size_t)to.height * to.width;
     auto_free uint8_t *grey = from.channels > to.channels ? allocate(area, 1) : NULL;
     for (size_t i = 0; grey && i < area; i++)
         grey[i] =
             (uint8_t)((299 * image[i] + 587 * image[area + i] + 114 * image[2 * area + i] + 500) / 1000);
     for (int channel = 0; channel < to.channels; channel++)
-        scale_plane(from, grey ? grey : image + channel % from.channels * area, to,
-                    out + (size_t)channel * to.height * to.width);
+        if (channel < from.channels)
+            scale_plane(from, grey ? grey : image + channel * area, to, out + channel * new_area);
+        else
+            memcpy(out + channel * new_area, out, new_area);
 }
 
 Shape convert_target(Reading *reading, Shape shape) {

@@ -1,5 +1,6 @@
 -- `dbpc run --dry-run`: the runs, which of them are stored, and how long the rest may take on the CPU.
 local longer = require "study.longer"
+local planned = require "store.planned"
 local processes = require "native.processes"
 local store = require "store.runs"
 local text = require "text"
@@ -7,6 +8,8 @@ local workers = require "study.workers"
 
 -- Multiply-adds a second, for when the store has no run of this study to go by.
 local ASSUMED_CORE_RATE = 35e9
+-- Convolutions skip most of the multiply-adds that are counted for them.
+local CONVOLUTION_SHARE = 1 / 3
 local LINE = "%-16s  %-14s  %6s  %6s  %s"
 
 local function state_of(has, record, shorter)
@@ -32,7 +35,8 @@ return function(study, tasks, last_epoch)
       whole = whole and has
       lines[#lines + 1] = LINE:format(store.name(run), state_of(has, record, shorter), epochs, run.seed, run.arm.name)
     end
-    local per_epoch = arm.operations / math.max(1, arm.epochs)
+    local share = planned.settings(arm).layers:find "conv" and CONVOLUTION_SHARE or 1
+    local per_epoch = share * arm.operations / math.max(1, arm.epochs)
     if not store.used_gpu(record) then
       operations_done = operations_done + per_epoch * record.epochs_done
       core_seconds = core_seconds + (record.seconds or 0) * (record.threads or 0)
