@@ -17,8 +17,13 @@ return rule {
   summary = "PC-ALM: predictive coding with a Lagrange multiplier for each hidden unit",
   settings = {
     iterations = 8, lr_y = 0.1,
-    output = { "linear", help = "f of the last layer, whose error is squared", choices = { "linear", "sigmoid" } },
-    lr_multiplier = { 1, help = "the multipliers' rate; 0 is standard PC", low = 0, high = 100, examples = { 0, 1 } },
+    output = {
+      "linear", help = "The last layer's activation function. Its error is squared.", choices = { "linear", "sigmoid" },
+    },
+    lr_multiplier = {
+      1, help = "The learning rate of the multipliers. With 0, the rule is standard PC.", low = 0, high = 100,
+      examples = { 0, 1 },
+    },
   },
   step = function(net, s)
     local start = net.forward()

@@ -2,7 +2,9 @@
 -- its own. It is what the PCX benchmark (Pinchetti et al., arXiv 2407.01163) compares its decoder with.
 return rule {
   summary = "an autoencoder, trained by backpropagation",
-  settings = { output = { "linear", help = "the code has no f", choices = { "linear" } }, bias = true },
+  settings = {
+    output = { "linear", help = "The code has no activation function.", choices = { "linear" } }, bias = true,
+  },
   latent = true,
   feedback = "untied",
   image = "linear",

@@ -2,7 +2,8 @@
 #include "learn/rule.h"
 
 static const Setting settings[] = {
-    {"output", SETTING_CHOICE, "softmax", "f of the last layer; softmax is cross-entropy",
+    {"output", SETTING_CHOICE, "softmax",
+     "The activation function of the last layer. With `softmax`, the loss is the cross-entropy.",
      .choices = "relu relu_pass linear softmax sigmoid"},
     {0},
 };

@@ -33,22 +33,22 @@ end
 return rule {
   summary = "bidirectional predictive coding, with untied weights",
   settings = {
-    iterations = { 8, help = "steps of inference in training" },
+    iterations = { 8, help = "The number of iterations of inference in training." },
     test_iterations = {
-      100, help = "steps of inference to settle or to generate", low = 0, high = 100000, whole = true,
+      100, help = "The number of iterations that classify or generate an image.", low = 0, high = 100000, whole = true,
       examples = { 0, 3 },
     },
     lr_y = 0.01,
     alpha_up = {
-      1, help = "the weight of the discriminative errors", low = 0, high = 100, label = "Discriminative weight",
+      1, help = "The weight of the errors on the way up.", low = 0, high = 100, label = "Discriminative weight",
       symbol = "α_up", examples = { 0.5, 1 },
     },
     alpha_down = {
-      0.01, help = "the weight of the generative errors", low = 0, high = 100, label = "Generative weight",
+      0.01, help = "The weight of the errors on the way down.", low = 0, high = 100, label = "Generative weight",
       symbol = "α_down", examples = { 0.01, 0.1 },
     },
     readout = "settle",
-    output = { "linear", help = "the last layer has no f", choices = { "linear" } },
+    output = { "linear", help = "The last layer has no activation function.", choices = { "linear" } },
   },
   feedback = "untied",
   image = "linear",

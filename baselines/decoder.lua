@@ -44,15 +44,16 @@ end
 return rule {
   summary = "predictive coding that only goes down, as an autoencoder or an associative memory",
   settings = {
-    iterations = { 20, help = "steps of inference in training", low = 1, at_test_time = false },
+    iterations = { 20, help = "The number of iterations of inference in training.", low = 1, at_test_time = false },
     test_iterations = {
-      20, help = "steps of inference on a test image or a cue", low = 0, high = 1e6, whole = true, examples = { 1, 3 },
+      20, help = "The number of iterations of inference on a test image or a cue.", low = 0, high = 1e6, whole = true,
+      examples = { 1, 3 },
     },
     lr_y = 0.02,
     "momentum_y",
-    incremental = { false, help = "the weights learn at every iteration, as in iPC", at_test_time = false },
-    denoise = { false, help = "at test time the known pixels move too, as a noisy cue needs" },
-    output = { "linear", help = "the code has no f", choices = { "linear" } },
+    incremental = { false, help = "Lets the weights learn at every iteration, as in iPC.", at_test_time = false },
+    denoise = { false, help = "Lets the known pixels move too at test time, as a noisy cue needs." },
+    output = { "linear", help = "The code has no activation function.", choices = { "linear" } },
     bias = true,
   },
   latent = true,

@@ -8,11 +8,12 @@ return rule {
   settings = {
     activation = "tanh", output = "softmax",
     target_step = {
-      0.1, help = "how far the last hidden layer's target lies down the loss's gradient", low = 1e-6, high = 100,
-      by_layer = false, examples = { 0.1, 1 },
+      0.1, help = "The size of the gradient step on the loss that gives the last hidden layer its target.", low = 1e-6,
+      high = 100, by_layer = false, examples = { 0.1, 1 },
     },
     inverse_noise = {
-      0.3, help = "the deviation of the noise with which an inverse learns", low = 0, high = 100, examples = { 0, 0.3 },
+      0.3, help = "The standard deviation of the noise on the activities from which an inverse learns.", low = 0,
+      high = 100, examples = { 0, 0.3 },
     },
   },
   feedback = "untied",

@@ -33,16 +33,16 @@ end
 return rule {
   summary = "equilibrium propagation: a Hopfield network learns from two nudged phases",
   settings = {
-    iterations = { 8, help = "sweeps over the layers in the free phase" },
+    iterations = { 8, help = "The number of passes over the layers in the free phase." },
     nudged_iterations = {
-      3, help = "sweeps in each nudged phase", low = 1, high = 100000, whole = true, at_test_time = false,
-      examples = { 1, 3 },
+      3, help = "The number of passes over the layers in each nudged phase.", low = 1, high = 100000, whole = true,
+      at_test_time = false, examples = { 1, 3 },
     },
     nudge = {
-      0.2, help = "the weight of the loss in a nudged phase", low = 1e-6, high = 0.99, by_layer = false,
+      0.2, help = "The weight of the loss in a nudged phase.", low = 1e-6, high = 0.99, by_layer = false,
       at_test_time = false, examples = { 0.1, 0.5 },
     },
-    output = { "linear", help = "the last layer has no f", choices = { "linear" } },
+    output = { "linear", help = "The last layer has no activation function.", choices = { "linear" } },
   },
   forward = free_phase,
   step = function(net, s)

@@ -2,7 +2,7 @@
 -- prediction plus its error, so that every iteration reaches every layer. Only the step of the weights is local.
 return rule {
   summary = "ePC: predictive coding that descends on the errors",
-  settings = { iterations = 16, lr_e = { 0.1, help = "the errors' learning rate", low = 0, high = 100 } },
+  settings = { iterations = 16, lr_e = { 0.1, help = "The learning rate of the errors.", low = 0, high = 100 } },
   step = function(net, s)
     local L, y, p, e = net.L, { net.image }, {}, net.zeros()
     y[L] = net.label

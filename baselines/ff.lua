@@ -44,17 +44,18 @@ return rule {
   summary = "forward-forward: each layer is more active for the right label than for a wrong one",
   settings = {
     threshold = {
-      1, help = "the mean squared activity that parts right labels from wrong ones", low = 0, high = 100,
+      1, help = "The mean squared activity that separates right labels from wrong ones.", low = 0, high = 100,
       at_test_time = false, examples = { 0.5, 1 },
     },
     label_strength = {
-      3, help = "multiplies the label that the first hidden layer sees", low = 0, high = 1000, by_layer = false,
+      3, help = "Multiplies the label that the first hidden layer sees.", low = 0, high = 1000, by_layer = false,
       at_test_time = false, examples = { 1, 3 },
     },
     classifier = {
-      "goodness", help = "goodness tries every label; softmax takes one pass", choices = { "goodness", "softmax" },
+      "goodness", help = "`goodness` tries every label on a test image. `softmax` classifies it in one pass.",
+      choices = { "goodness", "softmax" },
     },
-    output = { "softmax", help = "the last link is a softmax classifier", choices = { "softmax" } },
+    output = { "softmax", help = "The last link is a softmax classifier.", choices = { "softmax" } },
   },
   forward = classify,
   step = function(net, s)

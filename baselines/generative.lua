@@ -11,13 +11,16 @@ return rule {
   summary = "Dolgikh's bi-directional generative network",
   settings = {
     l1 = {
-      0, help = "the penalty on latent activity, beside the mean cross-entropy of a pixel", low = 0, high = 1e3,
-      by_layer = false, label = "Activity penalty", symbol = "L1", examples = { 0, 0.001 }, at_test_time = false,
+      0, help = "The weight of the penalty on latent activity. The loss is the mean cross-entropy of a pixel.", low = 0,
+      high = 1e3, by_layer = false, label = "Activity penalty", symbol = "L1", examples = { 0, 0.001 },
+      at_test_time = false,
     },
-    output = { "linear", help = "f of the latent layer", choices = { "linear", "relu", "sigmoid" } },
+    output = { "linear", help = "The latent layer's activation function.", choices = { "linear", "relu", "sigmoid" } },
     bias = true,
-    input_mean = { 0, help = "the cross-entropy needs intensities from 0 to 1", low = 0, high = 0 },
-    input_std = { 1, help = "see input_mean", low = 1, high = 1 },
+    input_mean = {
+      0, help = "This is fixed, because the cross-entropy needs intensities from 0 to 1.", low = 0, high = 0,
+    },
+    input_std = { 1, help = "This is fixed, as `input_mean` is.", low = 1, high = 1 },
   },
   latent = true,
   feedback = "untied",

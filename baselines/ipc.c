@@ -3,7 +3,9 @@
 #include "learn/relax.h"
 
 static const Setting settings[] = {
-    {"iterations", SETTING_INTEGER, "8", "steps of both activities and weights", 1, .high = 100000, BY_EPOCH},
+    {"iterations", SETTING_INTEGER, "8",
+     "The number of iterations for each batch. Each moves both the activities and the weights.", 1,
+     .high = 100000, BY_EPOCH},
     {0},
 };
 

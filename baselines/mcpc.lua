@@ -40,17 +40,22 @@ end
 return rule {
   summary = "Monte Carlo predictive coding, which learns to draw images",
   settings = {
-    iterations = { 100, help = "steps of noisy inference", low = 1 },
+    iterations = { 100, help = "The number of iterations of noisy inference for each batch.", low = 1 },
     lr_y = { 0.03, low = 1e-9 },
     momentum_y = { 0.9, high = 0.999 },
     pixel_variance = {
-      0.3, help = "the variance of a pixel about its prediction", low = 1e-6, high = 1e6, by_layer = false,
+      0.3, help = "The variance of a pixel about its prediction.", low = 1e-6, high = 1e6, by_layer = false,
       label = "Pixel variance", symbol = "σ²", examples = { 0.3, 1 },
     },
-    output = { "linear", help = "the last layer has the hidden layers' f", choices = { "linear" } },
+    output = {
+      "linear", help = "This is unused. The last layer has the hidden layers' activation function.",
+      choices = { "linear" },
+    },
     bias = true,
-    input_mean = { 0.5, help = "tanh predicts intensities from -1 to 1", low = 0.5, high = 0.5 },
-    input_std = { 0.5, help = "see input_mean", low = 0.5, high = 0.5 },
+    input_mean = {
+      0.5, help = "This is fixed, because tanh predicts intensities from -1 to 1.", low = 0.5, high = 0.5,
+    },
+    input_std = { 0.5, help = "This is fixed, as `input_mean` is.", low = 0.5, high = 0.5 },
   },
   latent = true,
   down_only = true,

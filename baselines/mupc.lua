@@ -29,7 +29,8 @@ end
 return rule {
   summary = "muPC: predictive coding scaled for deep residual networks",
   settings = {
-    iterations = 30, lr_y = { 0.5, help = "the activities' learning rate, on the mean energy of a batch" }, lr_w = 0.1,
+    iterations = 30, lr_w = 0.1,
+    lr_y = { 0.5, help = "The learning rate of the activities, which descend the mean energy of a batch." },
     layers = "fc128 29*res(fc128) fc10", init = "normal", init_std = 1, output = "linear",
   },
   forward = forward,

@@ -5,7 +5,10 @@ return rule {
   settings = {
     "iterations", "lr_y", "momentum_y",
     output = "linear",
-    nudge = { 0.3, help = "1 is standard PC; below 0 it pushes away", low = -1, high = 1, by_layer = false },
+    nudge = {
+      0.3, help = "The output is held this share of the way to the label. 1 is standard PC, and below 0 it moves away.",
+      low = -1, high = 1, by_layer = false,
+    },
   },
   step = function(net, s)
     assert(s.nudge ~= 0, "nudge cannot be 0, which gives no error to learn from")

@@ -3,13 +3,17 @@
 #include "learn/relax.h"
 
 static const Setting settings[] = {
-    {"iterations", SETTING_INTEGER, "500", "steps of inference", .high = 100000, BY_EPOCH},
-    {"lr_y", SETTING_REAL, "0.02", "the activities' learning rate", .high = 100, BY_LINK,
+    {"iterations", SETTING_INTEGER, "500", "The number of iterations of inference for each batch.",
+     .high = 100000, BY_EPOCH},
+    {"lr_y", SETTING_REAL, "0.02", "The learning rate of the activities.", .high = 100, BY_LINK,
      .needs = "iterations"},
-    {"feedback", SETTING_CHOICE, "learned", "what carries errors down", .choices = TRANSPORT_NAMES},
-    {"backward_slope", SETTING_FLAG, "true", "whether errors are multiplied by f' on their way down"},
-    {"error_connections", SETTING_FLAG, "false", "a learned square matrix between predictions and errors"},
-    {"sweep", SETTING_FLAG, "true", "use the closed form of the iterations where there is one"},
+    {"feedback", SETTING_CHOICE, "learned", TRANSPORT_HELP, .choices = TRANSPORT_NAMES},
+    {"backward_slope", SETTING_FLAG, "true",
+     "Multiplies errors by the activation's slope on their way down."},
+    {"error_connections", SETTING_FLAG, "false",
+     "Puts a learned square matrix between each layer's predictions and its errors."},
+    {"sweep", SETTING_FLAG, "true",
+     "Computes all the iterations at once, by their closed form, where there is one."},
     {0},
 };
 

@@ -26,18 +26,18 @@ end
 return rule {
   summary = "PC-2: Sun and Orchard's network without decay",
   settings = {
-    iterations = { 20, help = "steps of inference" },
+    iterations = { 20, help = "The number of iterations of inference for each batch." },
     lr_y = 0.2,
     feedback = "copied",
     variance = {
-      1, help = "divides each layer's error during inference", low = 1e-6, high = 1e6, examples = { 1, 2 },
+      1, help = "Divides each layer's error during inference.", low = 1e-6, high = 1e6, examples = { 1, 2 },
       at_test_time = false,
     },
     target_margin = {
-      0.03, help = "targets are this and 1 minus this", low = 0, high = 0.5, by_layer = false, examples = { 0, 0.03 },
-      at_test_time = false,
+      0.03, help = "The targets are this and 1 minus this, in place of 0 and 1.", low = 0, high = 0.5, by_layer = false,
+      examples = { 0, 0.03 }, at_test_time = false,
     },
-    output = { "linear", help = "the last layer has no f", choices = { "linear" } },
+    output = { "linear", help = "The last layer has no activation function.", choices = { "linear" } },
   },
   forward = function(net) return activities(net, pass_up(net)) end,
   step = function(net, s)

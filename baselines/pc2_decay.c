@@ -6,16 +6,22 @@
 #include "learn/rule.h"
 
 static const Setting settings[] = {
-    {"iterations", SETTING_INTEGER, "2500", "Euler steps for each batch", 1, .high = 1000000, BY_EPOCH},
-    {"lr_y", SETTING_REAL, "0.01", "dt / tau", .high = 100, BY_LINK},
-    {"settling", SETTING_REAL, "0.2", "the share of those steps before weights start to learn", .high = 1,
+    {"iterations", SETTING_INTEGER, "2500", "The number of Euler steps for each batch.", 1, .high = 1000000,
      BY_EPOCH},
-    {"activity_decay", SETTING_REAL, "0", "in training", .high = 100, BY_LINK},
-    {"generate_iterations", SETTING_INTEGER, "30000", "Euler steps to generate an image", .high = 1000000},
-    {"generate_lr", SETTING_REAL, "0.025", "dt / tau when generating", .high = 100, BY_LINK},
-    {"generate_decay", SETTING_REAL, "0.001", "the activity decay when generating", .high = 100, BY_LINK},
-    {"feedback", SETTING_CHOICE, "learned", "what carries errors down", .choices = TRANSPORT_NAMES},
-    {"output", SETTING_CHOICE, "linear", "the last layer has no f", .choices = "linear"},
+    {"lr_y", SETTING_REAL, "0.01",
+     "The size of an Euler step for the activities, which is dt / tau in the paper.", .high = 100, BY_LINK},
+    {"settling", SETTING_REAL, "0.2",
+     "The share of a batch's steps that pass before the weights start to learn.", .high = 1, BY_EPOCH},
+    {"activity_decay", SETTING_REAL, "0", "The decay of the activities during training.", .high = 100,
+     BY_LINK},
+    {"generate_iterations", SETTING_INTEGER, "30000", "The number of Euler steps that generate an image.",
+     .high = 1000000},
+    {"generate_lr", SETTING_REAL, "0.025", "The size of an Euler step while an image is generated.",
+     .high = 100, BY_LINK},
+    {"generate_decay", SETTING_REAL, "0.001", "The decay of the activities while an image is generated.",
+     .high = 100, BY_LINK},
+    {"feedback", SETTING_CHOICE, "learned", TRANSPORT_HELP, .choices = TRANSPORT_NAMES},
+    {"output", SETTING_CHOICE, "linear", "The last layer has no activation function.", .choices = "linear"},
     {0},
 };
 

@@ -3,15 +3,17 @@
 #include "learn/rule.h"
 
 static const Setting settings[] = {
-    {"cycles", SETTING_INTEGER, "1", "recurrent cycles, in training and in testing; 0 is the plain CNN",
+    {"cycles", SETTING_INTEGER, "1",
+     "The number of recurrent cycles, in training and in testing. With 0, the network is a plain CNN.",
      .high = 16, BY_EPOCH, .traits = AT_TEST_TIME, .examples = "0; 1; 2"},
     {"layers", SETTING_TEXT, "conv16 conv16 conv32 pool2 conv32 conv64 pool2 conv64 avg fc10",
-     "convolutions, then one dense layer"},
-    {"activation", SETTING_CHOICE, "relu", "f of the hidden layers", .choices = "relu"},
-    {"output", SETTING_CHOICE, "softmax", "f of the last layer", .choices = "softmax"},
-    {"optimizer", SETTING_CHOICE, "adam", "the three gradients of a kernel are summed",
+     "The network must be convolutions, followed by one dense layer."},
+    {"activation", SETTING_CHOICE, "relu", "The activation function of the hidden layers.",
+     .choices = "relu"},
+    {"output", SETTING_CHOICE, "softmax", "The activation function of the last layer.", .choices = "softmax"},
+    {"optimizer", SETTING_CHOICE, "adam", "The optimizer acts on the sum of each kernel's three gradients.",
      .choices = "sgd adam"},
-    {"bias", SETTING_FLAG, "true", "give the classifier a bias; convolutions have none"},
+    {"bias", SETTING_FLAG, "true", "Gives the dense layer a bias. The convolutions never have one."},
     {0},
 };
 

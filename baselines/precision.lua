@@ -22,10 +22,12 @@ return rule {
   summary = "predictive coding with a learned precision for each unit",
   settings = {
     iterations = 8, lr_y = 0.1,
-    output = { "linear", help = "f of the last layer, whose error is squared", choices = { "linear", "sigmoid" } },
+    output = {
+      "linear", help = "The last layer's activation function. Its error is squared.", choices = { "linear", "sigmoid" },
+    },
     variance_floor = {
-      0.1, help = "is added to each squared error, so no precision settles above its inverse", low = 0, high = 100,
-      examples = { 0.01, 1 },
+      0.1, help = "This is added to each squared error, so that no precision settles above its inverse.", low = 0,
+      high = 100, examples = { 0.01, 1 },
     },
   },
   step = function(net, s)

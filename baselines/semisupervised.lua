@@ -15,10 +15,10 @@ return rule {
   summary = "backpropagation with a second loss, for reconstructing the image",
   settings = {
     reconstruction = {
-      0.01, help = "the weight of the reconstruction's squared error, beside the cross-entropy", low = 0, high = 1e6,
-      by_layer = false, label = "Reconstruction weight", examples = { 0, 0.1 },
+      0.01, help = "The weight of the reconstruction's squared error, which is added to the cross-entropy.", low = 0,
+      high = 1e6, by_layer = false, label = "Reconstruction weight", examples = { 0, 0.1 },
     },
-    output = { "softmax", help = "the loss is the cross-entropy", choices = { "softmax" } },
+    output = { "softmax", help = "The loss is the cross-entropy.", choices = { "softmax" } },
   },
   feedback = "untied",
   image = "linear",

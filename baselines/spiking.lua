@@ -20,10 +20,13 @@ end
 return rule {
   summary = "predictive coding whose precision spikes when the error arrives",
   settings = {
-    iterations = 8, lr_y = 0.5, momentum_y = { 0, help = "Nesterov's momentum on the activities" },
-    output = { "linear", help = "f of the last layer, whose error is squared", choices = { "linear", "sigmoid" } },
+    iterations = 8, lr_y = 0.5, momentum_y = { 0, help = "The momentum of the activities, in Nesterov's form." },
+    output = {
+      "linear", help = "The last layer's activation function. Its error is squared.", choices = { "linear", "sigmoid" },
+    },
     rest_precision = {
-      0.001, help = "the weight of a layer's error outside its spike", low = 0, high = 1, examples = { 0.001, 1 },
+      0.001, help = "The weight of a layer's error at every iteration but the one in which it arrives.", low = 0,
+      high = 1, examples = { 0.001, 1 },
     },
   },
   step = function(net, s)

@@ -81,28 +81,29 @@ looks.EVERY_ITEM = { title = "Every item", fields = {
     examples = { { rule = "dbpc" } },
   },
   each = {
-    "string?", help = "A field. Each of its values gets a table or figure of its own.", names = "field",
+    "string?", help = "Each value of this setting or axis gets a table or figure of its own.", names = "field",
     examples = { "rule", "lr_w" },
   },
-  name = { "string?", help = "The name of its files.", examples = { "mine" } },
-  title = { "string?", help = "The line above it.", check = looks.check_label, examples = { "50% of a_b" } },
+  name = { "string?", help = "The name of the item's files.", examples = { "mine" } },
+  title = { "string?", help = "The heading above the item.", check = looks.check_label, examples = { "50% of a_b" } },
   split = {
-    "string?", help = "The images that the numbers are of.", default = '"test", where there is a choice',
+    "string?", help = "The split whose numbers are shown.", default = '"test", where there is a choice',
     choices = { "train", "validation", "test" },
   },
   labels = {
-    "table?", help = "What to call an arm, a field, a value or a metric.", check = check_labels,
+    "table?", help = "New names for arms, settings, values or metrics.", check = check_labels,
     examples = { { lr_w = "Rate" }, { ["rule=dbpc"] = "Ours" } },
   },
 } }
 
 looks.TABLE = { title = "Tables", fields = {
   width = {
-    "number?", help = "The most inches that it may take in LaTeX.", default = "5.5", check = from_to(1, 30, "inches"),
+    "number?", help = "The table's greatest width in LaTeX, in inches.", default = "5.5",
+    check = from_to(1, 30, "inches"),
     examples = { 3.15 },
   },
   hide = {
-    "list?", help = "Columns to leave out, by their names in the table's CSV file, which keeps them.",
+    "list?", help = "The columns to leave out. Name them as in the table's CSV file, which still has them.",
     check = check_words, examples = { { "note" } },
   },
   notes = {
@@ -112,18 +113,22 @@ looks.TABLE = { title = "Tables", fields = {
 
 looks.FIGURE = { title = "Figures", fields = {
   width = {
-    "number?", help = "Its width in inches.", default = "3.25, or 5.5 with panels", check = from_to(1, 30, "inches"),
+    "number?", help = "The figure's width in inches.", default = "3.25, or 5.5 with panels",
+    check = from_to(1, 30, "inches"),
     examples = { 2.5, 5.5 },
   },
   height = {
-    "number?", help = "Its height in inches.", default = "what the content needs", check = from_to(0.8, 30, "inches"),
+    "number?", help = "The figure's height in inches.", default = "what the content needs",
+    check = from_to(0.8, 30, "inches"),
     examples = { 2.2 },
   },
   notes = {
     "boolean?", help = "With `false`, the notes go to `NAME.caption.txt` and `NAME.caption.tex`.", default = "true",
     examples = BOTH,
   },
-  font = { "string?", help = "A font family.", default = '"DejaVu Sans"', check = check_font, examples = { "Times" } },
+  font = {
+    "string?", help = "The font family.", default = '"DejaVu Sans"', check = check_font, examples = { "Times" },
+  },
   font_size = {
     "number?", help = "The size of labels, in points. Ticks, legends and notes are a point smaller.", default = "8",
     check = from_to(4, 40, "points"), examples = { 7, 10 },
@@ -142,21 +147,21 @@ looks.AXES = { title = "Axes", fields = {
   y_label = axis_label "y",
   colours = {
     "table?", check = colours.check, examples = { { "black", "#D55E00" }, { DBPC = "green" } },
-    help = "A list of colours, or a colour for each series by its name. A grid of cells blends the list, from low to "
+    help = "A list of colours, or a colour for each series by its name. A heat map blends the list, from low to "
       .. 'high. A colour is "#RRGGBB", or ' .. looks.alternatives(tables.keys(colours.NAMED)) .. ".",
   },
 } }
 
 local function axis_range(name)
   return {
-    "list?", help = ("The ends of the %s axis. A note names any series that they hide."):format(name),
+    "list?", help = ("The two ends of the %s axis. A note names any series that lies outside."):format(name),
     default = "room for every mean", check = check_range, examples = { { 0, 100 } },
   }
 end
 
 local function logarithmic(name)
   return {
-    "boolean?", help = ("Whether the %s axis is logarithmic. Zero gets a place beyond a break."):format(name),
+    "boolean?", help = ("Whether the %s axis is logarithmic. A zero is then drawn beyond a gap."):format(name),
     default = "what suits the values", examples = BOTH,
   }
 end
@@ -173,7 +178,9 @@ looks.CHART = { title = "Charts", fields = {
 } }
 
 looks.PANELS = { title = "Panels", fields = {
-  panels = { "string?", help = "A field. Each of its values gets a panel.", names = "field", examples = { "rule" } },
+  panels = {
+    "string?", help = "Each value of this setting or axis gets a panel.", names = "field", examples = { "rule" },
+  },
   panel_columns = { "count?", help = "How many panels stand side by side.", examples = { 1, 2 } },
 } }
 
@@ -191,7 +198,7 @@ looks.PANELLED_CHART = { looks.FIGURE, looks.AXES, looks.CHART, looks.PANELS, lo
 ---@type Field
 looks.APART = {
   selectors.TYPES .. "|boolean?", names = "arms", examples = { true, { rule = "dbpc" } },
-  help = "Arms whose seeds are shown one by one, picked as by `where`, or `true` for all.",
+  help = "The arms whose seeds are shown one by one. Choose them as with `where`, or write `true` for all.",
 }
 
 ---@type table<string, Field>

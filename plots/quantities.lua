@@ -47,7 +47,7 @@ quantities.FIELDS = {
   },
   top_seeds = {
     "count?", default = "all", examples = { 1, 2 },
-    help = "Only this many seeds count: the best on the split that is shown. A note says so.",
+    help = "Keeps only this many seeds, which are the best on the split that is shown. A note says so.",
   },
   spread = {
     "string?", choices = { "interval", "sd", "population_sd" }, default = '"interval"',
@@ -55,7 +55,7 @@ quantities.FIELDS = {
   },
   best = {
     "string|boolean?", choices = { "high", "low", false }, default = "the metric's own",
-    help = "The better end of the metric, or `false` for no bold.",
+    help = "Whether a high or a low value is better. With `false`, no value is bold.",
   },
 }
 

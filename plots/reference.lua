@@ -57,7 +57,7 @@ local function pages(shown, section, with_style)
   end
   if with_style then
     local keys = tables.map(tables.keys(looks.STYLE), function(key) return "`" .. key .. "`" end)
-    section(lines, "`style`", ("Sets these for all the figures of a report: %s. Its `labels` serve the tables too.")
+    section(lines, "`style`", ("Sets these fields for all the figures of a report: %s. `labels` applies to tables too.")
       :format(table.concat(keys, ", ")), {})
   end
   for _, set in ipairs(tables.unique(sets)) do

@@ -8,18 +8,27 @@
 #include <string.h>
 
 const Setting backend_settings[] = {
-    {"threads", SETTING_INTEGER, "0", "0 for the cores that this process may use; never changes a result",
+    {"threads", SETTING_INTEGER, "0",
+     "The number of threads, which never changes a result. With 0, dbpc uses every core that it may.",
      .high = 256, .role = ROLE_SPEED, .traits = OF_MACHINE, .examples = "1; 2"},
-    {"device", SETTING_TEXT, "cpu", "cpu, cuda, or cuda:N for GPU number N; changes only the rounding",
+    {"device", SETTING_TEXT, "cpu",
+     "Where to compute: `cpu`, `cuda` for the first GPU, or `cuda:N` for GPU number N. It changes only the "
+     "rounding, and is no part of a run's id.",
      .role = ROLE_SPEED, .traits = OF_MACHINE, .examples = "cpu"},
-    {"precision", SETTING_CHOICE, "float32", "tf32 lets a GPU round the inputs of large products to 11 bits",
+    {"precision", SETTING_CHOICE, "float32",
+     "With `tf32`, a GPU rounds the inputs of large matrix products to 11 bits, which is faster.",
      .choices = "float32 tf32", .traits = OF_MACHINE, .examples = "float32"},
-    {"backend", SETTING_CHOICE, "cpu", "ref is plain loops: the slow oracle", .choices = "cpu ref"},
-    {"kernels", SETTING_CHOICE, "auto", "the instruction set; wide is avx512's code without its instructions",
+    {"backend", SETTING_CHOICE, "cpu",
+     "`ref` computes with slow, plain loops. The tests compare the fast kernels with it.",
+     .choices = "cpu ref"},
+    {"kernels", SETTING_CHOICE, "auto",
+     "The processor's instruction set. `auto` takes the best one. `wide` runs the code for AVX-512 without "
+     "those instructions.",
      .choices = "auto avx512 avx2 portable wide", .traits = OF_MACHINE, .needs = "backend=cpu",
      .examples = "auto; portable"},
     {"convolution", SETTING_CHOICE, "winograd",
-     "direct multiplies patches with OpenBLAS, and never uses Winograd's transform",
+     "`winograd` uses Winograd's transform wherever that is cheaper. `direct` always multiplies patches, "
+     "with OpenBLAS.",
      .choices = "winograd direct", .needs = "backend=cpu convolving"},
     {0},
 };

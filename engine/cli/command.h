@@ -40,3 +40,6 @@ const char *argument_option(const Arguments *arguments, const char *name);
 /* Calls a function of the Lua library with {words, settings, options}. */
 json_t *arguments_to_script(const Arguments *arguments, const char *module, const char *function,
                             Error *error);
+
+/* Prints a description from the column `indent`, where the cursor stands, and breaks it between words. */
+void print_wrapped(const char *text, int indent);

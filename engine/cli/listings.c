@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { NAME_WIDTH = 19, LINE_WIDTH = 110 };
+
 static bool list_presets(const Arguments *arguments, Error *error) {
     json_auto_t *answer = arguments_to_script(arguments, "config", "list_presets", error);
     return answer != NULL;
@@ -28,8 +30,23 @@ static void print_values(const Setting *setting) {
         printf(", or as described");
 }
 
+void print_wrapped(const char *text, int indent) {
+    int column = indent;
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        if (column > indent && column + 1 + length > LINE_WIDTH)
+            column = printf("\n%*s", indent, "") - 1;
+        column += printf("%s%.*s", column > indent ? " " : "", length, text);
+        text += length;
+        text += strspn(text, " ");
+    }
+    putchar('\n');
+}
+
 static void print_plain(const Setting *setting) {
-    printf("  %-16s %s\n  %-16s ", setting->name, setting->help, "");
+    printf("  %-*s ", NAME_WIDTH, setting->name);
+    print_wrapped(setting->help, NAME_WIDTH + 3);
+    printf("  %-*s ", NAME_WIDTH, "");
     print_values(setting);
     printf("; default %s%s\n", setting->default_text[0] ? setting->default_text : "none",
            setting->traits & AT_TEST_TIME ? "; may change at test time" : "");
@@ -56,19 +73,32 @@ static void print_markdown(const Setting *setting) {
     puts(" |");
 }
 
-/* Of the rule, or with NULL, those that every rule has. */
-static void print_settings(const Rule *rule, bool markdown) {
-    const Setting *const *tables = rule ? rule->settings : common_settings;
-    if (rule)
-        printf(markdown ? "\n## `rule = %s`: %s\n" : "\nrule=%s: %s\n", rule->name, rule->summary);
-    else
-        puts(markdown ? "## Settings of every rule" : "Settings of every rule");
-    if (markdown && *tables && (*tables)->name)
-        puts("\n| Setting | Default | Values | At test time | Meaning |\n|---|---|---|---|---|");
-    for (const Setting *const *table = tables; *table; table++)
+#define MARKDOWN_HEADER "\n| Setting | Default | Values | At test time | Meaning |\n|---|---|---|---|---|"
+
+static void print_common_settings(bool markdown) {
+    if (!markdown)
+        puts("Settings of every rule");
+    for (int i = 0; common_settings[i]; i++) {
+        printf(markdown ? "\n## %s\n" MARKDOWN_HEADER "\n" : "\n%s\n", common_setting_titles[i]);
+        for (const Setting *setting = common_settings[i]; setting->name; setting++)
+            (markdown ? print_markdown : print_plain)(setting);
+    }
+}
+
+/* Whether a rule's row says no more than the row that every rule has. */
+static bool repeats_common_row(const Setting *row) {
+    const Setting *common = setting_find(common_settings, row->name);
+    return common && row->help == common->help && row->default_text == common->default_text &&
+           row->choices == common->choices && row->low == common->low && row->high == common->high;
+}
+
+static void print_rule_settings(const Rule *rule, bool markdown) {
+    printf(markdown ? "\n## `rule = %s`: %s\n" MARKDOWN_HEADER "\n" : "\nrule=%s: %s\n", rule->name,
+           rule->summary);
+    for (const Setting *const *table = rule->settings; *table; table++)
         for (const Setting *setting = *table; setting->name; setting++)
-            if (setting_find(tables, setting->name) == setting) {
-                const Setting row = rule ? config_row(rule, setting->name) : *setting;
+            if (setting_find(rule->settings, setting->name) == setting && !repeats_common_row(setting)) {
+                const Setting row = config_row(rule, setting->name);
                 (markdown ? print_markdown : print_plain)(&row);
             }
 }
@@ -89,8 +119,8 @@ static bool list_options(const Arguments *arguments, Error *error) {
         if (!rule)
             return false;
         if (wanted || name == names.text)
-            print_settings(NULL, markdown);
-        print_settings(rule, markdown);
+            print_common_settings(markdown);
+        print_rule_settings(rule, markdown);
     }
     return true;
 }

@@ -18,7 +18,9 @@ static void print_plain(const MetricKind *kind, const json_t *row) {
     printf("%-22s %s%s", text_of(row, "name"), text_of(row, "heading"), kind->by_layer ? ", by layer" : "");
     if (kind->better != BETTER_NEITHER)
         printf("; %s is better", better_end(kind));
-    printf("\n    %s\n    It is measured %s.\n", kind->help, kind->when);
+    printf("\n    ");
+    print_wrapped(kind->help, 4);
+    printf("    It is measured %s.\n", kind->when);
 }
 
 static void print_markdown(const MetricKind *kind, const json_t *row) {

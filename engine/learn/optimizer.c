@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-#define OPTIMIZER_NAMES "sgd adam adam_split adam_released"
 typedef enum { SGD, ADAM, ADAM_SPLIT, ADAM_RELEASED } Method;
 
 #define SCHEDULE_NAMES "constant cosine steps"
@@ -34,34 +33,36 @@ struct Optimizer {
 };
 
 const Setting optimizer_settings[] = {
-    {"optimizer", SETTING_CHOICE, "adam",
-     "adam_split has moments for each gradient; adam_released is the authors'", .choices = OPTIMIZER_NAMES,
+    {"optimizer", SETTING_CHOICE, "adam", OPTIMIZER_HELP, .choices = OPTIMIZER_NAMES,
      .value_labels = "adam=Adam; sgd=SGD; adam_split=split Adam; adam_released=authors' Adam",
      .needs = "training"},
-    {"lr_w", SETTING_REAL, "0.001", "the weights' learning rate", .high = 1e6, BY_LINK,
+    {"lr_w", SETTING_REAL, "0.001", "The learning rate of the weights.", .high = 1e6, BY_LINK,
      .label = "Weight learning rate", .symbol = "η_w", .traits = BETWEEN_EPOCHS, .needs = "training",
      .examples = "0.01; 0.02"},
     {"schedule", SETTING_CHOICE, "constant",
-     "how the rate changes: steps divides it by 10 at a half and at three quarters; or points SHARE:FACTOR, "
-     "as in "
-     "\"0:1 0.1:1.1 cosine 1:0.1\"",
+     "How `lr_w` changes over the run. `steps` divides it by 10 at a half and at three quarters. You may "
+     "also list points as SHARE:FACTOR, as in \"0:1 0.1:1.1 cosine 1:0.1\".",
      .choices = SCHEDULE_NAMES, .convert_other = schedule_convert, .needs = "training",
      .spans_run = "schedule!=constant", .examples = "constant; cosine; steps; 0:1 0.2:1.5 cosine 1:0.1"},
-    {"warmup", SETTING_INTEGER, "0", "batches over which the rate rises from 0", .high = 1e9, BY_LINK,
-     .label = "Warm-up batches", .needs = "training", .examples = "0; 3"},
-    {"lr_final", SETTING_REAL, "0", "where the cosine ends, as a fraction of lr_w", .high = 1, BY_LINK,
-     .label = "Final share of the rate", .needs = "training schedule=cosine", .examples = "0; 0.5"},
-    {"weight_decay", SETTING_REAL, "0", "each update shrinks weights by this times the rate, as in AdamW",
-     .high = 1e3, BY_LINK, .traits = BETWEEN_EPOCHS, .needs = "training", .examples = "0; 0.1"},
-    {"l2", SETTING_REAL, "0", "this times a weight is added to its gradient", .high = 1e3, BY_LINK,
+    {"warmup", SETTING_INTEGER, "0", "The number of batches over which the learning rate rises from 0.",
+     .high = 1e9, BY_LINK, .label = "Warm-up batches", .needs = "training", .examples = "0; 3"},
+    {"lr_final", SETTING_REAL, "0", "The rate at which `schedule=cosine` ends, as a share of `lr_w`.",
+     .high = 1, BY_LINK, .label = "Final share of the rate", .needs = "training schedule=cosine",
+     .examples = "0; 0.5"},
+    {"weight_decay", SETTING_REAL, "0",
+     "Each update shrinks the weights by this times the learning rate, as in AdamW.", .high = 1e3, BY_LINK,
+     .traits = BETWEEN_EPOCHS, .needs = "training", .examples = "0; 0.1"},
+    {"l2", SETTING_REAL, "0", "Each weight's gradient gains this times the weight.", .high = 1e3, BY_LINK,
      .label = "Weight penalty", .symbol = "L2", .traits = BETWEEN_EPOCHS, .needs = "training",
      .examples = "0; 0.1"},
-    {"clip", SETTING_REAL, "0", "the limit on each entry of a gradient; 0 for none", .high = 1e9, BY_LINK,
-     .label = "Gradient limit", .needs = "training", .examples = "0; 0.001"},
-    {"sgd_momentum", SETTING_REAL, "0", "momentum for optimizer = sgd", .low = -1, .high = 1, BY_LINK,
+    {"clip", SETTING_REAL, "0",
+     "The largest size that an entry of a gradient may have. With 0, there is no limit.", .high = 1e9,
+     BY_LINK, .label = "Gradient limit", .needs = "training", .examples = "0; 0.001"},
+    {"sgd_momentum", SETTING_REAL, "0", "The momentum of `optimizer=sgd`.", .low = -1, .high = 1, BY_LINK,
      .label = "SGD momentum", .symbol = "μ", .needs = "training optimizer=sgd", .examples = "0; 0.5"},
-    {"adam_beta2", SETTING_REAL, "0.999", "Adam's second decay; the first is 0.9", .high = 0.999999, BY_LINK,
-     .label = "Adam's decay", .symbol = "β_2", .needs = "training optimizer!=sgd", .examples = "0.9; 0.99"},
+    {"adam_beta2", SETTING_REAL, "0.999", "The decay of Adam's second moment. That of the first is 0.9.",
+     .high = 0.999999, BY_LINK, .label = "Adam's decay", .symbol = "β_2", .needs = "training optimizer!=sgd",
+     .examples = "0.9; 0.99"},
     {0},
 };
 

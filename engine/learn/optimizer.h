@@ -3,6 +3,11 @@
 
 #include "learn/learner.h"
 
+#define OPTIMIZER_NAMES "sgd adam adam_split adam_released"
+#define OPTIMIZER_HELP                                                                                      \
+    "`sgd` and `adam` act on the sum of a rule's gradients. `adam_split` keeps moments for each gradient. " \
+    "`adam_released` is the form of that in the DBPC authors' code."
+
 extern const Setting optimizer_settings[];
 
 /* Says how many moments the weights need. */

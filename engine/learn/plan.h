@@ -12,9 +12,12 @@ void plan_factors(Learner *learner);
 /* The same, and to `feedback`. */
 void plan_as_dbpc(Learner *learner);
 
-/* Reads `feedback`, which says what carries errors down. A second matrix is drawn apart and `learned` from
- * w's gradient, or `copied` from w and learned, or stays `random`. */
 #define TRANSPORT_NAMES "transpose learned copied random"
+#define TRANSPORT_HELP                                                                                     \
+    "The weights that carry errors down. A `random` matrix stays fixed. A `learned` one gets the forward " \
+    "matrix's gradient. A `copied` one also starts as the forward matrix."
+
+/* Reads `feedback` as one of those. */
 void plan_transport(Learner *learner);
 
 /* Each refuses other networks, naming the layer. */

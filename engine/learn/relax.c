@@ -4,14 +4,14 @@
 #include "learn/stable_rates.h"
 
 const Setting relax_settings[] = {
-    {"iterations", SETTING_INTEGER, "20", "steps of representation learning", .high = 100000, BY_EPOCH,
-     .traits = AT_TEST_TIME | BETWEEN_EPOCHS,
+    {"iterations", SETTING_INTEGER, "20", "The number of iterations of inference for each batch.",
+     .high = 100000, BY_EPOCH, .traits = AT_TEST_TIME | BETWEEN_EPOCHS,
      .needs = "training|generating|readout=settle training|generating|lambda_b", .examples = "0; 1; 3"},
-    {"lr_y", SETTING_REAL, "0.1", "the activities' learning rate", .high = 100, BY_LINK,
+    {"lr_y", SETTING_REAL, "0.1", "The learning rate of the activities.", .high = 100, BY_LINK,
      .label = "Activity learning rate", .symbol = "η_y", .traits = AT_TEST_TIME | BETWEEN_EPOCHS,
      .needs = "training|generating|readout=settle training|generating|lambda_b iterations|generating|probes",
      .examples = "0.05; 0.1"},
-    {"momentum_y", SETTING_REAL, "0", "momentum on the activities", .high = 1, BY_LINK,
+    {"momentum_y", SETTING_REAL, "0", "The momentum of the activities.", .high = 1, BY_LINK,
      .label = "Activity momentum", .symbol = "μ_y",
      .needs = "training|generating|readout=settle training|generating|lambda_b", .examples = "0; 0.3"},
     {0},

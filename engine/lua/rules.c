@@ -100,7 +100,7 @@ static bool declare_setting(const json_t *declared, bool reads_out, Setting *set
     if (strcmp(name, "feedback") == 0 &&
         names_transport(setting->default_text, text_in(declared, "choices", ""))) {
         setting->choices = TRANSPORT_NAMES;
-        setting->help = text_in(declared, "help", "the weights that carry errors down");
+        setting->help = text_in(declared, "help", TRANSPORT_HELP);
     }
     json_auto_t *text = json_string(setting->default_text),
                 *standard = text ? setting_convert(setting, text, error) : NULL;

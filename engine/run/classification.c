@@ -99,18 +99,15 @@ static const char IF_IT_CLASSIFIES[] = "if the rule classifies";
 
 const MetricKind classification_metrics[] = {
     {"accuracy", "accuracy", "%", "%.2f", BETTER_HIGH, PERCENT,
-     "The share of images whose largest output is the label's. On the training split it is the running "
-     "figure "
-     "over the epoch's augmented batches.",
+     "The share of images whose largest output is their label's. On the training split, it is counted while "
+     "the epoch trains, on the augmented images.",
      IF_IT_CLASSIFIES, .needs_labels = true, .headline = 1, .applies = classifies, .value = accuracy},
     {"error", "error", "%", "%.2f", BETTER_LOW, PERCENT, "100 minus the accuracy.", IF_IT_CLASSIFIES,
      .complement_of = "accuracy", .needs_labels = true},
     {"loss", "loss", "cross-entropy or squared error", "%.4f", BETTER_LOW, NOT_NEGATIVE,
-     "The mean cross-entropy under output = softmax, and otherwise half the squared error against the "
-     "one-hot "
-     "label. On the training split it is measured after the epoch, on a fixed tenth of the images (from 100 "
-     "to "
-     "1,000), without augmentation.",
+     "The mean cross-entropy under output = softmax. Otherwise it is half the squared error against the "
+     "one-hot label. On the training split, it is measured after the epoch and without augmentation. It then "
+     "uses a fixed tenth of the images, but at least 100 and at most 1,000.",
      IF_IT_CLASSIFIES, .needs_labels = true, .unit_from = loss_unit, .applies = classifies,
      .value = mean_loss},
     {"accuracy_top5", "top-5 accuracy", "%", "%.2f", BETTER_HIGH, PERCENT,
@@ -118,8 +115,9 @@ const MetricKind classification_metrics[] = {
      "if the rule classifies more than ten classes", .needs_labels = true, .guesses = TOP,
      .applies = has_many_classes, .value = top5_accuracy},
     {"accuracy_task#", "accuracy on task #", "%", "%.2f", BETTER_HIGH, PERCENT,
-     "The accuracy on the images of one task. The largest of all outputs counts.", "with tasks",
-     .needs_labels = true, .may_be_void = true, .depends_on = "tasks", .next_number = next_task,
+     "The accuracy on the images of one task. The answer is the largest of all outputs, including those of "
+     "other tasks.",
+     "with tasks", .needs_labels = true, .may_be_void = true, .depends_on = "tasks", .next_number = next_task,
      .applies = classifies_held_out, .value = accuracy},
     {"best_epoch", "best epoch", "", "%.1f", BETTER_NEITHER, NOT_NEGATIVE,
      "The epoch that did best on validation, whose weights the run keeps.", "with patience",

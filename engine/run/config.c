@@ -15,25 +15,35 @@ static bool names_rule_file(const char *value) {
 }
 
 static const Setting training_settings[] = {
-    {"rule", SETTING_TEXT, "dbpc", .help = "the learning rule", .names_path = names_rule_file,
+    {"rule", SETTING_TEXT, "dbpc",
+     .help = "The learning rule: the name of a built-in one, or the path of a Lua file.",
+     .names_path = names_rule_file,
      .value_labels = "backprop=Backprop; bpc=bPC; dbpc=DBPC; epc=ePC; fipc3=FIPC3; ipc=iPC; mupc=μPC; pc=PC; "
                      "pc1=PC-1; pc2=PC-2; pcn=PCN"},
-    {"epochs", SETTING_INTEGER, "10", "passes over the training images; 0 only measures", .high = 100000,
-     .traits = SIZE_OF_RUN, .examples = "0; 1; 2; 3"},
-    {"batch", SETTING_INTEGER, "32", "images for each update", 1, .high = 1 << 20, .label = "Batch size",
-     .examples = "5; 16"},
+    {"epochs", SETTING_INTEGER, "10",
+     "The number of passes over the training images. With 0, the run only measures its starting weights.",
+     .high = 100000, .traits = SIZE_OF_RUN, .examples = "0; 1; 2; 3"},
+    {"batch", SETTING_INTEGER, "32", "The number of images in a batch.", 1, .high = 1 << 20,
+     .label = "Batch size", .examples = "5; 16"},
     {"drop_last", SETTING_FLAG, "false",
-     "leave out each epoch's short last batch; measuring still uses every image", .needs = "training"},
-    {"seed", SETTING_INTEGER, "1", "decides the starting weights, the order and the augmentation",
-     .high = 1e15, .examples = "1; 2"},
-    {"shuffle", SETTING_FLAG, "true", .help = "a new order in each epoch", .needs = "training"},
+     "Leaves out each epoch's last batch if it is short. Measuring still uses every image.",
+     .needs = "training"},
+    {"seed", SETTING_INTEGER, "1",
+     "Decides the starting weights, the order of the images and their augmentation.", .high = 1e15,
+     .examples = "1; 2"},
+    {"shuffle", SETTING_FLAG, "true", .help = "Puts the training images in a new order for each epoch.",
+     .needs = "training"},
     {"patience", SETTING_INTEGER, "0",
-     "stop after N epochs with no better stop_on on validation, and keep the best weights; 0 never stops",
+     "Stops the run after this many epochs with no better result on validation, and keeps the best weights. "
+     "With 0, it never stops early.",
      .high = 100000, .needs = "training", .examples = "0; 1"},
     {"stop_on", SETTING_TEXT, "accuracy",
-     "the metric that patience watches, such as loss, psnr (the last layer's) or mse:2",
+     "The metric that `patience` watches, such as `loss` or `mse:2`. A name without a layer, such as `psnr`, "
+     "means the last layer.",
      .examples = "accuracy; loss; psnr; mse:2", .needs = "training patience"},
-    {"measure_every", SETTING_INTEGER, "0", "also measure after every N batches, into batches.csv",
+    {"measure_every", SETTING_INTEGER, "0",
+     "Also measures after every so many batches, into batches.csv. With 0, the run measures only after each "
+     "epoch.",
      .high = 1e9, .needs = "training", .examples = "0; 2"},
     {0},
 };
@@ -42,6 +52,14 @@ const Setting *const common_settings[] = {
     training_settings, image_settings,     measuring_settings, data_settings,
     network_settings,  optimizer_settings, backend_settings,   NULL,
 };
+
+const char *const common_setting_titles[] = {
+    "Training",    "Choosing and changing images",
+    "Measuring",   "Reading data",
+    "The network", "The optimizer",
+    "The machine", NULL,
+};
+_Static_assert(COUNT_OF(common_setting_titles) == COUNT_OF(common_settings), "each table needs a title");
 
 Tables tables_of(const Rule *rule) {
     Tables tables = {{0}};

@@ -10,6 +10,7 @@ enum { ARITHMETIC_VERSION = 1 };
 
 /* The tables of the keys that every rule has. Ends with NULL. */
 extern const Setting *const common_settings[];
+extern const char *const common_setting_titles[]; /* a heading for each of those tables */
 
 typedef struct Rule Rule;
 

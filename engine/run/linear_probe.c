@@ -252,7 +252,7 @@ const MetricKind linear_probe_metrics[] = {
      "at the end, with linear_probe", .floors = {"linear_accuracy_pca"}, .by_layer = true,
      .needs_labels = true, .at_the_end = true, .may_be_void = true, .applies = is_fitted},
     {"linear_accuracy_pca", "linear-probe accuracy of PCA", "%", "%.2f",
-     .help = "The same on the code of PCA, with a component for each unit of the last layer.",
+     .help = "The linear_accuracy of PCA's code, which has a component for each unit of the last layer.",
      "at the end, with linear_probe and pca", .floor_of = "PCA of the last layer's size",
      .short_label = "PCA", .needs_labels = true, .at_the_end = true, .may_be_void = true, .applies = has_pca},
     {0},

@@ -279,8 +279,9 @@ const MetricKind probe_metrics[] = {
      "with probes = energy", .probe = "energy", .may_be_void = true, .by_layer = true,
      .next_number = next_iteration, .applies = above_the_image},
     {"energy_down_#", "feedback energy after # iterations", "", NULL, BETTER_NEITHER, NOT_NEGATIVE,
-     "The same for the feedback error.", "with probes = energy", .probe = "energy", .may_be_void = true,
-     .by_layer = true, .next_number = next_iteration, .applies = predicted_from_above},
+     "Half the squared feedback error of an image after N iterations.", "with probes = energy",
+     .probe = "energy", .may_be_void = true, .by_layer = true, .next_number = next_iteration,
+     .applies = predicted_from_above},
     {"angle", "angle to backpropagation", "°", "%.2f", BETTER_NEITHER, 0, 180,
      "The angle between backpropagation's gradient and the rule's classification gradient, for the weights "
      "into "
@@ -288,16 +289,15 @@ const MetricKind probe_metrics[] = {
      "with probes = angle", .probe = "angle", .may_be_void = true, .by_layer = true,
      .applies = above_the_image},
     {"equilibrium", "distance from equilibrium", "%", "%.1f", BETTER_NEITHER, NOT_NEGATIVE,
-     "How far the gradient of the weights into a layer lies from that of settled inference, as a share of "
-     "the "
-     "latter's length. Settled means after 32 times the rule's iterations, and at least 500. It is 0 at "
-     "equilibrium, and near 100 if inference has hardly begun. Of two gradients, the further counts.",
+     "How far the rule's gradient lies from the one that settled inference would give, for the weights into "
+     "a layer. The distance is a share of the settled gradient's length. So it is 0 at equilibrium, and near "
+     "100 if inference has hardly begun. Settled inference takes 32 times the rule's iterations, and at "
+     "least 500. If a rule has two gradients, the larger distance counts.",
      "with probes = equilibrium", .probe = "equilibrium", .may_be_void = true, .by_layer = true,
      .applies = above_the_image},
     {"unstable", "swing", "%", "%.1f", BETTER_NEITHER, NOT_NEGATIVE,
-     "0 while inference is stable. If iterations undo each other without dying down, or go ever further, it "
-     "is "
-     "how much one of them changes the gradient.",
+     "This is 0 while inference is stable. Inference is unstable if its iterations undo each other without "
+     "dying down, or go ever further. The value is then how much one iteration changes the gradient.",
      "after each epoch, if the rule takes two iterations or more",
      .warning = "Inference was unstable: lower lr_y, or hold the weights down with weight_decay",
      .one_split = true, .may_be_void = true, .applies = trains_by_iterating},

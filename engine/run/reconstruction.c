@@ -210,22 +210,22 @@ static const char IF_SETTLED[] = "with reconstruct = settle or fill = settle";
 
 const MetricKind reconstruction_metrics[] = {
     {"psnr", "PSNR", "dB", "%.2f", BETTER_HIGH, 0, 0,
-     "The peak signal-to-noise ratio of each reconstruction, clamped to [0, 1], as a mean over images. A "
-     "perfect "
-     "reconstruction counts as 100 dB.",
+     "The mean peak signal-to-noise ratio of the reconstructions, whose intensities are clipped to [0, 1]. A "
+     "perfect reconstruction counts as 100 dB.",
      IF_SCORED, .floors = {"psnr_black", "psnr_grey"}, .by_layer = true, .companion = true, .applies = scored,
      .value = psnr_pixels},
     {"psnr_released", "PSNR, authors' scale", "dB", "%.2f", BETTER_HIGH, 0, 0,
-     "PSNR as the authors' code computes it, and so the one to compare with Table IV. Both images become "
-     "clamp(255 (pixel - 0.1307) / 0.3081 + 0.5, 0, 255), and the error is pooled over each batch.",
+     "PSNR as the DBPC authors' code computes it. Use this one to compare with the paper's Table IV. Both "
+     "images become clamp(255 (pixel - 0.1307) / 0.3081 + 0.5, 0, 255), and the error is pooled over each "
+     "batch.",
      IF_SCORED, .floors = {"psnr_released_black", "psnr_released_grey"}, .by_layer = true, .applies = scored,
      .value = psnr_released},
     {"mse", "mean squared error", "", "%.5f", BETTER_LOW, 0, 1,
-     "The mean squared error of a reconstruction's pixel, on intensities clamped to [0, 1].", IF_SCORED,
-     .floors = {"mse_black", "mse_grey", "mse_pca"}, .by_layer = true, .headline = 3, .applies = scored,
-     .value = mse},
+     "The mean squared error of the reconstructions' pixels, whose intensities are clipped to [0, 1].",
+     IF_SCORED, .floors = {"mse_black", "mse_grey", "mse_pca"}, .by_layer = true, .headline = 3,
+     .applies = scored, .value = mse},
     {"correlation", "correlation", "", "%.4f", BETTER_HIGH, 0, 0,
-     "Pearson's correlation between the images and their clamped reconstructions, over all pixels of all "
+     "Pearson's correlation between the images and their clipped reconstructions, over all pixels of all "
      "images.",
      IF_SCORED, .by_layer = true, .headline = 2, .applies = scored, .value = correlation},
     {"ssim", "SSIM", "", "%.4f", BETTER_HIGH, 0, 0,
@@ -245,8 +245,9 @@ const MetricKind reconstruction_metrics[] = {
      "The mse of training images that are reconstructed from their cues.", IF_RECALLED, .by_layer = true,
      .one_split = true, .at_the_end = true, .applies = recalls, .value = mse},
     {"recalled", "training images recalled", "%", "%.1f", BETTER_HIGH, PERCENT,
-     "The share of those images whose mse is under recall_tolerance.", IF_RECALLED, .by_layer = true,
-     .one_split = true, .at_the_end = true, .applies = recalls, .value = percent_recalled},
+     "The share of training images that come back from their cues with an mse under recall_tolerance.",
+     IF_RECALLED, .by_layer = true, .one_split = true, .at_the_end = true, .applies = recalls,
+     .value = percent_recalled},
 
     {"psnr_black", "PSNR of black", "dB", "%.2f", .help = "The psnr of an all-black image.", AS_FLOOR,
      BLACK_FLOOR, .applies = scored, .value = psnr_pixels},
@@ -256,7 +257,8 @@ const MetricKind reconstruction_metrics[] = {
     {"mse_black", "mean squared error of black", "", "%.5f", .help = "The mse of an all-black image.",
      AS_FLOOR, BLACK_FLOOR, .applies = scored, .value = mse},
     {"psnr_grey", "PSNR of grey", "dB", "%.2f",
-     .help = "The psnr of plain grey: every pixel is input_mean, which is what sending nothing down gives.",
+     .help = "The psnr of a plain grey image, in which every pixel is input_mean. A network that sends "
+             "nothing down gives that image.",
      AS_FLOOR, GREY_FLOOR, .applies = scored, .value = grey_psnr},
     {"psnr_released_grey", "PSNR of grey, authors' scale", "dB", "%.2f",
      .help = "The psnr_released of plain grey.", AS_FLOOR, GREY_FLOOR, .applies = scored,

@@ -86,9 +86,11 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "For each arm, the share of each class's test images that goes to each class, pooled over its seeds.",
+  help = "Draws each arm's confusion matrix on the test images, pooled over its seeds.",
   needs = "a rule that classifies", shares = { looks.FIGURE, looks.AXES }, check = pictures.check, make = make,
   fields = {
-    classes = { "list?", help = "Names for the classes.", default = "the data's own", examples = { { "one", "two" } } },
+    classes = {
+      "list?", help = "The names of the classes.", default = "the data's own", examples = { { "one", "two" } },
+    },
   },
 }

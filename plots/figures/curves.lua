@@ -87,20 +87,22 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "A metric after each epoch, with a line for each arm.",
+  help = "Draws a metric after each epoch, with a line for each arm.",
   shares = looks.PANELLED_CHART, check = check_item, make = make,
   fields = {
     y = {
-      "string?", help = "The metric.", default = "accuracy", names = "metric", examples = { "error", "loss", "psnr" },
+      "string?", help = "The metric along the y axis.", default = "accuracy", names = "metric",
+      examples = { "error", "loss", "psnr" },
     },
     x = {
-      "string?", help = '`"epoch"`, or `"batch"` for runs with `measure_every`.', default = '"epoch"',
-      examples = { "epoch", "batch" },
+      "string?", help = 'The x axis counts by `"epoch"`, or by `"batch"` for runs with `measure_every`.',
+      default = '"epoch"', examples = { "epoch", "batch" },
     },
     quoted = {
-      "list?", help = "Methods whose published figure is drawn as a level line.", examples = { { "DBPC-FCN" } },
+      "list?", help = "The methods whose published figures are drawn as horizontal lines.",
+      examples = { { "DBPC-FCN" } },
     },
-    data = { "string?", help = "The data set of those figures.", default = '"mnist"', examples = { "mnist" } },
+    data = { "string?", help = "The data set of the `quoted` figures.", default = '"mnist"', examples = { "mnist" } },
     apart = looks.APART,
   },
 }

@@ -119,16 +119,17 @@ end
 local EXAMPLE = [[function(run) return { { x = run:settings().lr_w, y = run:metric("test", "accuracy") } } end]]
 
 return {
-  help = "A chart of your own: a function gives each run's points, and they are averaged over seeds.",
+  help = "Draws a chart of your own. Your function gives each run's points, which are averaged over the seeds.",
   shares = looks.PANELLED_CHART, check = check_item, make = make,
   fields = {
     points = {
       "function", examples = { EXAMPLE },
-      help = "Gets a run, with `settings()`, `metric(split, name, layer)` and `history(split, name, layer)`. "
-        .. "Returns a list of `{ x = ..., y = ..., series = ... }`, where `series` may be left out.",
+      help = "Your function. It gets a run, with `settings()`, `metric(split, name, layer)` and "
+        .. "`history(split, name, layer)`. It returns a list of `{ x = ..., y = ..., series = ... }`, where `series` "
+        .. "may be left out.",
     },
     by = {
-      "string|list?", help = "Fields. Arms that agree in them share a line.", default = "a line for each arm",
+      "string|list?", help = "Arms that agree in these settings or axes share a line.", default = "a line for each arm",
       names = "field", examples = { "rule" },
     },
     joined = { "boolean?", help = "Whether lines join the points.", default = "true", examples = { false } },

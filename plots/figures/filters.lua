@@ -16,7 +16,7 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "For each arm, the weights of the first layer's units as images.",
+  help = "Draws the weights of each arm's first link as images.",
   needs = "a first layer that looks like images", of_the_weights = true,
   shares = { looks.FIGURE, looks.PANELS }, fields = {}, check = pictures.check, make = make,
 }

@@ -16,7 +16,7 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "For each arm, the images that its rule generates.",
+  help = "Shows the images that each arm generates.",
   needs = "a rule that generates",
   shares = { looks.FIGURE, looks.PANELS }, fields = {}, check = pictures.check, make = make,
 }

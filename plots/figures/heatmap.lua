@@ -75,11 +75,13 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "A metric at the final epoch over two fields, with a cell for each arm.",
+  help = "Draws a metric at the final epoch over two settings, with a cell for each arm.",
   shares = { looks.FIGURE, looks.AXES }, check = check_item, make = make,
   fields = {
-    x = { "string", help = "The field of the columns.", names = "field", examples = { "lr_w" } },
-    y = { "string", help = "The field of the rows.", names = "field", examples = { "rule" } },
-    value = { "string?", help = "The metric.", default = "accuracy", names = "metric", examples = { "psnr:2" } },
+    x = { "string", help = "The setting or axis of the columns.", names = "field", examples = { "lr_w" } },
+    y = { "string", help = "The setting or axis of the rows.", names = "field", examples = { "rule" } },
+    value = {
+      "string?", help = "The metric in the cells.", default = "accuracy", names = "metric", examples = { "psnr:2" },
+    },
   },
 }

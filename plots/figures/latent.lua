@@ -74,7 +74,7 @@ local function unit_on(axis)
 end
 
 return {
-  help = "For each arm, test images by class on two units of the latent layer.",
+  help = "Plots each arm's test images on two units of its latent layer, marked by class.",
   needs = "a rule whose last layer is latent", of_the_weights = true,
   shares = { looks.FIGURE, looks.AXES, looks.CHART }, check = pictures.check, make = make,
   fields = { x = unit_on "x", y = unit_on "y" },

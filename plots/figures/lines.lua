@@ -115,16 +115,19 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "A metric at the final epoch, against a setting, the layer, or the step of inference.",
+  help = "Draws a metric at the final epoch against a setting, the layer, or the iteration of inference.",
   shares = looks.PANELLED_CHART, check = check_item, make = make,
   fields = {
     x = {
       "string", names = "field", also = { "layer", "step" }, examples = { "lr_w", "rule", "layer" },
-      help = 'A field; `"layer"`; or `"step"`, for the energy probe. An arm that lacks the field is a level line.',
+      help = 'The setting or axis along the x axis. It may also be `"layer"`, or `"step"` for the energy probe. '
+        .. "An arm that lacks the setting is drawn as a horizontal line.",
     },
-    y = { "string?", help = "The metric.", default = "accuracy", examples = { "error", "loss", "psnr" } },
+    y = {
+      "string?", help = "The metric along the y axis.", default = "accuracy", examples = { "error", "loss", "psnr" },
+    },
     by = {
-      "string|list?", help = "Fields whose values get lines of their own.", names = "field", also = { "layer" },
+      "string|list?", help = "Each value of these settings or axes gets a line.", names = "field", also = { "layer" },
       default = "all that tell the arms apart", examples = { "rule" },
     },
     apart = looks.APART,

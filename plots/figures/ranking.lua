@@ -85,12 +85,12 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "Many arms side by side: a row for each arm, and a panel for each metric.",
+  help = "Draws many arms side by side, with a row for each arm and a panel for each metric.",
   shares = { looks.FIGURE }, check = check_item, make = make,
   fields = {
     metrics = {
-      "list?", help = "A metric for each panel. One with layers gets a mark for each layer.", default = "accuracy",
-      names = "metric", examples = { { "accuracy", "loss" }, { "psnr" } },
+      "list?", help = "The metric of each panel. A metric with layers gets a mark for each layer.",
+      default = "accuracy", names = "metric", examples = { { "accuracy", "loss" }, { "psnr" } },
     },
     time = { "boolean?", help = "Adds a panel with the cost of training.", examples = { true } },
     sort = {

@@ -26,7 +26,7 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "For each arm and test-time condition, training images above their cues and what is recalled from them.",
+  help = "Shows training images, their cues and what is recalled, for each arm and test-time condition.",
   needs = "the setting `recall`",
   shares = { looks.FIGURE, looks.PANELS }, fields = {}, check = pictures.check, make = make,
 }

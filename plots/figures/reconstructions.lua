@@ -37,7 +37,7 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "For each arm and test-time condition, test images above what each layer makes of them.",
+  help = "Shows test images and their reconstructions from each layer, for each arm and test-time condition.",
   needs = "a rule that reconstructs",
   shares = { looks.FIGURE, looks.PANELS }, fields = {}, check = pictures.check, make = make,
 }

@@ -40,7 +40,7 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "One metric against another, with a point for each arm.",
+  help = "Draws one metric against another, with a point for each arm.",
   shares = looks.PANELLED_CHART, check = check_item, make = make,
   fields = {
     x = { "string?", help = "The metric along the x axis.", default = "PSNR", names = "metric", examples = { "loss" } },
@@ -48,7 +48,7 @@ return {
       "string?", help = "The metric along the y axis.", default = "accuracy", names = "metric", examples = { "error" },
     },
     by = {
-      "string|list?", help = "Fields. A line joins the arms that agree in them.", names = "field",
+      "string|list?", help = "A line joins the arms that agree in these settings or axes.", names = "field",
       examples = { "rule" },
     },
   },

@@ -159,12 +159,12 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "The scores of a `tune`'s candidates against a setting, with a ring around each winner.",
+  help = "Draws the scores of a `tune`'s candidates against a setting, with a ring around each winner.",
   of_trials = true, shares = looks.PANELLED_CHART, check = tuned.check_split, make = make,
   fields = {
     x = {
-      "string?", help = "The field along the x axis.", default = "a figure for each numeric axis that was searched",
-      names = "field", examples = { "lr_w" },
+      "string?", help = "The setting or axis along the x axis.",
+      default = "a figure for each numeric axis that was searched", names = "field", examples = { "lr_w" },
     },
   },
 }

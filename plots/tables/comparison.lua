@@ -191,23 +191,26 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "Arms beside the published figures of their methods, from `results/published.csv`.",
+  help = "Sets arms beside the published figures of their methods, which are in `results/published.csv`.",
   shares = { looks.TABLE }, check = check_item, make = make,
   fields = {
     methods = {
       "list", examples = { { { "DBPC-FCN" } } },
-      help = 'A list of `{ "its name", "an arm", ... }`. A method may set `data`, `label`, `note` for a footnote, '
-        .. '`quoted = false`, and `rule = true` for a line above it. An arm may be `{ "its name", label =, note = }`.',
+      help = 'Each entry is a method and its arms, as in `{ "DBPC-FCN", "an arm", "another" }`. An entry may also '
+        .. "have `data`, `label`, `quoted = false`, a `note` for a footnote, and `rule = true` for a line above it. "
+        .. 'An arm may be a table too, as in `{ "an arm", label = "Ours", note = "A footnote." }`.',
     },
     data = { "string?", help = "The data set of the quoted figures.", default = '"mnist"', examples = { "mnist" } },
     metrics = {
-      "list?", help = "The metrics. One with layers gets a row for each layer.", default = "accuracy",
+      "list?", help = "The metrics to show. A metric with layers gets a row for each layer.", default = "accuracy",
       examples = { { "accuracy", "psnr" } },
     },
-    settings = { "list?", help = "Fields that get a column.", names = "field", examples = { { "lr_w" } } },
+    settings = {
+      "list?", help = "Each of these settings or axes gets a column.", names = "field", examples = { { "lr_w" } },
+    },
     stored = {
       "string?", examples = { "table2" },
-      help = "At quick scale, adds the full-scale results of this study, which the program carries.",
+      help = "Names a study whose full-scale results are built into dbpc. The quick scale shows those too.",
     },
     best = quantities.FIELDS.best,
     spread = quantities.FIELDS.spread,

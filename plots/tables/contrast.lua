@@ -150,16 +150,17 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "Each arm's difference from a reference arm, paired by seed, with its interval and a t-test.",
+  help = "Gives each arm's difference from a reference arm, paired by seed, with its interval and a t-test.",
   shares = { looks.TABLE }, check = check_item, make = make,
   fields = {
     against = {
       selectors.TYPES, names = "arms", examples = { { rule = "dbpc" } },
-      help = "The reference, picked as by `where`. If several arms match, each arm gets the one that agrees with it "
-        .. "on the other axes.",
+      help = "The reference arm, chosen as with `where`. If several match, each arm is compared with the one that "
+        .. "agrees with it on the other axes.",
     },
     metric = {
-      "string?", help = "The metric.", default = "accuracy", names = "metric", examples = { "loss", "psnr:2" },
+      "string?", help = "The metric to compare.", default = "accuracy", names = "metric",
+      examples = { "loss", "psnr:2" },
     },
     epoch = quantities.FIELDS.epoch,
   },

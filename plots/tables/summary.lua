@@ -209,18 +209,21 @@ local function make(page, item, arms)
 end
 
 return {
-  help = "A row for each arm, with its means over seeds; or a pivot over two or more fields.",
+  help = "Gives each arm's means over its seeds. With `rows` and `columns`, it is a pivot table.",
   shares = { looks.TABLE }, check = check_item, make = make,
   fields = tables.merge(quantities.FIELDS, {
     metrics = {
       "list?", default = "accuracy, and the PSNR of layer 2", entries = quantities.ENTRY_FIELDS,
-      help = 'A metric for each column. In place of its name, `{ "accuracy", ... }` gives one column its own `split`, '
-        .. "`epoch`, `top_seeds`, `spread`, `best` or `label`, or makes it `quoted` from a `source`.",
+      help = 'The metric of each column. An entry may be a table, such as `{ "accuracy", split = "train" }`. '
+        .. "It can then have its own `split`, `epoch`, `top_seeds`, `spread`, `best`, `label`, `quoted` and `source`.",
       examples = { { "accuracy", "loss" }, { "psnr" }, { "error", { "error", epoch = "best", spread = "sd" } } },
     },
-    rows = { "string|list?", help = "Fields that name the rows.", names = "field", examples = { "rule" } },
+    rows = {
+      "string|list?", help = "The settings or axes that name the rows.", names = "field", examples = { "rule" },
+    },
     columns = {
-      "string?", help = "A field. Each of its values gets a column.", names = "field", examples = { "lr_w", "rule" },
+      "string?", help = "Each value of this setting or axis gets a column.", names = "field",
+      examples = { "lr_w", "rule" },
     },
     time = { "boolean?", help = "Adds a column with the cost of training.", examples = { true } },
     apart = looks.APART,

@@ -87,6 +87,6 @@ local function check_item(item, arms, study)
 end
 
 return {
-  help = "Each candidate of a `tune`, with its score at each rung. Its CSV file has a column for each axis.",
+  help = "Lists each candidate of a `tune`, with its score at each rung. Its CSV file has a column for each axis.",
   of_trials = true, shares = { looks.TABLE }, fields = {}, check = check_item, make = make,
 }

@@ -16,33 +16,50 @@ static bool names_files(const char *value) {
 }
 
 const Setting data_settings[] = {
-    {"data", SETTING_TEXT, "mnist", KNOWN_SETS ", or a file or folder", CONTENT, .names_path = names_files,
-     .label = "Data set",
+    {"data", SETTING_TEXT, "mnist", "The path of your file or folder, or a known set: " KNOWN_SETS ".",
+     CONTENT, .names_path = names_files, .label = "Data set",
      .value_labels = "mnist=MNIST; fashion=Fashion-MNIST; cifar10=CIFAR-10; cifar100=CIFAR-100; "
                      "tiny_imagenet=Tiny ImageNet"},
-    {"data_seed", SETTING_INTEGER, "1", "seed of the shapes and of a held-out split", 0, UINT32_MAX, CONTENT,
-     .examples = "1; 2"},
-    {"data_holdout", SETTING_REAL, "0.2", "share held out if there is no test split", 0.001, 0.999, CONTENT,
-     .examples = "0.2; 0.4"},
-    {"data_select", SETTING_TEXT, "", "among several sets, a word in the paths to read", CONTENT},
+    {"data_seed", SETTING_INTEGER, "1",
+     "The seed of the generated shapes, and of a test split that dbpc draws. The run's `seed` changes "
+     "neither.",
+     0, UINT32_MAX, CONTENT, .examples = "1; 2"},
+    {"data_holdout", SETTING_REAL, "0.2",
+     "The share of the images that is held out for testing, if the data has no test split.", 0.001, 0.999,
+     CONTENT, .examples = "0.2; 0.4"},
+    {"data_select", SETTING_TEXT, "",
+     "Chooses among several sets in one folder. Give a word from the paths of the files to read, such as "
+     "`balanced`.",
+     CONTENT},
     {"data_label", SETTING_TEXT, "",
-     "the label's column or folder: a name, first, last or both; none trains without labels", CONTENT,
-     .traits = READS_FILES},
-    {"data_size", SETTING_TEXT, "", "HEIGHTxWIDTH: how flat rows fold, or the size to scale to", CONTENT,
-     .traits = READS_FILES},
+     "Where the label is. For a table, give a column's name, `first` or `last`. For a list of pictures with "
+     "no header, give a column's number, from 1. For nested folders, give `first`, `last` or `both`. `none` "
+     "trains without labels.",
+     CONTENT, .traits = READS_FILES},
+    {"data_size", SETTING_TEXT, "",
+     "The size of the images, as HEIGHTxWIDTH. Flat rows are folded to this size, and other images are "
+     "scaled to it.",
+     CONTENT, .traits = READS_FILES},
     {"data_trim", SETTING_INTEGER, "0",
-     "cut N pixels from each side, for a central crop; crop_shift brings them back into view in training", 0,
-     LONGEST_SIDE, CONTENT, .traits = READS_ANY_IMAGES, .examples = "0; 1"},
-    {"data_colour", SETTING_CHOICE, "auto", "convert images to grey or colour", .choices = COLOURS, CONTENT},
-    {"data_layout", SETTING_CHOICE, "auto", "where arrays have their colours", .choices = LAYOUTS, CONTENT,
-     .traits = READS_FILES},
-    {"data_range", SETTING_TEXT, "", "BLACK,WHITE: their stored values, if not 0,1 or 0,255", CONTENT,
-     .traits = READS_FILES},
-    {"data_transpose", SETTING_CHOICE, "auto", "swap rows and columns", .choices = TRANSPOSES, CONTENT,
-     .traits = READS_ANY_IMAGES},
-    {"data_background", SETTING_CHOICE, "white", "behind transparency", .choices = "white black", CONTENT,
-     .traits = READS_FILES},
-    {"data_invert", SETTING_FLAG, "false", "swap black and white, for dark ink on paper", CONTENT,
+     "Cuts this many pixels from each side of every image. In training, `crop_shift` brings them back into "
+     "view.",
+     0, LONGEST_SIDE, CONTENT, .traits = READS_ANY_IMAGES, .examples = "0; 1"},
+    {"data_colour", SETTING_CHOICE, "auto", "Converts the images to grey or to colour.", .choices = COLOURS,
+     CONTENT},
+    {"data_layout", SETTING_CHOICE, "auto",
+     "Where an array has its colour channels. Flat colour rows need this, and so do shapes such as [N, 3, "
+     "32, 3].",
+     .choices = LAYOUTS, CONTENT, .traits = READS_FILES},
+    {"data_range", SETTING_TEXT, "",
+     "The stored values of black and white, such as `-1,1`. Without it, they are 0 and 255, or 0 and 1 if no "
+     "value is above 1.",
+     CONTENT, .traits = READS_FILES},
+    {"data_transpose", SETTING_CHOICE, "auto",
+     "Swaps the rows and columns of each image. `auto` turns EMNIST upright, which torchvision does not do.",
+     .choices = TRANSPOSES, CONTENT, .traits = READS_ANY_IMAGES},
+    {"data_background", SETTING_CHOICE, "white", "The colour behind transparent pixels.",
+     .choices = "white black", CONTENT, .traits = READS_FILES},
+    {"data_invert", SETTING_FLAG, "false", "Swaps black and white, as dark ink on paper needs.", CONTENT,
      .traits = READS_ANY_IMAGES},
     {0},
 };
