@@ -23,7 +23,7 @@ return study {
   report = {
     summary {
       title = "The PCX benchmark", each = "data", rows = "method", metrics = { pcx.ours, pcx.theirs, quoted },
-      notes = { pcx.unreleased }, hide = { "parameters" },
+      notes = pcx.notes, hide = { "parameters" },
     },
     contrast { each = "data", against = { method = "BP-SE" } },
     contrast { name = "contrast-ipc", each = "data", against = { method = "iPC" } },

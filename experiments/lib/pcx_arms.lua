@@ -3,10 +3,6 @@ local pcx = {}
 
 local RELEASED = { "PC-SE", "PC-CE", "PN", "NN", "iPC", "BP-SE", "BP-CE" }
 
--- Centred nudging draws its sign for each epoch. Every seed gets these draws.
-local SIGNS = {}
-for epoch = 1, 50 do SIGNS[epoch] = math.random(2) == 1 and -1 or 1 end
-
 ---@param task string such as "mlp-mnist"
 ---@param method string
 ---@return table
@@ -14,13 +10,17 @@ local function config(task, method)
   return preset("pcx/" .. task .. "-" .. method:lower())
 end
 
----Positive nudging's settings and its first nudge, with either sign.
+---Positive nudging, with the sign turned in every second epoch. The benchmark is said to draw it at random.
 ---@param task string
 ---@return table
 local function centred(task)
   local positive = config(task, "PN")
-  local size = ({ ["mlp-mnist"] = 0.55, ["mlp-fashion"] = 0.75, ["vgg5-cifar10"] = 0.32297 })[task]
-  return positive { nudge = by_epoch(function(epoch) return SIGNS[epoch] * size end) }
+  return positive {
+    nudge = by_epoch(function(epoch, _, settings)
+      local size = type(positive.nudge) == "function" and positive.nudge(settings)[epoch][1] or positive.nudge
+      return epoch % 2 == 1 and size or -size
+    end),
+  }
 end
 
 ---PC-SE's network and optimizer, with the inference that ePC's authors use on CIFAR.
@@ -53,8 +53,11 @@ end
 
 pcx.ours = { "accuracy", label = "Final epoch, all seeds" }
 pcx.theirs = {
-  "accuracy", label = "Best epoch, best five seeds", epoch = "best", top_seeds = 5, spread = "population_sd",
+  "accuracy", label = "By their statistic", epoch = "best", top_seeds = 5, spread = "population_sd",
 }
-pcx.unreleased = "The benchmark released no settings for CN (centred nudging) or ePC. They borrow PN's and PC-SE's."
+pcx.notes = {
+  "Their statistic takes each seed's best epoch on the test set, and then the best five seeds.",
+  "The benchmark released no settings for CN (centred nudging) or ePC. They borrow PN's and PC-SE's.",
+}
 
 return pcx
