@@ -37,8 +37,11 @@ bool training_run_on(const Training *training, const Dataset *data, Error *error
         return failure(error, "the data or the starting weights changed while the study was running");
     FolderLock lock;
     stop_listen(true);
-    if (!lock_take(&lock, training->folder, training->id != NULL, error))
+    if (!lock_take(&lock, training->folder, training->waits, error)) {
+        if (training->was_busy)
+            *training->was_busy = lock.was_busy;
         return false;
+    }
     Run *run = run_open_after(training->settings, data, training->folder, training->shorter, error);
     const bool ok = run && train_epochs(training, run, error) && training->finish(training, run, data, error);
     if (run)

@@ -11,7 +11,9 @@ struct Training {
     const char *folder, *label;
     int last_epoch;
     bool alone;     /* nothing else writes progress to the terminal */
-    const char *id; /* for a study: the run that it planned. A study's worker also waits for a busy folder. */
+    const char *id; /* for a study: the run that it planned. */
+    bool waits;     /* for a folder in which another process is working */
+    bool *was_busy; /* or NULL: says that it failed for that reason alone */
     StudyPace pace;
     Observer observe;    /* or NULL; it gets `context` */
     Keeper keep;         /* or NULL, likewise */

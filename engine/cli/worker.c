@@ -1,6 +1,6 @@
 /* The process in which a study trains runs and measures their test-time conditions. Its standard input is a
- * socket to study/workers.lua, which sends each job as a line of JSON and gets a byte back when it is done.
- */
+ * socket to study/workers.lua, which sends each job as a line of JSON and gets a byte back: 0 when the
+ * job is done, or 1 if another process had begun it. */
 #include "cli/command.h"
 #include "cli/training.h"
 #include "lua/script.h"
@@ -102,10 +102,12 @@ static bool load_data(KeptData *kept, json_t *settings, Error *error) {
     return true;
 }
 
-static bool do_job(const char *line, KeptData *kept, Error *error) {
+static bool do_job(const char *line, KeptData *kept, bool *was_busy, Error *error) {
     json_auto_t *job = json_loads(line, 0, NULL);
     Measuring measuring = {.conditions = json_object_get(job, "conditions")};
     Training training = {.last_epoch = INT_MAX,
+                         .waits = json_is_true(json_object_get(job, "waits")),
+                         .was_busy = was_busy,
                          .observe = measure_own_metrics,
                          .keep = store_own_metrics,
                          .judge = judge_epoch,
@@ -149,9 +151,12 @@ static bool work(const Arguments *arguments, Error *error) {
     char *line = NULL;
     size_t room = 0;
     bool ok = true;
-    while (ok && !stop_requested() && getline(&line, &room, stdin) > 0 && !study_has_ended())
-        ok = do_job(line, &kept, error) &&
-             (write(STDIN_FILENO, "", 1) == 1 || failure(error, "the study has ended"));
+    while (ok && !stop_requested() && getline(&line, &room, stdin) > 0 && !study_has_ended()) {
+        bool was_busy = false;
+        ok =
+            (do_job(line, &kept, &was_busy, error) || was_busy) &&
+            (write(STDIN_FILENO, &(char){was_busy ? 1 : 0}, 1) == 1 || failure(error, "the study has ended"));
+    }
     free(line);
     forget_data(&kept);
     return ok &&

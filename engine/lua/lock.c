@@ -91,6 +91,7 @@ static bool hold(FolderLock *lock, Error *error) {
 }
 
 bool lock_take(FolderLock *lock, const char *folder, bool wait, Error *error) {
+    lock->was_busy = false;
     if (!folder_create(folder, error))
         return false;
     lock->path = path_join(folder, LOCK_FILE);
@@ -109,7 +110,8 @@ bool lock_take(FolderLock *lock, const char *folder, bool wait, Error *error) {
         if (stuck)
             return failure(error, "cannot remove %s, which a killed process left", lock->path.text);
         const bool busy = holder == HOLDER_ALIVE || (holder == HOLDER_UNKNOWN && touched > began);
-        if ((busy && !wait) || (holder != HOLDER_GONE && stop_requested()))
+        lock->was_busy = busy && !wait;
+        if (lock->was_busy || (holder != HOLDER_GONE && stop_requested()))
             return failure(error, "another process is working in %s", folder);
         if (holder != HOLDER_GONE)
             usleep(RETRY_MICROSECONDS);

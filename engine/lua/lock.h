@@ -9,6 +9,7 @@ typedef struct {
     int descriptor;
     timer_t heartbeat;
     Path path;
+    bool was_busy; /* why it could not be taken */
 } FolderLock;
 
 /* Creates the folder, takes its lock, and clears away the temporary files of a writer that was killed.

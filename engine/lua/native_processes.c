@@ -138,8 +138,8 @@ static int start_worker(lua_State *lua) {
     return cannot_start(lua, "a worker", cause);
 }
 
-/* wait(workers) -> the place in that list of the next to end its job, and whether it did the job. Gives
- * nothing on a request to stop. */
+/* wait(workers) -> the place in that list of the next to end its job, and how: "done", "busy" if
+ * another process had begun that run, or "failed". Gives nothing on a request to stop. */
 static int wait_for_worker(lua_State *lua) {
     const int count = (int)luaL_len(lua, 1);
     struct pollfd *sockets = lua_newuserdatauv(lua, count * sizeof *sockets, 0);
@@ -154,7 +154,9 @@ static int wait_for_worker(lua_State *lua) {
             if (sockets[i].revents) {
                 char answer;
                 lua_pushinteger(lua, i + 1);
-                lua_pushboolean(lua, read(sockets[i].fd, &answer, 1) == 1);
+                lua_pushstring(lua, read(sockets[i].fd, &answer, 1) != 1 ? "failed"
+                                    : answer                             ? "busy"
+                                                                         : "done");
                 return 2;
             }
     }

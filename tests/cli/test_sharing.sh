@@ -20,6 +20,16 @@ for host in "${hosts[@]}"; do wait "$host" || fail "a host failed: $(tail -n 3 .
 same calm/sweep/summary.csv shared/sweep/summary.csv
 equal "$(cat ./?.err | grep -c 'epoch 10/10')" 6
 
+# Two commands may choose one run before either has locked it. The loser takes another, and does not wait.
+cc -D_GNU_SOURCE -shared -fPIC -o late_rival.so "$source_dir/tests/cli/late_rival.c"
+write_study pair 'seeds = 2, report = {}'
+LD_PRELOAD=$PWD/late_rival.so ASAN_OPTIONS=verify_asan_link_order=0 "$DBPC" run pair.lua --results pair --jobs 1 >out 2>err &
+wait_until grep -q 'epoch 2/2' err
+lacks err "seed 1"
+rm "$(grep -l rival pair/runs-v1/*/.lock)"
+wait $! || fail "the study failed"
+has err "[2/2] base, seed 1"
+
 # The lock of a killed process ends at once on its own host, and elsewhere when it has long been silent.
 write_study one 'report = {}'
 dbpc run one.lua

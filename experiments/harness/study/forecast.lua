@@ -71,6 +71,13 @@ function Forecast:start(task)
   return pace
 end
 
+---For a task that was started, and has to wait after all.
+---@param task Task
+function Forecast:cancel(task)
+  local tally = tally_of(self, task)
+  tally.left, self.started[task] = tally.left + self.work[task], nil
+end
+
 ---@param task Task
 function Forecast:finish(task)
   local seconds = processes.clock() - self.started[task]

@@ -122,6 +122,10 @@ local function send(worker, study, lacking, job)
 end
 
 -- What another process is working on goes to the back once. The second time, the worker waits for it.
+local function put_off(queue, task)
+  queue[#queue + 1], queue.was_put_off[task] = task, true
+end
+
 local function next_task(study, queue, last_epoch, forecast)
   while queue[queue.at] do
     local task = queue[queue.at]
@@ -129,8 +133,8 @@ local function next_task(study, queue, last_epoch, forecast)
     local lacking = workers.lacking(study, task, last_epoch)
     if not lacking[1] then
       forecast:drop(task)
-    elseif queue.at - 1 <= queue.count and files.is_locked(store.folder(study, task[1])) then
-      queue[#queue + 1] = task
+    elseif not queue.was_put_off[task] and files.is_locked(store.folder(study, task[1])) then
+      put_off(queue, task)
     else
       return task, lacking
     end
@@ -202,7 +206,7 @@ end
 function workers.train(study, tasks, last_epoch)
   local queue = workers.unfinished(study, tasks, last_epoch)
   if #queue == 0 then return end
-  queue.at, queue.count = 1, #queue
+  queue.at, queue.count, queue.was_put_off = 1, #queue, {}
   text.say("%s: %s to train, %s stored", study.name, text.count(#queue, "run"), text.grouped(#tasks - #queue))
   workers.fetch_data(study, queue)
   local forecast = Forecast.new(study, queue, last_epoch)
@@ -219,15 +223,19 @@ function workers.train(study, tasks, last_epoch)
         seat.label = ("[%d/%d] %s, seed %d"):format(started, queue.count, lacking[1].arm.name, lacking[1].seed)
         seat.catches_up = send(seat.worker, study, lacking, {
           label = seat.label, jobs = count, threads = seat.threads, last_epoch = last_epoch,
-          pace = forecast:start(task),
+          pace = forecast:start(task), waits = queue.was_put_off[task],
         })
       end
     end
     local busy = tables.filter(seats, function(seat) return seat.task end)
     if not busy[1] then return end
-    local place, done = processes.wait(tables.map(busy, function(seat) return seat.worker end))
-    if done then
-      local task = busy[place].task
+    local place, answer = processes.wait(tables.map(busy, function(seat) return seat.worker end))
+    local task = place and busy[place].task
+    if answer == "busy" then -- two commands chose it before either had locked it
+      forecast:cancel(task)
+      put_off(queue, task)
+      started, busy[place].task = started - (caught_up[task] and 0 or 1), nil
+    elseif answer == "done" then
       forecast:finish(task)
       longer.note(study, task[1])
       if busy[place].catches_up and not caught_up[task] then queue[#queue + 1], caught_up[task] = task, true end
