@@ -199,5 +199,11 @@ json_t *run_stored_settings(const char *folder, const json_t *overrides, const j
             json_object_del(given, setting->name);
         config_drop(given, OF_THE_SPLIT);
     }
-    return config_for_measuring(given, overrides, places, error);
+    /* Kernel sets round differently, so one that the run asked for still holds, if this processor has it. */
+    const char *kernels = json_string_value(json_object_get(given, "kernels"));
+    json_auto_t *changes =
+        kernels && backend_has_kernels(kernels) ? json_pack("{ss}", "kernels", kernels) : json_object();
+    if (overrides)
+        json_object_update(changes, (json_t *)overrides);
+    return config_for_measuring(given, changes, places, error);
 }

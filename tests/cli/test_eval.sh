@@ -61,3 +61,8 @@ is_of "lr_w=0.03, tested: noise=0.5" 2
 has err "The arm 'lr_w=0.03, tested: noise=0.5', seed 2"
 refuses "lr_w=0.01" eval sweep.lua
 refuses "study" eval declared --arm "lr_w=0.01"
+
+# Kernel sets round differently, so weights are measured with the set that their run asked for.
+dbpc train tiny.lua "layers=conv3 pool2 fc10" kernels=portable epochs=1 --out portable
+dbpc eval portable --out again
+equal "$(cell again/metrics.csv value split=test)" "$(cell portable/metrics.csv value split=test)"
