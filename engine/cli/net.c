@@ -61,13 +61,13 @@ static json_t *given_settings(const Arguments *arguments, Error *error) {
 static bool show(const Arguments *arguments, Error *error) {
     json_auto_t *given = given_settings(arguments, error);
     json_auto_t *settings = given ? config_resolve(given, NULL, error) : NULL;
-    Dataset data;
+    Shape image;
     Learner learner = {0};
-    const bool fitted = settings && dataset_describe(settings, &data, error) &&
+    const bool fitted = settings && dataset_shape(settings, &image, error) &&
                         learner_plan(&learner, rule_find(settings, error), settings, error) &&
-                        learner_fit(&learner, data.shape, error);
+                        learner_fit(&learner, image, error);
     if (fitted)
-        print_network(&learner.network, data.shape);
+        print_network(&learner.network, image);
     learner_destroy(&learner);
     return fitted;
 }

@@ -152,9 +152,32 @@ bool dataset_describe(const json_t *settings, Dataset *dataset, Error *error) {
     const bool as_published = set && set->hash.hex[0] && !changed;
     reading_end(&reading);
     if (as_published)
-        *dataset = (Dataset){{1, 28, 28}, 10, .train.count = 60000, .test.count = 10000, .hash = set->hash};
+        *dataset = (Dataset){set->shape, 10, .train.count = 60000, .test.count = 10000, .hash = set->hash};
     const bool described = as_published || dataset_load(settings, dataset, error);
     dataset_free(dataset);
+    return described;
+}
+
+/* One blank image goes through what a published set's own would. */
+static bool describe_blank(const PublishedSet *set, const json_t *settings, Dataset *dataset, Error *error) {
+    Reading reading;
+    if (!reading_start(&reading, settings, dataset, error))
+        return false;
+    dataset->train = (Images){1, allocate(shape_size(set->shape), 1), .shape = set->shape};
+    bool described = convert_as_asked(&reading, &dataset->train, false, error);
+    dataset->shape = dataset->train.shape;
+    described = described && trim_images(dataset, trim_of(settings), error);
+    reading_end(&reading);
+    dataset_free(dataset);
+    return described;
+}
+
+bool dataset_shape(const json_t *settings, Shape *shape, Error *error) {
+    const PublishedSet *set = published_named(setting_text(settings, "data"));
+    Dataset data = {0};
+    const bool described =
+        set ? describe_blank(set, settings, &data, error) : dataset_describe(settings, &data, error);
+    *shape = data.shape;
     return described;
 }
 

@@ -12,6 +12,9 @@ bool dataset_is_known(const char *name);
  * no files, so that stored results can be found where the data is absent. */
 bool dataset_describe(const json_t *settings, Dataset *dataset, Error *error);
 
+/* The shape alone, for which no published set needs its files. */
+bool dataset_shape(const json_t *settings, Shape *shape, Error *error);
+
 /* Ready to train on: both splits have images and labels, and are trimmed. Fetches a known set if need be. */
 bool dataset_load(const json_t *settings, Dataset *dataset, Error *error);
 

@@ -15,6 +15,17 @@ dbpc net "conv4 f pool2 conv4p0 pool2 fc10" data=tiny activation=gelu
 has out "conv4 gelu pool2"
 has out "conv4p0 pool2 gelu"
 refuses "last layer of a classifier must be a dense one" net "conv4 pool2" data=tiny
+
+# A published set's shape is known without its files.
+image_of() {
+    DBPC_DATA=$PWD/empty DBPC_OFFLINE=1 dbpc net "$@"
+    awk '$1 == 1 { print $2 }' out
+}
+equal "$(image_of fc10 data=cifar10)" 3x32x32
+equal "$(image_of fc10 data=cifar100 data_colour=grey data_size=20x16 data_transpose=yes data_trim=1)" 1x14x18
+equal "$(image_of pcx/vgg5-tiny-bp-ce)" 3x56x56
+is_absent empty
+
 refuses "nest deeper" net "$(printf '2*%.0s' {1..40})fc10"
 
 deep="layers=conv4s2 norm cat(conv3k1 | dw norm conv3 | pool3s1p1) drop0.1 res(conv10 conv10) mean2 fc8 norm fc10"

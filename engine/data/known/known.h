@@ -13,6 +13,7 @@ ArchiveReader cifar10_read, cifar100_read, tiny_imagenet_read;
 /* Four IDX files, or one archive. */
 typedef struct {
     const char *name;
+    Shape shape;
     bool yields_to_folder;          /* of that name, which people gave as `data` before the set was known */
     Digest hash;                    /* Dataset.hash, where it is known */
     const char *archive;            /* its name; or NULL */

@@ -5,6 +5,7 @@
 static const PublishedSet sets[] = {
     {
         .name = "mnist",
+        .shape = {1, 28, 28},
         .hash = {"f432ac770845baaad3b9d90bd36f3b41c28d4acbdd4400da9429cce061fb966c"},
         .digests = {"ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db",
                     "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5",
@@ -17,6 +18,7 @@ static const PublishedSet sets[] = {
     },
     {
         .name = "fashion",
+        .shape = {1, 28, 28},
         .hash = {"7a455deacae0a80cf326fbf6fe90dd9ba5979902a2cb3afe4b032258c27ba15b"},
         .digests = {"c59f468a2f672dc815687fe0f83887768d799fd8a3f3276145d20f83aa44d888",
                     "bad3541b69d912435c50bb6ba87bec294ff4f6a2e1246121d8633921760443d9",
@@ -29,6 +31,7 @@ static const PublishedSet sets[] = {
     },
     {
         .name = "cifar10",
+        .shape = {3, 32, 32},
         .archive = "cifar-10-binary.tar.gz",
         .digests = {"c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd"},
         .read_archive = cifar10_read,
@@ -36,6 +39,7 @@ static const PublishedSet sets[] = {
     },
     {
         .name = "cifar100",
+        .shape = {3, 32, 32},
         .yields_to_folder = true,
         .archive = "cifar-100-binary.tar.gz",
         .digests = {"58a81ae192c23a4be8b1804d68e518ed807d710a4eb253b1f2a199162a40d8ec"},
@@ -44,6 +48,7 @@ static const PublishedSet sets[] = {
     },
     {
         .name = "tiny_imagenet",
+        .shape = {3, 64, 64},
         .yields_to_folder = true,
         .archive = "tiny-imagenet-200.zip",
         .digests = {"6198c8ae015e2b3e007c7841da39ec069199b9aa3bfa943a462022fe5e43c821"},
