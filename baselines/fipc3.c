@@ -50,7 +50,7 @@ typedef struct {
 
 static bool plan(Learner *learner, Error *error) {
     plan_feedback(learner, true);
-    learner->updates_itself = true;
+    learner->updates_itself = learner->skips_optimizer = true;
     learner->network.wiring.shared_moments = 1;
     learner->passes = 3 + 6 * setting_real(learner->settings, "pretrain_share") *
                               (double)setting_integer(learner->settings, "iterations");

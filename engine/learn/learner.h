@@ -42,6 +42,7 @@ typedef struct {
     bool unbiased_down;    /* the way down has no biases, whatever `bias` says */
     int reconstructs;      /* from this layer up; 0 for not at all */
     bool updates_itself;   /* its step takes whole batches and calls the optimizer */
+    bool skips_optimizer;  /* it even applies its gradients by itself, so a trial step shows none */
     bool whole_batches;    /* for that or another reason, a slice is a batch */
     bool own_forward;    /* its predictions are not the links' own, so only the rule can apply the weights */
     bool hides_gradient; /* a recorded rule's own forward pass lets no error reach some link */

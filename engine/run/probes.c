@@ -207,6 +207,15 @@ static const char *no_errors_to_watch(const Learner *learner) {
     return learner->rule->infer ? no_iterations(learner) : "does not show the errors of its inference";
 }
 
+static const char *no_gradient(const Learner *learner) {
+    return learner->skips_optimizer ? "changes its weights by itself, and leaves no gradient to look at"
+                                    : NULL;
+}
+
+static const char *no_gradient_to_settle(const Learner *learner) {
+    return no_iterations(learner) ? no_iterations(learner) : no_gradient(learner);
+}
+
 /* A readout with no inference beside it is another forward pass. */
 static const char *no_backprop_to_compare(const Learner *learner) {
     if (!learner->classifies)
@@ -216,7 +225,8 @@ static const char *no_backprop_to_compare(const Learner *learner) {
                    ? "has a forward pass through which backpropagation cannot reach every link"
                    : NULL;
     const bool own_forward = learner->own_forward || (learner->rule->readout && !learner->rule->infer);
-    return own_forward ? "has a forward pass of its own, and the angle probe needs the layers'" : NULL;
+    return own_forward ? "has a forward pass of its own, and the angle probe needs the layers'"
+                       : no_gradient(learner);
 }
 
 /* Each word of the setting `probes`. */
@@ -227,7 +237,7 @@ static const struct {
 } probes[] = {
     {"energy", probe_energy, no_errors_to_watch},
     {"angle", probe_angle, no_backprop_to_compare},
-    {"equilibrium", probe_equilibrium, no_iterations},
+    {"equilibrium", probe_equilibrium, no_gradient_to_settle},
     {"dead", probe_dead},
     {"cost", probe_cost},
 };

@@ -99,10 +99,10 @@ static void unstable_inference_is_told_from_stable(void **state) {
 
 static void a_probe_that_a_rule_cannot_serve_is_refused(void **state) {
     (void)state;
-    const char *const cases[][2] = {{"rule=backprop; probes=equilibrium", "iterations"},
-                                    {"rule=pc1; probes=energy", "errors"},
-                                    {"rule=pc2_decay; probes=angle", "forward pass"},
-                                    {"rule=ff; probes=angle", "every link"}};
+    const char *const cases[][2] = {
+        {"rule=backprop; probes=equilibrium", "iterations"}, {"rule=pc1; probes=energy", "errors"},
+        {"rule=pc2_decay; probes=angle", "forward pass"},    {"rule=fipc3; probes=angle", "no gradient"},
+        {"rule=fipc3; probes=equilibrium", "no gradient"},   {"rule=ff; probes=angle", "every link"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Error error;
         assert_null(tiny_open(settings_from("layers=fc9 fc10; %s", cases[i][0]), NULL, &error));
