@@ -10,13 +10,19 @@ local text = require "text"
 
 local tuned = {}
 
----The axes in which the candidates of one contest differ.
+-- Such a setting only follows the axes that its function reads.
+local function is_derived(group, axis)
+  local derive = group[1].declared[axis]
+  return type(derive) == "function" and not tables.find(group, function(arm) return arm.declared[axis] ~= derive end)
+end
+
+---The axes along which one contest searched.
 ---@param group Arm[]
 ---@return string[]
 function tuned.searched(group)
   return tables.filter(fields.axes(group), function(axis)
     local having = tables.filter(group, function(arm) return planned.field(arm, axis) ~= nil end)
-    return fields.group(having, axis)[2]
+    return fields.group(having, axis)[2] and not is_derived(group, axis)
   end)
 end
 
@@ -69,6 +75,17 @@ end
 function tuned.measure(study)
   local score = study.declaration.tuning.score
   return type(score) == "string" and store.measure("validation", metrics.parse(score)) or nil
+end
+
+---Why a candidate dropped out with no score, if it did.
+---@param arm Arm
+---@return "diverged"|"had no finite score"|nil
+function tuned.failure(arm)
+  local study = arm.study
+  local rung = tables.find(study.contest.rungs, function(rung) return study.contest.scores[arm][rung] == -math.huge end)
+  if not rung then return nil end
+  local diverged = tables.find(arm.runs, function(run) return store.record(study, run).outcome == "diverged" end)
+  return diverged and "diverged" or "had no finite score"
 end
 
 ---@param item Item of the trials

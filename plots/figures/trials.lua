@@ -96,21 +96,20 @@ local function panels_of(item, groups, axis)
 end
 
 local function notes_on(item, groups, axis)
-  local contest, candidates, others, diverged = item.study.contest, {}, {}, 0
+  local contest, candidates, others = item.study.contest, {}, {}
   for _, group in ipairs(groups) do
     tables.append(candidates, group)
     tables.append(others, tables.filter(group.searched, function(each) return each ~= axis end))
   end
-  for _, arm in ipairs(candidates) do
-    local scores = contest.scores[arm]
-    if tables.find(contest.rungs, function(rung) return scores[rung] == -math.huge end) then diverged = diverged + 1 end
-  end
+  local failures = tables.map(tables.group(tables.filter(candidates, tuned.failure), tuned.failure), function(failed)
+    return ("%s %s, with no score from then on."):format(text.count(#failed, "candidate"),
+      failed.key == "diverged" and "diverged" or "gave no finite value")
+  end)
   local names = tables.map(tables.unique(others), function(each) return labels.word(item, each) end)
   return tables.join(
     { contest.winners[1] and "A ring marks a winner." },
     { names[1] and ("The candidates also differ in %s."):format(text.some(names, 4)) },
-    { diverged > 0 and ("%s diverged, with no score from then on."):format(text.count(diverged, "candidate")) or nil },
-    { tuned.note_on_trials(candidates) }, notes.on_protocol(item.study, candidates, item)), candidates
+    failures, { tuned.note_on_trials(candidates) }, notes.on_protocol(item.study, candidates, item)), candidates
 end
 
 -- Where the contests are a grid, a field of `by` may part them into a few panels.

@@ -22,7 +22,7 @@ local function row_of(item, contest, arm, states)
   row.train_limit = planned.field(arm, "train_limit") > 0 and planned.field(arm, "train_limit") or nil
   for _, rung in ipairs(contest.rungs) do
     local score = contest.scores[arm][rung]
-    if score == -math.huge then row.note = "diverged" else row["score_" .. rung] = score end
+    if score == -math.huge then row.note = tuned.failure(arm) else row["score_" .. rung] = score end
   end
   return row
 end
@@ -59,7 +59,7 @@ local function notes_on(page, item, arms, rows)
   if contest.waiting[1] then
     remarks[#remarks + 1] = ("Unfinished: %s missing a rung."):format(text.count(#contest.waiting, "candidate"))
   elseif not contest.winners[1] then
-    remarks[#remarks + 1] = "No winner: every candidate that went on diverged."
+    remarks[#remarks + 1] = "No winner: every candidate that went on diverged, or had no finite score."
   end
   return remarks
 end

@@ -143,3 +143,31 @@ refuses "under a condition before its last epoch" run two.lua --dry-run
 echo 'return tune { base = { data = "easy", layers = "fc8 fc4" }, validation = 20, score = "loss",
   arms = grid { rule = { "backprop" }, output = { "linear", "softmax" } } }' >two.lua
 refuses "cannot be ranked" run two.lua --dry-run
+
+# A candidate with no finite score drops out, whether its metric or the score's own arithmetic is to blame.
+no_value='m = function(run) return math.sqrt(run:settings().lr_w - 0.01) end'
+for score in "'m'" 'function(_, settings) return math.sqrt(settings.lr_w - 0.01) end'; do
+    search "validation = 20, seeds = 0, trial = { seeds = 2 }, metrics = { $no_value }, score = $score"
+    dbpc run two.lua epochs=1 --results two
+    equal "$(winner),$(cell two/two/tuning.csv note arm=lr_w=0.0001)" "lr_w=0.02,had no finite score"
+done
+
+# A rung's score stays as it was, though early stopping later returns to that epoch and measures all its images.
+search 'validation = 20, seeds = 0, rungs = { 1 }, score = "psnr:2"'
+dbpc run two.lua lr_w=0 patience=2 preview=3 --results two
+has "$(trials)/run.json" '"final_epoch": 1'
+equal "$(cell "$(trials)/metrics.csv" value metric=psnr layer=2 | sort -u | wc -l)" 1
+
+# Nor does it change when the next epoch diverges, and the run falls back to an earlier one.
+search 'validation = 20, seeds = 0, rungs = { 2 }, score = "loss",
+    metrics = { flat = { better = "high", compute = function() return 1 end } }'
+dbpc run two.lua optimizer=sgd epochs=3 'lr_w={{0.02},{0.02},{1e6}}' patience=3 stop_on=flat --results two
+has "$(trials)/run.json" '"diverged_in": 3'
+equal "$(printf %.4f "$(cell two/two/tuning.csv score_2)")" \
+    "$(printf %.4f "$(cell "$(trials)/metrics.csv" value split=validation metric=loss epoch=2)")"
+
+# A setting that only follows an axis was not chosen.
+echo 'return tune { base = include "easy.lua", validation = 20, report = { summary {} },
+  arms = cross({ lr_w = function(s) return s.rate end }, grid { rate = { 0.01, 0.02 } }) }' >two.lua
+dbpc run two.lua epochs=1 --results two
+equal "$(grep -o 'Chosen [^ ]*' two/two/table.md)" "Chosen rate"

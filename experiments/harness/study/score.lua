@@ -93,16 +93,22 @@ local function stored_name(ask)
   return ask.complement_of or ask.name
 end
 
+-- What the trial is measured for, by names such as "psnr:2".
+local function due(arm)
+  local known = {}
+  for _, measure in ipairs(planned.measures(arm)) do
+    if measure.split == "validation" then known[store.spec(measure.metric, measure.layer)] = true end
+  end
+  return known
+end
+
 ---Refuses what a trial will not have measured when it is judged.
 ---@param arm Arm
 ---@param asks Ask[]
 ---@param first_rung integer
 function score.check(arm, asks, first_rung)
   for _, ask in ipairs(asks) do
-    local known = {}
-    for _, measure in ipairs(planned.measures(measured_arm(arm, ask))) do
-      if measure.split == "validation" then known[store.spec(measure.metric, measure.layer)] = true end
-    end
+    local known = due(measured_arm(arm, ask))
     if not known[store.spec(stored_name(ask), ask.layer)] then
       refuse(arm, ask, check.suggest(store.spec(ask.name, ask.layer), tables.keys(known)))
     end
@@ -136,26 +142,33 @@ local function of_seed(study, arm, place, rung)
   local record, values = store.record(study, arm.runs[place]), {}
   local diverged = record.outcome == "diverged"
   local epoch = math.min(rung, diverged and arm.epochs or record.epochs_done)
-  if rung >= record.epochs_done then epoch = record.final_epoch or epoch end
+  -- What happened after a rung must not change its score.
+  if rung >= (record.diverged_in or record.epochs_done) then epoch = record.final_epoch or epoch end
   for _, measured in ipairs(score.measured_arms(arm)) do
     local run = measured.runs[place]
     if diverged and run.test_id then return -math.huge end
     values[measured] = store.values(study, run, epoch, diverged or run.test_id ~= nil)
     if not values[measured] then return -math.huge end
   end
+  local lacks_a_value = false
   local value = evaluate(study.declaration.tuning, arm, function(ask)
-    local history = values[measured_arm(arm, ask)][store.measure("validation", stored_name(ask), ask.layer)] or {}
-    local stored = history[epoch] or refuse(arm, ask, " at epoch " .. epoch)
-    return ask.complement_of and 100 - stored or stored
+    local measured, name = measured_arm(arm, ask), stored_name(ask)
+    local stored = (values[measured][store.measure("validation", name, ask.layer)] or {})[epoch]
+    if stored then return ask.complement_of and 100 - stored or stored end
+    local is_due = due(measured)[store.spec(name, ask.layer)] and not (ask.is_final and rung < arm.epochs)
+    if not is_due then refuse(arm, ask, " at epoch " .. epoch) end
+    lacks_a_value = true
+    return 1 -- a stand-in, as in score.asks
   end)
-  if type(value) ~= "number" or value ~= value then check.bad_input "tune's score must return a number" end
-  return value
+  if type(value) ~= "number" then check.bad_input "tune's score must return a number" end
+  local is_finite = math.abs(value) < math.huge
+  return is_finite and not lacks_a_value and value or -math.huge
 end
 
 ---@param study Study
 ---@param arm Arm a trial
 ---@param rung integer
----@return number? # the mean over its seeds, or minus infinity after divergence; nil until that is stored
+---@return number? # the mean over its seeds, or minus infinity if one has no finite score; nil until that is stored
 function score.of(study, arm, rung)
   local sum = 0
   for place in ipairs(arm.runs) do

@@ -26,7 +26,7 @@ local tuning = {}
 ---@field better "high"|"low" the end of the score that wins
 ---@field trial Settings what the trials really ran with
 ---@field rungs integer[]
----@field scores table<Arm, table<integer, number>> by rung's epoch; minus infinity after divergence
+---@field scores table<Arm, table<integer, number>> by rung's epoch; minus infinity if it has none that is finite
 ---@field winners Arm[]
 ---@field waiting Arm[] those whose next rung is not stored
 
@@ -90,6 +90,13 @@ local function skip_measurements(study, arm, reconstructs)
   plan.change(study, arm, leanest)
 end
 
+-- Early stopping measures its best epoch again, on all the images. A preview's score at that rung would then change.
+local function forgo_previews(study, arm)
+  local settings = planned.settings(arm)
+  local has_previews = 0 < settings.preview and settings.preview < settings.validation
+  if settings.patience > 0 and has_previews then plan.change(study, arm, tables.merge(arm.given, { preview = 0 })) end
+end
+
 local function plan_rungs(rules, candidates, asks)
   local epochs = 1
   for _, arm in ipairs(candidates) do epochs = math.max(epochs, arm.epochs) end
@@ -113,6 +120,7 @@ function tuning.plan(study)
   local own_metrics, reconstructs = score.needs(study, asks)
   for _, arm in ipairs(candidates) do
     arm.metrics, arm.tested = own_metrics, {}
+    if reconstructs and rungs[2] then forgo_previews(study, arm) end
     skip_measurements(study, arm, reconstructs)
     for _, ask in ipairs(asks_of[arm]) do
       if ask.condition then
