@@ -23,6 +23,8 @@ expect(arms_of "arms = grid { lr_y = { 0.1, 1 }, batch = { 2^3, 9 } }", "arm",
 expect(arms_of "arms = zip { name = { 'a', 'b' }, batch = { 8, 9 } }", "arm", "a; b")
 expect(arms_of "arms = vary { batch = { 8 }, beta_r = { { 1, 2, 3, 4 } } }", "arm", "base; batch=8; beta_r={1,2,3,4}")
 expect(arms_of "arms = join({ batch = 1 }, grid { batch = { 1, 2 } })", "arm", "batch=1; batch=2")
+expect(arms_of "arms = join({}, grid { batch = { 1, 2 } }, {})", "arm", "batch=1; batch=2")
+expect(arms_of "arms = join({ {} }, { batch = 1 })", "arm", "base; batch=1")
 expect(arms_of "arms = cross({ { name = 'a' }, { name = 'b' } }, grid { batch = { 1 } })", "arm",
   "a batch=1; b batch=1")
 expect(arms_of "arms = filter(grid { batch = { 1, 2, 3 } }, function(arm) return arm.batch ~= 2 end)", "batch", "1; 3")
@@ -54,6 +56,9 @@ expect(arms_of "arms = { { batch = 3, name = function(s) return 'b' .. s.batch e
 
 -- The command line wins, and names never show a value that is not used.
 expect(arms_of("arms = grid { batch = { 1, 2 }, lr_y = { 1 } }", "full", { batch = "6" }), "arm", "batch=6 lr_y=1")
+
+-- A typed list by epoch fits the typed epochs, and need not fit those of the script.
+expect(arms_of("base = { epochs = 4 }", "full", { epochs = "2", lr_w = "{{0.1},{0.2}}" }), "epochs", "2")
 
 local scaled = [[base = { epochs = 10 }, seeds = 3, quick = { train_limit = 600, seeds = 1 },
   arms = { { name = "a", reduced = { epochs = 4 } }, { name = "b", quick = false } }]]
@@ -176,6 +181,7 @@ refused("measures 'psnr' itself", "metrics = { psnr = function() end }")
 
 -- Only near spellings are suggested, and pasted characters are named.
 assert(not refused("'require' is not defined. If", "base = require 'x'"):find "did you mean")
+refused("join was given no arm", "arms = join({}, {})")
 refused("test.lua:2: '“' (U+201C) is a curly quote", "title = 'a – b', -- ‘x’\n base = preset “tuned/fcn-mnist”")
 refused("U+201D", 'base = preset "tuned/fcn-mnist”\n')
 refused("U+2212", "base = { input_mean = −1 }")

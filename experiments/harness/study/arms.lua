@@ -189,9 +189,12 @@ end
 function verbs.join(...)
   local joined = {}
   for index = 1, select("#", ...) do
-    tables.append(joined, arms.list((select(index, ...))))
+    local given = select(index, ...)
+    local is_empty_list = type(given) == "table" and next(given) == nil and not getmetatable(given)
+    tables.append(joined, is_empty_list and {} or arms.list(given))
     arms.check_count(#joined)
   end
+  if #joined == 0 then check.reject "join was given no arm" end
   return joined
 end
 

@@ -38,7 +38,8 @@ local function reduction_of(study, layered, facts)
     -- Lists by epoch would not fit, and have no say in the sizes.
     local unreduced = {}
     for key, value in pairs(given) do
-      if type(value) ~= "table" then unreduced[key] = value end
+      local is_list = type(value) == "table" or type(value) == "string" and value:find "^%s*{%s*{"
+      if not is_list then unreduced[key] = value end
     end
     for _, size in ipairs(SIZE_KEYS) do
       if type(full[size]) ~= "function" then unreduced[size] = full[size] end
