@@ -23,9 +23,16 @@ local function naming(item, some, all)
     return tables.find(group, function(arm) return is_among[arm] ~= is_among[group[1]] end)
   end
   local field = tables.find(telling, function(field) return not tables.find(fields.group(all, field), is_mixed) end)
-  local names = tables.map(some, function(arm)
+  local function name_of(arm)
     local name = labels.arm(item, arm, field and { field } or telling)
     return name ~= "" and name or arm.name
+  end
+  local is_anothers = {}
+  for _, arm in ipairs(all) do is_anothers[name_of(arm)] = is_anothers[name_of(arm)] or not is_among[arm] end
+  -- Arms in different panels may have been given one label.
+  local names = tables.map(some, function(arm)
+    if not is_anothers[name_of(arm)] then return name_of(arm) end
+    return item.panels and name_of(arm) .. ", " .. labels.describe(item, arm, item.panels) or arm.name
   end)
   return text.some(tables.unique(names), MOST_NAMES, "; ")
 end

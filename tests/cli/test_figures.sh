@@ -113,3 +113,9 @@ write_study wrong 'arms = grid { tasks = { "0-4 5-9", "5-9 0-4" } },
   report = { contrast { against = { tasks = "0-4 5-9" }, metric = "accuracy_task1" } }'
 refuses "different test images" run wrong.lua --results unused
 is_absent unused/runs-v1
+
+# Arms in two panels may share a label, and a note still says which of them it means.
+write_study namesakes 'arms = { { name = "a", batch = 5 }, { name = "b", batch = 8, reduced = { epochs = 1 } } },
+  report = { lines { x = "layer", y = "psnr", panels = "batch", labels = { a = "Ours", b = "Ours" } } }'
+dbpc run namesakes.lua --results namesakes
+grep -qE 'epochs \(Ours, batch' namesakes/namesakes/*.gp || fail "the note does not name the panel"
