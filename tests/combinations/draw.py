@@ -26,6 +26,13 @@ def rules() -> List[str]:
     return sorted(listing("options")) + sorted(map(str, files))
 
 
+def networks() -> List[str]:
+    """One around each example in the operations' descriptors."""
+    sources = "".join(path.read_text() for path in sorted(ROOT.glob("engine/net/ops/*.c")))
+    lists = re.findall(r"\.examples = \{(.*?)\}", sources, re.DOTALL)
+    return [f"conv4 {words} fc{CLASSES}" for words in re.findall(r'"(.*?)"', "".join(lists))]
+
+
 def rows_of(rule: str) -> Dict[str, SettingRow]:
     by_rule = listing("options", rule) if rule.endswith(".lua") else listing("options")
     return {row["name"]: row for row in by_rule[rule]}
@@ -77,9 +84,14 @@ def draw_settings(random: Random) -> Settings:
     table = rows_of(rule)
     drawable = [name for name, row in table.items() if examples(row)]
     settings: Settings = {"rule": rule, "epochs": str(random.choice([0, 1, 2, 3, 3, 4, 4]))}
-    for name in random.sample(drawable, random.randint(4, 12)):
+    own = [name for name in drawable if table[name]["own"] and random.random() < 0.3]  # or the others would drown them
+    for name in own + random.sample(drawable, random.randint(4, 12)):
         settings.setdefault(name, draw_value(random, table[name]))
         meet_needs(random, table, name, settings)
+    if random.random() < 0.4:
+        settings["layers"] = random.choice(networks())
+    if random.random() < 0.5:
+        settings["data_label"] = "none"  # a rule that needs labels refuses it
     costly = [name for name in drawable if table[name]["type"] == "integer" and table[name]["default"] > 8]
     for name in [*costly, "layers", "lr_w", "threads"]:
         settings.setdefault(name, random.choice(examples(table[name])))
@@ -91,10 +103,11 @@ def draw_settings(random: Random) -> Settings:
 
 
 def amend(random: Random, settings: Settings, refusal: str) -> None:
-    """Changes a setting that the refusal names. If it names none, the layers are the likeliest cause."""
-    table = rows_of(settings["rule"])
-    named = [name for name in settings if name not in ("rule", "epochs") and re.search(rf"\b{name}\b", refusal)]
-    name = random.choice(named or ["layers", random.choice(sorted(set(settings) - {"rule", "epochs"}))])
+    """Changes a setting that the refusal names, or whose value it echoes. Else the layers are the likeliest cause."""
+    table, names = rows_of(settings["rule"]), sorted(set(settings) - {"rule", "epochs"})
+    named = [name for name in names if re.search(rf"\b{name}\b", refusal)]
+    echoed = [name for name in names if any(stem in refusal for stem in re.findall("[a-z]{5}", str(settings[name])))]
+    name = random.choice(named or echoed or ["layers", random.choice(names)])
     if name == "layers":
         settings[name] = random.choice(examples(table[name]) + [table[name]["default"]] * table[name]["own"])
     elif table[name]["type"] == "integer" and table[name]["default"] > 8:

@@ -59,11 +59,12 @@ def look_inside(case: Case, **changes: Any) -> Dict[str, List[List[str]]]:
     """By split, the label and a fingerprint of each image."""
     Path("look.lua").write_text(f"""local run = create {{ {lua_fields(case.changed(**changes))} }}
 for _, split in ipairs {{ "train", "validation", "test" }} do
-  local has_images, labels = pcall(run.labels, run, {{ split = split }})
+  local has_images, images = pcall(run.activities, run, 1, {{ split = split }})
   if has_images then
-    local pixels = run:activities(1, {{ split = split }}):flat()
+    local pixels = images:flat()
     local sums, squares = pixels:sum(2), (pixels * pixels):sum(2)
-    for n = 1, #labels do print("image", split, math.tointeger(labels[n]), sums[n] .. "/" .. squares[n]) end
+    local labels = run:settings().data_label == "none" and 0 * sums or run:labels {{ split = split }}
+    for n = 1, #sums do print("image", split, math.tointeger(labels[n]), sums[n] .. "/" .. squares[n]) end
   end
 end
 """)
@@ -84,19 +85,34 @@ def require_true_confusion(folder: str) -> None:
                 f"{folder}/confusion.csv does not give the accuracy")
 
 
+def require_true_top5(folder: str) -> None:
+    """Equal outputs may be ranked either way."""
+    top5 = values_at(folder).get(("test", "accuracy_top5", ""))
+    if top5:
+        dbpc("eval", folder, "--out", "ranked")
+        images, surely, perhaps = rows("ranked/predictions.csv"), 0, 0
+        for image in images:
+            scores = [float(value) for name, value in image.items() if name.startswith("score")]
+            own = float(image[f"score{image['label']}"])
+            surely += sum(score >= own for score in scores) <= 5
+            perhaps += sum(score > own for score in scores) < 5
+        require(surely <= round(float(top5) * len(images) / 100) <= perhaps, f"the outputs give no top-5 of {top5}")
+
+
 def names_of_classes_change_only_names(case: Case) -> bool:
     names = [f"{letter} tree" for letter in "abcdefghij"]
     case.write_set("named", names)
     dbpc(*case.train_words("renamed", data="named"))
     require_same_run("run", "renamed")
-    require(record("renamed")["class_names"] == names, "the run has other names for its classes")
+    expected = None if "data_label" in case.settings else names
+    require(record("renamed").get("class_names") == expected, "the run has other names for its classes")
     require_true_confusion("run")
     return True
 
 
 def numbers_of_classes_change_only_names(case: Case) -> bool:
     """The classes become 1, 3, 5, ..., which leaves spare outputs. The weights differ, but no image or label may."""
-    if not case.settings["layers"].endswith(f"fc{CLASSES}"):
+    if not case.settings["layers"].endswith(f"fc{CLASSES}") or "data_label" in case.settings:
         return False
     odd = [2 * label + 1 for label in range(CLASSES)]
     case.write_set("odd", odd)
@@ -106,6 +122,8 @@ def numbers_of_classes_change_only_names(case: Case) -> bool:
                                   case.settings["tasks"])
     dbpc(*case.train_words("renumbered", **changes))
     require_true_confusion("renumbered")
+    if "tasks" not in case.settings:  # which give the classes other outputs
+        require_true_top5("renumbered")
     plain, renumbered = look_inside(case), look_inside(case, **changes)
     shares_outputs = case.settings.get("tasks") and case.settings.get("task_outputs") == "shared"
     for split, images in plain.items():

@@ -36,6 +36,8 @@ class Study:
         varied = random.choice([name for name, row in table.items() if row["at_test_time"] and examples(row)])
         values = ", ".join(map(as_lua, sorted(set(examples(table[varied])))[:2]))
         self.test = f"test = grid {{ {varied} = {{ {values} }} }}," if random.random() < 0.5 else ""
+        self.epoch, self.better = random.choice(["final", "best"]), random.choice(["high", "low"])
+        self.top_seeds, self.spread = random.randint(1, 3), random.choice(["sd", "population_sd"])
         self.needed = "."
         if number % 2 == 1:
             self.use_a_forgotten_run(as_start=number % 4 == 3)
@@ -66,7 +68,9 @@ class Study:
             self.items.pop()
 
     def words(self, results: str = "results") -> List[str]:
-        checked = f'summary {{ name = "checked", split = "{self.split}", metrics = {{ "{self.shown}" }} }}'
+        shown = f'split = "{self.split}", metrics = {{ "{self.shown}" }}'
+        checked = f'''summary {{ name = "checked", {shown} }}, summary {{ name = "picked", {shown},
+    epoch = "{self.epoch}", best = "{self.better}", top_seeds = {self.top_seeds}, spread = "{self.spread}" }}'''
         Path("s.lua").write_text(f"""{self.metric}
 return {'tune' if self.is_tune else 'study'} {{
   base = {{ {lua_fields(self.base)} }},
@@ -127,7 +131,27 @@ def every_number_follows_from_the_epochs(study: Study) -> bool:
     others = {"train", "validation", "test"} - {study.split}
     require(not any(re.search(rf"\b{split}(ing)?\b", headings) for split in others),
             f"a table of the {study.split} split is headed {headings}")
-    require(study.split != "validation" or "validation" in headings, f"a table of validation is headed {headings}")
+    must_say = study.split == "validation" and metric != "best_epoch"  # which has no other split
+    require(not must_say or "validation" in headings, f"a table of validation is headed {headings}")
+    return True
+
+
+def best_epochs_and_seeds_follow_from_the_epochs(study: Study) -> bool:
+    metric, _, layer = study.shown.partition(":")
+    key, column = (study.split, metric, layer), study.shown.replace(":", "_")
+    histories: Dict[str, Dict[str, List[float]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows("results/s/epochs.csv"):
+        if key_of(row) == key:
+            histories[row["arm"]][row["seed"]].append(float(row["value"]))
+    finals, best_first = final_values(), study.better == "high"
+    deviation = statistics.stdev if study.spread == "sd" else statistics.pstdev
+    for row in rows("results/s/picked.csv"):
+        bests = [sorted(history, reverse=best_first)[0] for history in histories[row["arm"]].values()]
+        of_seeds = bests if study.epoch == "best" else finals[row["arm"], key]
+        values = sorted(of_seeds, reverse=best_first)[:study.top_seeds]
+        mean_follows = close(row[column], statistics.mean(values)) if values else not row[column]
+        spread_follows = len(values) < 2 or close(row[f"{column}_{study.spread}"], deviation(values))
+        require(mean_follows and spread_follows, f"picked.csv has {row}, of {values}")
     return True
 
 
@@ -232,6 +256,6 @@ def arms_that_share_a_run_train_alike(case: Case) -> bool:
 
 
 # The last one edits the study.
-LAWS = [every_number_follows_from_the_epochs, a_stopped_study_gives_the_same_report,
-        nothing_chosen_depends_on_a_test_image, prune_and_export_keep_what_a_report_needs,
-        a_used_store_reports_as_an_empty_one]
+LAWS = [every_number_follows_from_the_epochs, best_epochs_and_seeds_follow_from_the_epochs,
+        a_stopped_study_gives_the_same_report, nothing_chosen_depends_on_a_test_image,
+        prune_and_export_keep_what_a_report_needs, a_used_store_reports_as_an_empty_one]
