@@ -107,7 +107,7 @@ def amend(random: Random, settings: Settings, refusal: str) -> None:
     table, names = rows_of(settings["rule"]), sorted(set(settings) - {"rule", "epochs"})
     named = [name for name in names if re.search(rf"\b{name}\b", refusal)]
     echoed = [name for name in names if any(stem in refusal for stem in re.findall("[a-z]{5}", str(settings[name])))]
-    name = random.choice(named or echoed or ["layers", random.choice(names)])
+    name = random.choice(named + echoed or ["layers", random.choice(names)])
     if name == "layers":
         settings[name] = random.choice(examples(table[name]) + [table[name]["default"]] * table[name]["own"])
     elif table[name]["type"] == "integer" and table[name]["default"] > 8:
