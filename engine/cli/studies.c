@@ -28,7 +28,7 @@ static bool list_items(const Arguments *arguments, Error *error) {
 
 static const char RESULTS_HELP[] = "where runs and reports are kept (default: results)";
 static const char JOBS_HELP[] =
-    "train N runs at once (default: chosen from the cores, the memory and the runs)";
+    "train N runs at once (default: one for each core, as far as the memory allows)";
 static const char ONLY_HELP[] = "only the arms whose names contain this; * is any text, | separates patterns";
 
 static const Option run_options[] = {

@@ -1,6 +1,7 @@
 #include "cli/training.h"
 
 #include "lua/lock.h"
+#include "lua/offer.h"
 #include "lua/stop.h"
 #include "run/metric_table.h"
 
@@ -8,23 +9,42 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool train_epochs(const Training *training, Run *run, Error *error) {
+static bool train_epochs(const Training *training, Run *run, ProgressDisplay *display, Error *error) {
     json_auto_t *record = run_read_record(training->folder, error);
     if (!record)
         return false;
     /* A kill can leave the checkpoint ahead of the record, and only a further epoch stores both. */
     bool stored = setting_integer(record, "epochs_done") >= training->last_epoch;
-    ProgressDisplay display = progress_display(training->label, training->alone);
-    display.study = training->pace;
     run_observe(run, training->observe, (void *)training->context);
     run_keep_observations(run, training->keep);
     run_judge(run, training->judge, (void *)training->context);
     while (run_outcome(run) == OUTCOME_RUNNING && !stored) {
-        if (!progress_epoch(&display, run, error))
+        if (!progress_epoch(display, run, error))
             return false;
         stored = run_epochs_done(run) >= training->last_epoch;
     }
     return run_store(run, error);
+}
+
+/* No thread count changes a result, so a run that pauses is opened again with the threads on offer. */
+static bool train_and_finish(const Training *training, const Dataset *data, Error *error) {
+    ProgressDisplay display = progress_display(training->label, training->alone);
+    display.study = training->pace;
+    display.threads = training->grows ? (int)setting_integer(training->settings, "threads") : 0;
+    Run *run = run_open_after(training->settings, data, training->folder, training->shorter, error);
+    const bool ok =
+        run && train_epochs(training, run, &display, error) && training->finish(training, run, data, error);
+    run_close(run);
+    if (ok || !display.paused || stop_requested())
+        return ok;
+    const int threads = offered_threads();
+    fprintf(stderr, "%s  goes on with %d threads\n", training->label, threads);
+    json_auto_t *settings = json_deep_copy(training->settings);
+    json_object_set_new(settings, "threads", json_integer(threads));
+    Training wider = *training;
+    wider.settings = settings;
+    *error = (Error){0};
+    return train_and_finish(&wider, data, error);
 }
 
 bool training_run_on(const Training *training, const Dataset *data, Error *error) {
@@ -42,10 +62,7 @@ bool training_run_on(const Training *training, const Dataset *data, Error *error
             *training->was_busy = lock.was_busy;
         return false;
     }
-    Run *run = run_open_after(training->settings, data, training->folder, training->shorter, error);
-    const bool ok = run && train_epochs(training, run, error) && training->finish(training, run, data, error);
-    if (run)
-        run_close(run);
+    const bool ok = train_and_finish(training, data, error);
     lock_release(&lock);
     return ok;
 }

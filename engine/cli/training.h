@@ -13,6 +13,7 @@ struct Training {
     bool alone;     /* nothing else writes progress to the terminal */
     const char *id; /* for a study: the run that it planned. */
     bool waits;     /* for a folder in which another process is working */
+    bool grows;     /* to as many threads as the study offers */
     bool *was_busy; /* or NULL: says that it failed for that reason alone */
     StudyPace pace;
     Observer observe;    /* or NULL; it gets `context` */

@@ -3,6 +3,7 @@
  * job is done, or 1 if another process had begun it. */
 #include "cli/command.h"
 #include "cli/training.h"
+#include "lua/offer.h"
 #include "lua/script.h"
 #include "lua/stop.h"
 
@@ -107,6 +108,7 @@ static bool do_job(const char *line, KeptData *kept, bool *was_busy, Error *erro
     Measuring measuring = {.conditions = json_object_get(job, "conditions")};
     Training training = {.last_epoch = INT_MAX,
                          .waits = json_is_true(json_object_get(job, "waits")),
+                         .grows = json_is_true(json_object_get(job, "grows")),
                          .was_busy = was_busy,
                          .observe = measure_own_metrics,
                          .keep = store_own_metrics,
@@ -147,6 +149,7 @@ static bool work(const Arguments *arguments, Error *error) {
     /* A study that is killed outright must not leave its workers running. */
     prctl(PR_SET_NAME, "dbpc");
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    offer_listen();
     KeptData kept = {0};
     char *line = NULL;
     size_t room = 0;

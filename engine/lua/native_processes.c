@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/machine.h"
+#include "lua/offer.h"
 #include "lua/stop.h"
 #include "run/config.h"
 #include "run/description.h"
@@ -100,6 +101,14 @@ static int stop_worker(lua_State *lua) {
     const Worker *worker = check_worker(lua, 1);
     if (worker->id)
         kill(worker->id, SIGTERM);
+    return 0;
+}
+
+/* worker:offer(threads); see offer.h */
+static int offer_to_worker(lua_State *lua) {
+    const Worker *worker = check_worker(lua, 1);
+    if (worker->id)
+        offer_threads(worker->id, (int)luaL_checkinteger(lua, 2));
     return 0;
 }
 
@@ -206,8 +215,11 @@ static int read_clock(lua_State *lua) {
 }
 
 int open_processes(lua_State *lua) {
-    static const luaL_Reg methods[] = {
-        {"send", send_line}, {"stop", stop_worker}, {"finish", finish_worker}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"send", send_line},
+                                       {"stop", stop_worker},
+                                       {"offer", offer_to_worker},
+                                       {"finish", finish_worker},
+                                       {NULL, NULL}};
     static const luaL_Reg functions[] = {{"execute", execute},
                                          {"start_worker", start_worker},
                                          {"wait", wait_for_worker},

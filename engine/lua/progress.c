@@ -1,6 +1,7 @@
 #include "lua/progress.h"
 
 #include "base/clock.h"
+#include "lua/offer.h"
 #include "lua/stop.h"
 #include "run/metric_table.h"
 
@@ -9,6 +10,8 @@
 #include <unistd.h>
 
 static const double TERMINAL_SECONDS = 0.25, LOG_SECONDS = 30;
+/* With less than this left, opening the run again would cost more than the threads save. */
+static const double SECONDS_WORTH_A_PAUSE = 1;
 
 typedef struct {
     char text[96];
@@ -53,7 +56,10 @@ static bool show_batch(void *context, const Progress *progress) {
                 progress->epoch, progress->epochs, 100 * progress->fraction, pace_of(display).text,
                 display->in_place ? "\033[K" : "\n");
     }
-    return !stop_requested();
+    const bool may_grow = display->threads > 0 && offered_threads() > display->threads;
+    display->paused = may_grow && display->run_seconds * (display->study.until - progress->fraction) >
+                                      SECONDS_WORTH_A_PAUSE;
+    return !display->paused && !stop_requested();
 }
 
 bool progress_epoch(ProgressDisplay *display, Run *run, Error *error) {

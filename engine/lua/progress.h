@@ -17,10 +17,13 @@ typedef struct {
     double shown_at, run_seconds;
     Progress latest;
     StudyPace study;
+    int threads; /* of a run that pauses when it is offered more, or else 0 */
+    bool paused;
 } ProgressDisplay;
 
 /* Runs that share the terminal are not `alone`, and print whole lines. */
 ProgressDisplay progress_display(const char *label, bool alone);
 
-/* run_epoch with progress shown, and then the epoch's accuracy. It ends early once stop_requested. */
+/* run_epoch with progress shown, and then the epoch's accuracy. It fails at a checkpoint once stop_requested,
+ * or once it has paused. */
 bool progress_epoch(ProgressDisplay *display, Run *run, Error *error);

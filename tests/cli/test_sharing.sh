@@ -56,7 +56,22 @@ kill $!
 threads_in() { sed -n 's/^ "threads": \([0-9]*\).*/\1/p' "$1"/runs-v1/*/run.json | sort | xargs; }
 sed -i 's/, threads = 1//' tiny.lua
 SLURM_CPUS_PER_TASK=2 dbpc run one.lua seeds=2 --jobs 2 --results halves
-equal "$(threads_in halves)" "1 1"
+[[ $(threads_in halves) == "1 "[12] ]] || fail "two jobs had the threads $(threads_in halves)"
+
+# With no flags, each core has a run. The last run takes over the idle core, and no value changes by that.
+if (($(nproc) > 1)); then
+    write_study uneven 'arms = grid { epochs = { 1, 100000 } }, report = {}'
+    SLURM_CPUS_PER_TASK=2 "$DBPC" run uneven.lua --results grown >/dev/null 2>grown.err &
+    has_grown() { sed -n '/goes on with 2 threads/,$p' grown.err | grep -q 'epoch [0-9]*/100000'; }
+    wait_until has_grown
+    kill $!
+    wait $! || true
+    grown=$(dirname "$(grep -l '"epochs": 100000' grown/runs-v1/*/run.json)")
+    epochs=$(sed -n 's/^ "epochs_done": \([0-9]*\).*/\1/p' "$grown/run.json")
+    equal "$(threads_in grown)" "1 2"
+    dbpc train tiny.lua epochs=$((epochs + 1)) --out whole
+    equal "$(grep -c . "$grown/metrics.csv")" "$(grep -cxFf "$grown/metrics.csv" whole/metrics.csv)"
+fi
 
 # Unless --jobs says otherwise, a run that measures its own time has every core that a single run would have.
 SLURM_CPUS_PER_TASK=2 dbpc run one.lua probes=cost --results alone

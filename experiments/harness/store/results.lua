@@ -33,16 +33,11 @@ local function measure_before(a, b)
   return (a.layer or 0) < (b.layer or 0)
 end
 
-local function core_seconds_of(record)
-  if not record.train_seconds or store.used_gpu(record) then return nil end
-  return record.core_seconds or record.train_seconds * (record.threads or 1)
-end
-
 local function read_run(study, run)
   local has, record = store.has(study, run)
   run.outcome, run.epochs_done = has and record.outcome or "missing", record.epochs_done
   run.final_epoch, run.diverged_in = record.final_epoch or record.epochs_done, record.diverged_in
-  run.core_seconds = has and core_seconds_of(record) or nil
+  run.core_seconds = has and store.core_seconds(record) or nil
   if not has or record.outcome == "diverged" then return end
   run.values = store.values(study, run, run.final_epoch, run.test_id ~= nil)
   if not run.values then -- inference at test time can diverge too

@@ -215,4 +215,11 @@ function store.used_gpu(record)
   return (record.kernels or ""):find "cuda" ~= nil
 end
 
+---@param record table
+---@return number? # the processor time that its training took, unless a GPU did that
+function store.core_seconds(record)
+  if not record.train_seconds or store.used_gpu(record) then return nil end
+  return record.core_seconds or record.train_seconds * (record.threads or 1)
+end
+
 return store

@@ -19,6 +19,10 @@ local function state_of(has, record, shorter)
   return shorter.folder and ("from epoch %d"):format(shorter.epochs) or "new"
 end
 
+local function with_measuring(record)
+  return record.train_seconds > 0 and record.seconds / record.train_seconds or 1
+end
+
 ---@param study Study
 ---@param tasks Task[]
 ---@param last_epoch integer?
@@ -37,9 +41,9 @@ return function(study, tasks, last_epoch)
     end
     local share = planned.settings(arm).layers:find "conv" and CONVOLUTION_SHARE or 1
     local per_epoch = share * arm.operations / math.max(1, arm.epochs)
-    if not store.used_gpu(record) then
+    if store.core_seconds(record) then
       operations_done = operations_done + per_epoch * record.epochs_done
-      core_seconds = core_seconds + (record.seconds or 0) * (record.threads or 0)
+      core_seconds = core_seconds + store.core_seconds(record) * with_measuring(record)
     end
     if not whole then
       local done = math.max(record.epochs_done, shorter.folder and shorter.epochs or 0)

@@ -96,7 +96,8 @@ local function send(worker, study, lacking, job)
   local run = tables.find(lacking, function(each) return not each.test_id end) or lacking[1]
   job.id, job.folder = run.id, store.folder(study, run)
   local home, shorter = job.folder, {}
-  job.settings = tables.merge({ threads = job.threads }, run.arm.given, { seed = run.seed, rule = run.rule })
+  local threads = jobs.fixed_threads(run.arm) or job.threads
+  job.settings = tables.merge(run.arm.given, { threads = threads, seed = run.seed, rule = run.rule })
   local outcome = store.record(study, run).outcome
   local unmeasured, measured = store.unmeasured(study, run, job.last_epoch)
   if unmeasured then
@@ -157,19 +158,19 @@ local function measures_its_cost(task)
 end
 
 -- Runs that are timed must not disturb each other, and runs on one GPU would only take turns.
-local function count_jobs(study, queue, forecast)
+local function count_jobs(study, queue)
   if tables.find(queue, function(task) return task[1].speed end) then
     if (study.jobs or 1) > 1 then text.say("%s compares speeds, so its runs take turns", study.name) end
     return 1
   end
   if study.jobs then return math.min(study.jobs, #queue) end
   if workers.gpus_for(queue) > 0 or tables.find(queue, measures_its_cost) then return 1 end
-  return jobs.choose(study, queue, forecast.work)
+  return jobs.choose(study, queue)
 end
 
 ---@class Seat a worker, and what it is busy with
 ---@field worker userdata
----@field threads integer? its share of the cores
+---@field threads integer its share of the cores
 ---@field task Task?
 ---@field label string?
 ---@field catches_up boolean?
@@ -185,10 +186,23 @@ local function seat_workers(count)
     end
     processes.listen(false)
   end })
-  for place = 1, count do
-    seats[place] = { threads = count > 1 and jobs.share_of(processes.cores(), count, place) or nil }
-  end
+  for place = 1, count do seats[place] = { threads = jobs.share_of(processes.cores(), count, place) } end
   return seats
+end
+
+-- A seat is idle only when no task is left for it. Each change costs a checkpoint, so it must double the threads.
+local function share_idle_cores(busy)
+  for place, seat in ipairs(busy) do
+    local share = jobs.share_of(processes.cores(), #busy, place)
+    if share >= 2 * seat.threads then
+      seat.threads = share
+      seat.worker:offer(share)
+    end
+  end
+end
+
+local function may_grow(task)
+  return not (jobs.fixed_threads(task[1].arm) or measures_its_cost(task)) and workers.gpus_for { task } == 0
 end
 
 local function blame(seat)
@@ -210,7 +224,7 @@ function workers.train(study, tasks, last_epoch)
   text.say("%s: %s to train, %s stored", study.name, text.count(#queue, "run"), text.grouped(#tasks - #queue))
   workers.fetch_data(study, queue)
   local forecast = Forecast.new(study, queue, last_epoch)
-  local count, started, caught_up = count_jobs(study, queue, forecast), 0, {}
+  local count, started, caught_up = count_jobs(study, queue), 0, {}
   local seats <close> = seat_workers(count)
   while not processes.listen(true) do
     for _, seat in ipairs(seats) do
@@ -222,13 +236,14 @@ function workers.train(study, tasks, last_epoch)
         seat.task = task
         seat.label = ("[%d/%d] %s, seed %d"):format(started, queue.count, lacking[1].arm.name, lacking[1].seed)
         seat.catches_up = send(seat.worker, study, lacking, {
-          label = seat.label, jobs = count, threads = seat.threads, last_epoch = last_epoch,
-          pace = forecast:start(task), waits = queue.was_put_off[task],
+          label = seat.label, jobs = count, threads = count > 1 and seat.threads or nil, grows = may_grow(task),
+          last_epoch = last_epoch, pace = forecast:start(task), waits = queue.was_put_off[task],
         })
       end
     end
     local busy = tables.filter(seats, function(seat) return seat.task end)
     if not busy[1] then return end
+    share_idle_cores(busy)
     local place, answer = processes.wait(tables.map(busy, function(seat) return seat.worker end))
     local task = place and busy[place].task
     if answer == "busy" then -- two commands chose it before either had locked it
