@@ -100,6 +100,8 @@ static void columns_are_found(void **state) {
                           "");
     assert_reads_as_plain("label,p1,p2,p3,p4\ndog,0,90,200,0\ncat,255,7,8,9\nemu,5,55,5,0\n", "");
     assert_reads_as_plain("p1,p2,kind,p3,p4\n0,90,1,200,0\n255,7,0,8,9\n5,55,2,5,0\n", "data_label=kind");
+    assert_reads_as_plain("id,a,b,c,d,y\n7,0,90,200,0,1\n8,255,7,8,9,0\n9,5,55,5,0,2\n", "");
+    assert_reads_as_plain(",a,b,c,d,y\n0,0,90,200,0,1\n1,255,7,8,9,0\n2,5,55,5,0,2\n", "");
     assert_reads_as_plain("0,90,200,0,1\n255,7,8,9,0\n5,55,5,0,2\n", "data_label=last");
 }
 
@@ -143,6 +145,13 @@ static void labels_spelt_two_ways_are_pointed_out(void **state) {
 
 static void assert_text_refused(const char *text, const char *cause) {
     assert_refused(sample_text("bad.csv", text), "", "bad.csv", cause);
+}
+
+static void a_column_is_not_rounded_away(void **state) {
+    (void)state;
+    assert_text_refused("age,ratio,height,weight,y\n31,0.1,170,60,0\n45,0.4,160,80,1\n52,0.2,180,70,0\n",
+                        "number 2 of each row lies between 0.1 and 0.4");
+    assert_reads_as_plain("1,0,90,200,0.2\n0,255,7,8,9\n2,5,55,5,0.3\n", "");
 }
 
 static void ambiguity_names_the_setting(void **state) {
@@ -204,6 +213,7 @@ int main(void) {
         cmocka_unit_test(labels_may_be_one_hot_columns),
         cmocka_unit_test(tables_are_known_by_content),
         cmocka_unit_test(labels_spelt_two_ways_are_pointed_out),
+        cmocka_unit_test(a_column_is_not_rounded_away),
         cmocka_unit_test(ambiguity_names_the_setting),
         cmocka_unit_test(faults_name_the_line),
         cmocka_unit_test(a_missing_test_split_is_seeded_and_announced),

@@ -127,6 +127,8 @@ static void ambiguous_shapes_name_their_setting(void **state) {
     sample_npy_raw(images, "|u1", "2, 6", (uint8_t[12]){200}, 12);
     assert_refused(folder, "", images, "data_size=HEIGHTxWIDTH");
     assert_refused(folder, "data_size=6", "data_size", "such as 28x28");
+    sample_npy_raw(images, "<f4", "2, 4", (float[]){31, 170, 0.1F, 60, 45, 160, 0.4F, 80}, 32);
+    assert_refused(folder, "", images, "number 3 of each row");
     sample_npy_raw(images, "<f8", "99999999999999999999, 28, 28", "", 0);
     assert_refused(folder, "", images, "more than the file holds");
 }

@@ -86,7 +86,8 @@ static bool read_images(Reading *reading, Source *source, const ArrayHeader *hea
                            header->sizes[0] == (size_t)reading->wanted.height &&
                            header->sizes[1] == (size_t)reading->wanted.width;
     Folding folding;
-    Pixels pixels = {0};
+    Pixels pixels = {.row_length = header->rank == 2 && !one_image ? header->sizes[1] : 0,
+                     .run_length = header->column_major ? header->sizes[0] : 1};
     bool read =
         folding_choose(reading, header->rank - !one_image, header->sizes + !one_image, &folding, error) &&
         read_pixels(reading, source, header, count, &pixels, error);

@@ -220,16 +220,20 @@ static void order_by_number(Columns *columns) {
     qsort_r(columns->pixels.at, columns->pixels.count, sizeof(size_t), by_name, columns);
 }
 
-/* Where the header numbers its pixels, the other columns are not pixels. Lists those that are no index. */
+/* Where the header numbers its pixels, the other columns are not pixels. Lists those that are no index.
+ * Nor is an index ever a pixel, unless the header leaves most columns as nameless as one. */
 static void find_pixels(Columns *columns, size_t margin, ColumnList *others) {
-    size_t numbered = 0;
-    for (size_t column = margin; column < columns->count; column++)
+    size_t numbered = 0, indices = 0;
+    for (size_t column = margin; column < columns->count; column++) {
         numbered += is_pixel(columns, column);
-    const bool named = 2 * numbered > columns->count - margin - columns->labels.count;
+        indices += is_index(column_name(columns, column));
+    }
+    const size_t candidates = columns->count - margin - columns->labels.count;
+    const bool named = 2 * numbered > candidates, has_index = 2 * indices < candidates;
     for (size_t column = margin, label = 0; column < columns->count; column++)
         if (label < columns->labels.count && columns->labels.at[label] == column)
             label++;
-        else if (!named || is_pixel(columns, column))
+        else if (named ? is_pixel(columns, column) : !has_index || !is_index(column_name(columns, column)))
             columns->pixels.at[columns->pixels.count++] = column;
         else if (!is_index(column_name(columns, column)))
             others->at[others->count++] = column;

@@ -4,6 +4,8 @@
 
 /* Rounding, in whatever wrote the file, may leave a value this far outside its range. */
 static const double SLACK = 1e-3;
+/* A column whose values stay under this share of the range has only a few levels. */
+static const double SMALLEST_SCALE = 0.02;
 static const char RANGE_HINT[] = "give the values of black and white with data_range=BLACK,WHITE";
 
 bool pixels_reserve(Reading *reading, Pixels *pixels, size_t more, Error *error) {
@@ -12,6 +14,48 @@ bool pixels_reserve(Reading *reading, Pixels *pixels, size_t more, Error *error)
     if (pixels->count + more > pixels->capacity) {
         pixels->capacity = pixels->count + pixels->count / 4 + more;
         pixels->bytes = reallocate(pixels->bytes, pixels->capacity, 1);
+    }
+    return true;
+}
+
+static double span_of(const Reading *reading, const Pixels *pixels) {
+    return reading->has_range ? reading->white - reading->black : pixels->above_one ? 255 : 1;
+}
+
+static size_t feature_count(const Pixels *pixels) {
+    return pixels->row_length <= MOST_FEATURES ? pixels->row_length : 0;
+}
+
+static void note_feature(Pixels *pixels, size_t position, double value, double level) {
+    const size_t run = position / pixels->run_length;
+    Feature *feature = &pixels->features[run % pixels->row_length];
+    if (run < pixels->row_length && position % pixels->run_length == 0)
+        *feature = (Feature){value, value};
+    feature->lowest = fmin(feature->lowest, value);
+    feature->highest = fmax(feature->highest, value);
+    feature->rounded += fabs(level - round(level)) > SLACK;
+}
+
+static bool is_small(const Feature *feature, double span) {
+    return fmax(-feature->lowest, feature->highest) < SMALLEST_SCALE * span;
+}
+
+/* An image's dark corner is black in most rows, or at whole levels. A column on a far smaller scale than
+ * the others is neither, and rounding would leave next to nothing of it. */
+static bool check_features(const Reading *reading, const Pixels *pixels, int rows, Error *error) {
+    const double span = span_of(reading, pixels);
+    bool all_small = true; /* then the range is wrong, which check_brightness says */
+    for (size_t column = 0; column < feature_count(pixels); column++)
+        all_small &= is_small(&pixels->features[column], span);
+    for (size_t column = 0; !all_small && column < feature_count(pixels); column++) {
+        const Feature *feature = &pixels->features[column];
+        if (is_small(feature, span) && feature->lowest < feature->highest &&
+            2 * feature->rounded > (size_t)rows)
+            return bad_input(error,
+                             "number %zu of each row lies between %g and %g, and would be lost among 256 "
+                             "levels that span %g. Scale each column of measurements to run from 0 to 1, or "
+                             "save pixels as whole numbers up to 255",
+                             column + 1, feature->lowest, feature->highest, span);
     }
     return true;
 }
@@ -39,10 +83,12 @@ bool pixels_add(const Reading *reading, Pixels *pixels, const double *values, si
             pixels->bytes[i] = pixels->bytes[i] >= 128;
     pixels->above_zero |= above_zero > 0;
     pixels->above_one |= above_one > 0;
-    const double span = reading->has_range || pixels->above_one ? white - black : 1;
+    const double span = span_of(reading, pixels);
     uint8_t *restrict out = pixels->bytes + pixels->count;
     for (size_t i = 0; i < count; i++)
         out[i] = (uint8_t)((values[i] - black) / span * 255 + 0.5);
+    for (size_t i = 0; feature_count(pixels) && i < count; i++)
+        note_feature(pixels, pixels->count + i, values[i], (values[i] - black) / span * 255);
     pixels->count += count;
     return true;
 }
@@ -105,6 +151,8 @@ bool folding_choose(const Reading *reading, int rank, const size_t *sizes, Foldi
 bool pixels_finish(Reading *reading, const Pixels *pixels, Folding folding, Images *part, Error *error) {
     part->shape = folding.shape;
     part->count = (int)(pixels->count / shape_size(folding.shape));
+    if (!check_features(reading, pixels, part->count, error))
+        return false;
     if (folding.channels_last)
         images_reorder(part, (Steps){1, 3 * folding.shape.width, 3});
     if (reading->has_range || !pixels->above_zero)

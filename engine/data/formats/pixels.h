@@ -3,11 +3,22 @@
 
 #include "data/core/reading.h"
 
+/* Flat rows up to this length may be measurements in place of pixels, each with a unit of its own. */
+enum { MOST_FEATURES = 255 };
+
+typedef struct {
+    double lowest, highest;
+    size_t rounded; /* the values that lay between two levels */
+} Feature;
+
 /* Intensities as they arrive. Start from {0}. */
 typedef struct {
     uint8_t *bytes;
     size_t count, capacity;
     bool above_zero, above_one;
+    size_t row_length; /* of flat rows, or 0 */
+    size_t run_length; /* how many values of one column come together */
+    Feature features[MOST_FEATURES];
 } Pixels;
 
 /* Makes room for `more`, within the limit on memory. */

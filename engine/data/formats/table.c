@@ -68,6 +68,7 @@ static bool start_images(Table *table, const Row *row, Error *error) {
         !folding_choose(table->reading, 1, &columns->pixels.count, &table->folding, error))
         return false;
     table->values = allocate(columns->pixels.count, sizeof(double));
+    table->pixels = (Pixels){.row_length = columns->pixels.count, .run_length = 1};
     return true;
 }
 
