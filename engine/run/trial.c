@@ -9,6 +9,41 @@
 typedef struct {
     Run *run;
     void (*step)(Lane *);
+    void (*look)(void *context, const Lane *lane);
+    void *context;
+} Step;
+
+static void step_slice(void *context, const Slice *slice) {
+    const Step *job = context;
+    Lane *lane = learner_lane(&job->run->learner, slice);
+    feed_training(job->run, lane, job->run->fixed_order, false);
+    learner_trial(lane, job->step);
+    if (job->look)
+        job->look(job->context, lane);
+}
+
+void trial_step(Run *run, void (*step)(Lane *), void (*look)(void *context, const Lane *lane),
+                void *context) {
+    Learner *learner = &run->learner;
+    const Clock clock = learner->clock;
+    ArrayFile before = {0};
+    if (learner->updates_itself)
+        network_export(&learner->network, true, &before);
+    backend_for_slices(run_backend(run), run->batch, backend_facts(run_backend(run))->capacity, step_slice,
+                       &(Step){run, step, look, context});
+    if (learner->updates_itself)
+        network_import(&learner->network, true, &before, &(Error){0});
+    learner->clock = clock;
+    array_file_free(&before);
+}
+
+bool trial_set_iterations(Run *run, json_t *count) {
+    json_object_set_new(run->settings, "iterations", count);
+    return learner_refresh(&run->learner, &(Error){0});
+}
+
+typedef struct {
+    Run *run;
     size_t most;
     Gradient gradient;
 } Trial;
@@ -43,29 +78,15 @@ static void take_gradient(void *context) {
         }
 }
 
-static void trial_slice(void *context, const Slice *slice) {
-    const Trial *trial = context;
-    Lane *lane = learner_lane(&trial->run->learner, slice);
-    feed_training(trial->run, lane, trial->run->fixed_order, false);
-    learner_trial(lane, trial->step);
-}
-
 Gradient trial_gradient(Run *run, void (*step)(Lane *), size_t most) {
     Learner *learner = &run->learner;
     const int parameters = learner->network.parameter_count;
-    Trial trial = {run, step, most, {allocate(parameters, sizeof *trial.gradient.parts), parameters}};
-    ArrayFile before = {0}; /* for a rule that goes round the optimizer */
-    if (learner->updates_itself)
-        network_export(&learner->network, true, &before);
+    Trial trial = {run, most, {allocate(parameters, sizeof *trial.gradient.parts), parameters}};
     optimizer_divert(learner, take_gradient, &trial);
-    backend_for_slices(run_backend(run), run->batch, backend_facts(run_backend(run))->capacity, trial_slice,
-                       &trial);
+    trial_step(run, step, NULL, NULL);
     optimizer_divert(learner, NULL, NULL);
     if (!learner->updates_itself || step != learner->rule->step)
         take_gradient(&trial);
-    if (learner->updates_itself)
-        network_import(&learner->network, true, &before, &(Error){0});
-    array_file_free(&before);
     return trial.gradient;
 }
 
@@ -98,16 +119,11 @@ int iterations_now(const Run *run) {
 }
 
 bool gradients_after(Run *run, const int *iterations, int count, size_t most, Gradient *gradients) {
-    json_auto_t *given = json_incref(json_object_get(run->settings, "iterations"));
+    json_t *given = json_incref(json_object_get(run->settings, "iterations"));
     int taken = 0;
-    for (; taken < count; taken++) {
-        json_object_set_new(run->settings, "iterations", json_integer(iterations[taken]));
-        if (!learner_refresh(&run->learner, &(Error){0}))
-            break;
+    for (; taken < count && trial_set_iterations(run, json_integer(iterations[taken])); taken++)
         gradients[taken] = trial_gradient(run, run->learner.rule->step, most);
-    }
-    json_object_set(run->settings, "iterations", given);
-    learner_refresh(&run->learner, &(Error){0});
+    trial_set_iterations(run, given);
     for (int i = 0; taken < count && i < taken; i++)
         gradient_free(&gradients[i]);
     return taken == count;

@@ -3,6 +3,13 @@
 
 #include "run/state.h"
 
+/* One step, whose gradients are left for the caller to take. What it changes of the weights is undone.
+ * `look`, unless NULL, sees each lane after the step. */
+void trial_step(Run *run, void (*step)(Lane *), void (*look)(void *context, const Lane *lane), void *context);
+
+/* Takes over `count` as the setting `iterations`. False if the rule refuses it. */
+bool trial_set_iterations(Run *run, json_t *count);
+
 typedef struct {
     float *values; /* NULL if the parameter does not learn along this route */
     size_t count;

@@ -1,4 +1,5 @@
 -- Not the authors' settings: these suit a small network and few epochs, and were chosen on held-out images.
+-- The presets of nine other rules start from this one.
 return {
   rule = "fa",
   data = "mnist",

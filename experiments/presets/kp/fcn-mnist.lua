@@ -1,14 +1,2 @@
 -- Not the authors' settings: these suit a small network and few epochs, and were chosen on held-out images.
-return {
-  rule = "kp",
-  data = "mnist",
-  layers = "2*fc128 fc10",
-  epochs = 10,
-  batch = 64,
-  bias = true,
-  init = "uniform",
-  optimizer = "adam",
-  schedule = "cosine",
-  lr_w = 3e-3,
-  weight_decay = 0.1,
-}
+return preset "fa/fcn-mnist" { rule = "kp", weight_decay = 0.1 }

@@ -1,13 +1,2 @@
 -- Not the authors' settings: these suit a small network and few epochs, and were chosen on held-out images.
-return {
-  rule = "local",
-  data = "mnist",
-  layers = "2*fc128 fc10",
-  epochs = 10,
-  batch = 64,
-  bias = true,
-  init = "uniform",
-  optimizer = "adam",
-  schedule = "cosine",
-  lr_w = 3e-3,
-}
+return preset "fa/fcn-mnist" { rule = "local" }

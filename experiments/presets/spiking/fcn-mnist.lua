@@ -1,15 +1,2 @@
 -- Not the authors' settings: these suit a small network and few epochs, and were chosen on held-out images.
-return {
-  rule = "spiking",
-  data = "mnist",
-  layers = "2*fc128 fc10",
-  epochs = 10,
-  batch = 64,
-  bias = true,
-  init = "uniform",
-  iterations = 4,
-  lr_y = 0.5,
-  optimizer = "adam",
-  schedule = "cosine",
-  lr_w = 2e-3,
-}
+return preset "fa/fcn-mnist" { rule = "spiking", iterations = 4, lr_y = 0.5, lr_w = 2e-3 }
