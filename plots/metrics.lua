@@ -224,6 +224,15 @@ function metrics.foremost(arms)
   return (tables.find(HEADLINES, function(row) return measured[row.name] end) or HEADLINES[1]).name
 end
 
+---The end of a message, if the setting `skip` is why none of the arms measures something.
+---@param arms Arm[]
+---@param word "test"|"reconstructions"
+---@return string?
+function metrics.skipped(arms, word)
+  local skips = tables.find(arms, function(arm) return planned.settings(arm).skip:find(word) end)
+  return skips and ('; skip = "%s" leaves it out'):format(word)
+end
+
 ---Before training: a metric that none of the arms will measure is a slip.
 ---@param item Item
 ---@param arms Arm[]
@@ -246,6 +255,8 @@ function metrics.check(item, arms, spec, split)
   elseif about.when and not known[name] then
     hint = "; it is measured " .. about.when
   end
+  hint = about.reconstruction and not known[name] and metrics.skipped(arms, "reconstructions")
+    or split == "test" and known[spec] and metrics.skipped(arms, "test") or hint
   check.bad_input("no arm here measures '%s'%s%s", tables.show(spec), split and " on the " .. split .. " split" or "",
     hint)
 end

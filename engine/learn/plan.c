@@ -53,7 +53,9 @@ bool plan_needs_linear_links(const Learner *learner, Error *error) {
             bad_input(
                 error,
                 "rule %s needs a way down, and there is none through the activation of '%s' inside a link; "
-                "give a block one layer, as in res(conv32), or write linear after its inner ones",
+                "pool before f, as in conv32 pool2, give a block one layer, as in res(conv32), or write "
+                "linear "
+                "after its inner ones",
                 learner->rule->name, node->word);
         return architecture_blame(node, error);
     }

@@ -31,6 +31,8 @@ static Inspection check_options(lua_State *lua, int index, bool labelled) {
         luaL_error(lua, "%s", error.message);
     const Split split = setting_choice(chosen, "split", SPLITS);
     const int images = run_images(self->run, split), count = (int)setting_integer(chosen, "count");
+    if (split == SPLIT_TEST && setting_has_word(run_settings(self->run), "skip", "test"))
+        luaL_error(lua, "the run has no test images, since it has skip = test, as a tune's trials do");
     if (images == 0)
         luaL_error(lua, "the run has no %s images", split_names[split]);
     return (Inspection){.split = split,

@@ -59,6 +59,17 @@ static bool fits(const Parameter *parameter, const NamedArray *wanted, const Nam
     return true;
 }
 
+static const char *spare_array(const Network *network, const ArrayFile *file) {
+    for (const NamedArray *array = file->arrays; array < file->arrays + file->count; array++) {
+        bool known = false;
+        each_parameter (p, network)
+            known |= strcmp(p->name, array->name) == 0;
+        if (!known)
+            return array->name;
+    }
+    return "others";
+}
+
 bool network_import(Network *network, bool moments, const ArrayFile *file, Error *error) {
     int used = 0;
     each_parameter (p, network)
@@ -69,8 +80,10 @@ bool network_import(Network *network, bool moments, const ArrayFile *file, Error
             weights_write(network->backend, p->weights, part, found->values);
         }
     return used == file->count ||
-           bad_input(error, "it has %d arrays, but this network has only %d; check layers, bias and feedback",
-                     file->count, used);
+           bad_input(error,
+                     "it has %d arrays, but this network has only %d, and no %s; check rule, layers, bias "
+                     "and feedback",
+                     file->count, used, spare_array(network, file));
 }
 
 bool network_load(Network *network, const char *path, Error *error) {

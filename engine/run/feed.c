@@ -22,6 +22,9 @@ bool feed_check(const json_t *settings, Shape image, Error *error) {
             return bad_input(error, "%s has a value for each of %zu channels, and the images have %d",
                              keys[i], values, image.channels);
     }
+    if (setting_at(settings, "input_mean", 1, 1) > 1 && setting_at(settings, "input_std", 1, 1) > 1)
+        return bad_input(error,
+                         "input_mean and input_std are of intensities from 0 to 1; divide both by 255");
     const long long shift = setting_integer(settings, "crop_shift");
     return (shift < image.height && shift < image.width) ||
            bad_input(error, "crop_shift = %lld would move an image of %dx%d out of view", shift, image.height,
@@ -148,9 +151,10 @@ static uint8_t from_neighbours(Shape shape, const uint8_t *plane, const uint8_t 
 }
 
 /* The two ways that need no network. */
-static void fill_holes(const Run *run, uint8_t *pixels, const uint8_t *known) {
+void fill_holes(const Run *run, uint8_t *pixels, const uint8_t *known) {
     const Shape shape = run->data->shape;
-    if (!run->mean_image && !setting_is(run->settings, "fill", "neighbours"))
+    if (!hides_pixels(run->settings) ||
+        (!run->mean_image && !setting_is(run->settings, "fill", "neighbours")))
         return;
     for (size_t plane = 0, i = 0; i < shape_size(shape); plane = i)
         for (int row = 0; row < shape.height; row++)
@@ -198,8 +202,7 @@ void feed_cues(const Run *run, Lane *lane, Split split, const int *positions) {
     for (int n = 0; n < slice->samples; n++) {
         uint8_t *pixels = buffers->pixels + n * size, *known = buffers->known + n * size;
         corrupt_for_measuring(run, split, position_at(positions, slice->first + n), pixels, known);
-        if (hides_pixels(run->settings))
-            fill_holes(run, pixels, known);
+        fill_holes(run, pixels, known);
     }
     const size_t area = size / image_set.shape.channels;
     for (size_t plane = 0; plane < (size_t)slice->samples * image_set.shape.channels; plane++)

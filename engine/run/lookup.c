@@ -19,6 +19,9 @@ bool run_metric(Run *run, Split split, const char *name, int layer, double *valu
     *value = metrics_last(&run->metrics, split, name, layer);
     if (!isnan(*value) || is_expected(run, split, name, layer))
         return true;
+    const MetricKind *kind = metric_find(name, NULL);
+    if (kind && metric_is_skipped(kind, run->settings, split))
+        return bad_input(error, "the setting skip leaves out '%s' on the %s split", name, split_names[split]);
     char place[32] = "without a layer";
     if (layer)
         snprintf(place, sizeof place, "of layer %d", layer);

@@ -6,6 +6,16 @@
 
 #include <stdlib.h>
 
+static void read_codes(const Readings *readings, Lane *lane) {
+    const Run *run = readings->run;
+    const size_t units = shape_size(run_shape(run, run->plan.layers));
+    float *code = host_of(run, lane);
+    tensor_read(&lane->slice, lane->y[run->plan.layers], code);
+    for (int n = 0; n < lane->slice.samples; n++, code += units)
+        for (size_t unit = 0; unit < units; unit++)
+            readings->codes[lane->slice.first + n] += (double)(unit + 1) * code[unit];
+}
+
 static void read_slice(void *context, const Slice *slice) {
     const Readings *readings = context;
     const Run *run = readings->run;
@@ -14,8 +24,7 @@ static void read_slice(void *context, const Slice *slice) {
     lane->guesses = readings->guesses + slice->first;
     learner_readout(lane);
     lane->guesses = NULL;
-    if (run->plan.classifies)
-        read_answers(readings, lane);
+    (run->plan.classifies ? read_answers : read_codes)(readings, lane);
     if (slice->first < readings->scored)
         read_reconstructions(readings, lane);
 }
@@ -29,6 +38,7 @@ static Readings take_readings(Run *run, Split split, const int *positions, int c
                          .cued = scored > 0,
                          .guesses = allocate(count, sizeof(int)),
                          .answers = allocate(count, sizeof(Answer)),
+                         .codes = allocate(count, sizeof(double)),
                          .scored = scored,
                          .scores = allocate(by_layer, sizeof(Score)),
                          .grey = allocate(scored, sizeof(Score)),
@@ -40,6 +50,7 @@ static Readings take_readings(Run *run, Split split, const int *positions, int c
 static void readings_free(Readings *readings) {
     free(readings->guesses);
     free(readings->answers);
+    free(readings->codes);
     free(readings->scores);
     free(readings->grey);
     free(readings->settled);
@@ -71,16 +82,18 @@ static bool add_rows(const Readings *readings, bool at_the_end, Metrics *metrics
 
 static Outcome outcome_of(const Readings *readings) {
     const Subset *subset = &readings->run->subsets[readings->split];
-    bool one_guess = true, all_right = true;
+    bool one_guess = true, all_right = true, one_code = subset->count > 1;
     for (int i = 0; i < subset->count; i++) {
         if (subset->guesses[i] == NO_GUESS)
             return OUTCOME_DIVERGED;
         one_guess &= subset->guesses[i] == subset->guesses[0];
         all_right &= subset->guesses[i] == subset->labels[i];
+        one_code &= readings->codes[i] == readings->codes[0];
     }
     if (mean_loss(readings, NULL) > EXPLODED_LOSS)
         return OUTCOME_DIVERGED;
-    return readings->run->plan.classifies && one_guess && !all_right ? OUTCOME_COLLAPSED : OUTCOME_DONE;
+    const bool collapsed = readings->run->plan.classifies ? one_guess && !all_right : one_code;
+    return collapsed ? OUTCOME_COLLAPSED : OUTCOME_DONE;
 }
 
 int images_to_reconstruct(const Run *run, int images, long long preview) {

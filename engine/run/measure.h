@@ -22,6 +22,7 @@ struct Readings {
     bool cued; /* training images get the noise and the holes of measuring too */
     int *guesses;
     Answer *answers;
+    double *codes; /* of a latent last layer: a weighted sum, which is enough to tell them apart */
 
     int scored;       /* the first so many images are also reconstructed */
     Score *scores;    /* [layer, image]; layer 0 has an all-black image's */

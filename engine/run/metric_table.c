@@ -54,6 +54,13 @@ static bool is_in(const MetricKind *table, const MetricKind *kind) {
     return table == kind;
 }
 
+bool metric_is_skipped(const MetricKind *kind, const json_t *settings, Split split) {
+    if (split == SPLIT_TEST && setting_has_word(settings, "skip", "test"))
+        return true;
+    return split != SPLIT_TRAIN && is_in(reconstruction_metrics, kind) &&
+           setting_has_word(settings, "skip", "reconstructions");
+}
+
 /* A heading names its unit, unless the label already does or the unit is only known in part. */
 static json_t *heading_of(const MetricKind *kind, const char *label, const char *unit,
                           const json_t *settings) {
@@ -202,6 +209,8 @@ bool metric_goal(const char *spec, const json_t *settings, const RunPlan *plan, 
         return bad_input(error, "neither more nor less of '%s' is better", name);
     if (kind->at_the_end)
         return bad_input(error, "'%s' is measured only when the run ends", name);
+    if (metric_is_skipped(kind, settings, SPLIT_VALIDATION))
+        return bad_input(error, "the setting skip leaves out '%s'", name);
     *goal = (MetricGoal){.layer = layer_on_validation(name, (int)wanted, settings, plan),
                          .higher_is_better = kind->better == BETTER_HIGH};
     memcpy(goal->name, name, sizeof name);

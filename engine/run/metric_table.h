@@ -72,6 +72,9 @@ void metrics_list(const MetricKind *table, const json_t *settings, const RunPlan
 /* The same for all that a run will store. */
 void metrics_expected(const json_t *settings, const RunPlan *plan, Metrics *metrics);
 
+/* Whether the setting `skip` leaves the metric out on that split. */
+bool metric_is_skipped(const MetricKind *kind, const json_t *settings, Split split);
+
 /* Prints, on standard error, each warning whose first cause is among the rows from `first_row` on. */
 void metrics_warn(const Metrics *metrics, int first_row);
 

@@ -94,6 +94,7 @@ void pca_encode(const Pca *pca, const Run *run, Split split, const int *position
         const uint8_t *pixels = subset_pixels(run, &run->subsets[split], positions[n]);
         if (split != SPLIT_TRAIN) {
             corrupt_for_measuring(run, split, positions[n], room->pixels, room->known);
+            fill_holes(run, room->pixels, room->known);
             pixels = room->pixels;
         }
         centre(pca, pixels, room->values);

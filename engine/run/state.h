@@ -148,6 +148,7 @@ void feed_cues(const Run *run, Lane *lane, Split split, const int *positions);
 void feed_noise_keys(const Run *run, Lane *lane, Split split, const int *positions);
 void feed_labels(const Run *run, Lane *lane, Split split, const int *positions);
 void corrupt_for_measuring(const Run *run, Split split, int position, uint8_t *pixels, uint8_t *known);
+void fill_holes(const Run *run, uint8_t *pixels, const uint8_t *known);
 #define HALF_NAMES "none lower upper left right"
 bool hides_pixels(const json_t *settings);
 bool changes_images(const json_t *settings); /* by noise too */

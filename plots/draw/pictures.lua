@@ -3,6 +3,7 @@ local check = require "check"
 local csv = require "csv"
 local files = require "native.files"
 local labels = require "plots.text.labels"
+local metrics = require "plots.metrics"
 local planned = require "store.planned"
 local selectors = require "plots.selectors"
 local store = require "store.runs"
@@ -33,7 +34,8 @@ end
 function pictures.check(item, arms, study)
   if (item.split or "test") ~= "test" then check.bad_input "runs keep this figure only for the test split" end
   if arms[1] and not able(arms, item)[1] and not selectors.are_altered(study) then
-    check.bad_input("no arm here can give this figure: it needs %s", item.kind.needs)
+    check.bad_input("no arm here can give this figure: it needs %s%s", item.kind.needs,
+      metrics.skipped(arms, "test") and ', and a figure of test images cannot go with skip = "test"' or "")
   end
 end
 

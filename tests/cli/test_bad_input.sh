@@ -65,3 +65,10 @@ is_absent results
 # The shell makes two words of an unquoted list.
 refuses "beta_r is given two values" train tiny.lua beta_r={1,0.2,0.1} --out split
 refuses "--out is given two values" train tiny.lua --out={one,other}
+
+refuses "divide both by 255" train tiny.lua input_mean=33.3 input_std=78.6 --out bytes
+refuses "unknown setting 'nudge'" train nudged/fcn-mnist rule=pc data=tiny --out other
+echo 'return rule { settings = { seeds = 3 }, step = function() end }' >seeded.lua
+refuses "its rule has a setting 'seeds'" run fine.lua rule=seeded.lua
+dbpc train tiny.lua epochs=0 feedback=untied --out untied
+refuses "and no v1" train tiny.lua init_from=untied/weights.safetensors --out tied

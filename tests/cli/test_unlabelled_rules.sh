@@ -50,6 +50,17 @@ local linear = trained {
 }
 near(linear:metric("test", "mse", 3) / linear:metric("test", "mse_pca"), 1, 0.02, "its error over PCA's")
 
+-- PCA is given the image that the network is given.
+local function pca_error(fill)
+  local run = trained { rule = "autoencoder", layers = "fc16", epochs = 0, pca = 120, hide = "lower", fill = fill }
+  return run:metric("test", "mse_pca") / run:metric("test", "mse", 1)
+end
+for _, fill in ipairs { "zero", "mean", "neighbours" } do near(pca_error(fill), 1, 1e-3, "full PCA's share") end
+
+-- From rest, no error passes a ReLU, so every image gets the same code.
+assert(trained { rule = "decoder", layers = "fc8 fc3", epochs = 1 }:outcome() == "collapsed")
+assert(trained { rule = "decoder", layers = "fc8 fc3", epochs = 1, activation = "tanh" }:outcome() == "done")
+
 -- With no weights, the posterior is the prior, so Monte Carlo PC must draw unit Gaussians at any momentum.
 for _, momentum in ipairs { 0, 0.9 } do
   local idle = create {

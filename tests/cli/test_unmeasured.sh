@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A run that skips all of dbpc's measurements is neither damaged nor diverged, and has a study's own metrics.
+# A run that skips all of dbpc's measurements is neither damaged nor diverged, and has a study's own metrics. Whatever
+# needs a skipped measurement is refused before training, with the cause.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/../cli/common.sh"
 
@@ -13,3 +14,17 @@ return study {
 LUA
 dbpc run s.lua
 equal "$(cell results/s/summary.csv seeds metric=size diverged=0 | xargs)" "1 1"
+
+write_study psnr 'arms = { { skip = "reconstructions" } }, report = { summary { metrics = { "psnr" } } }'
+refuses 'skip = "reconstructions" leaves it out' run psnr.lua --results none
+untested='arms = { { skip = "test", validation = 4 } }'
+write_study tested "$untested, report = { summary { split = 'test' } }"
+refuses 'skip = "test" leaves it out' run tested.lua --results none
+write_study drawn "$untested, report = { confusion {} }"
+refuses 'skip = "test"' run drawn.lua --results none
+write_study own 'metrics = { own = function(run) return run:metric("test", "psnr", 2) end }'
+refuses 'it has skip = "reconstructions"' run own.lua skip=reconstructions --results none
+write_study bare "$untested"
+refuses 'skip = "test" leaves it out' regress bare.lua --update --results none
+refuses "skip leaves out 'psnr'" train tiny.lua skip=reconstructions validation=4 patience=1 stop_on=psnr --out none
+is_absent none/runs-v1

@@ -221,6 +221,7 @@ function config.of_run(source, settings)
       given[key] = nil
     elseif defaults[key] == nil then
       config.refuse_near(source, given, key, read)
+      if type(given[key]) == "function" then given[key] = true end -- so that the key is refused, and not its value
     end
   end
   return config.resolve(source, given)

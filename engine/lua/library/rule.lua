@@ -24,7 +24,7 @@ local rule = { describe = declaration.describe }
 ---@field s table
 ---@field arrays OwnArray[]
 ---@field shapes integer[] by tensor
----@field tests table<string, { used: boolean }> the lines that call `above`
+---@field tests table<string, Test>
 
 local function activity(recorder, activities, l, what)
   if type(activities) ~= "table" or tensors.is(activities) then
@@ -196,10 +196,10 @@ local function check_images_apart(steps, purpose)
 end
 
 local function check_tests(tests)
-  for place, test in tables.sorted(tests) do
+  for _, test in tables.sorted(tests) do
     if not test.used then
-      check.bad_input("%s: nothing uses the result of `above`. It is a tensor, which Lua's `if`, `and` and `or` "
-        .. "always take for true; write where(above(a, b), x, y)", place)
+      check.bad_input("%s: nothing uses %s. It is a tensor, which Lua's `if`, `and` and `or` always take for true; "
+        .. "write where(%s, x, y)", test.place, test.what, test.written)
     end
   end
 end

@@ -33,6 +33,14 @@ local function check_reserved(changes)
   end
 end
 
+local function check_names(defaults)
+  for _, key in ipairs(tables.append(tables.keys(arms.RESERVED), { "arm", "parameters" })) do
+    if defaults[key] ~= nil then
+      check.bad_input("its rule has a setting '%s', which means something else in a study; give it another name", key)
+    end
+  end
+end
+
 local function add_axes(arm, source)
   for _, part in ipairs(arms.parts(source)) do
     arm.axes[#arm.axes + 1], arm.labels[part.axis] = part.axis, part.label or arm.labels[part.axis]
@@ -91,6 +99,7 @@ function arm_settings.derive(study, layered)
   end
   layered.defaults = config.defaults(study, given.rule)
   if not study.keys.rules[layered.defaults] then
+    check_names(layered.defaults)
     study.keys.rules[layered.defaults] = true
     tables.update(study.keys.settings, layered.defaults)
   end

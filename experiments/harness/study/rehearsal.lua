@@ -40,7 +40,10 @@ local function pretend_measured(run, arm)
     if self ~= run then return real(self, ...) end
     local wanted = measure_name(...)
     if tables.find(will_measure, function(name) return name == wanted end) then return 1 end
-    check.reject("the run does not measure %s%s", wanted, arm.runs[1].test_id and " under a test-time condition" or "")
+    local skip = planned.settings(arm).skip
+    local condition = arm.runs[1].test_id and " under a test-time condition" or ""
+    check.reject("the run does not measure %s%s%s", wanted, condition,
+      skip ~= "" and ('; it has skip = "%s"'):format(skip) or "")
   end
   return setmetatable({}, { __close = function() methods.metric = real end })
 end

@@ -11,11 +11,28 @@ local map, plus, scale, times, value = nodes.map, nodes.plus, nodes.scale, nodes
 local functions = {}
 
 ---What the rule that is being recorded has called.
----@type { draws: integer, tests: table<string, { used: boolean }> }
+---@type { draws: integer, tests: table<string, Test> }
 local called
 
----@param tests table<string, { used: boolean }> gains the lines that call `above`
+---@class Test a place that gets a tensor of ones and zeros, which it might take for true or false
+---@field what string
+---@field written string how to write it
+---@field used boolean?
+---@field place string?
+
+---@param tests table<string, Test> gains the rule's
 function functions.begin(tests) called = { draws = 0, tests = tests } end
+
+---Notes that something must use the tensor.
+---@param tensor Tensor
+---@param test Test
+---@param key string the same for all that one use excuses
+---@return Tensor
+function functions.note_test(tensor, test, key)
+  called.tests[key] = called.tests[key] or tables.merge(test, { place = check.caller() })
+  tensor.test = called.tests[key]
+  return tensor
+end
 
 local names = { grad = derivatives.grad }
 
@@ -80,10 +97,8 @@ function names.above(a, b)
   b = b or 0
   local result = exceeds(operands("above", 2, a, b))
   if not any_tensor(a, b) then return result end
-  local tensor, place = tensors.elementwise(result, { a, b }), check.caller()
-  called.tests[place] = called.tests[place] or { used = false }
-  tensor.test = called.tests[place]
-  return tensor
+  local test = { what = "the result of `above`", written = "above(a, b)" }
+  return functions.note_test(tensors.elementwise(result, { a, b }), test, check.caller())
 end
 
 function names.where(condition, a, b)

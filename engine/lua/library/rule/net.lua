@@ -2,6 +2,7 @@
 local add_arrays = require "rule.arrays"
 local check = require "check"
 local derivatives = require "rule.derivatives"
+local functions = require "rule.functions"
 local loop = require "rule.loop"
 local nodes = require "rule.nodes"
 local predictions = require "rule.predictions"
@@ -35,6 +36,8 @@ local HIDDEN = {
   generate = { image = "generate draws an image, and is given none; net.zeros(1) has its shape" },
 }
 
+local MASKS = { labelled = true, known = true }
+
 local function add_inputs(net, recorder, purpose)
   local shapes, L = recorder.shapes, net.L
   local function given(verb, l)
@@ -56,7 +59,8 @@ local function add_inputs(net, recorder, purpose)
       check.reject("net.%s needs a last layer of classes, and this rule says latent = true", name)
     end
     recorder.asked[name] = true
-    return inputs[name]
+    if not MASKS[name] then return inputs[name] end
+    return functions.note_test(inputs[name], { what = "net." .. name, written = "net." .. name }, name)
   end })
 
   function net.class(k)

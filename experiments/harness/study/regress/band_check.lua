@@ -45,10 +45,8 @@ end
 -- A metric of every layer needs one keen band: the deepest layers often reconstruct no better than black.
 local function derive_arm(study, arm, seeds, rows)
   if results.trouble(arm) then return results.trouble(arm) end
-  local wanted = wanted_of(study, arm)
-  if not wanted[1] then check.bad_input("the arm '%s' has no metric to make a band of", arm.name) end
   local own = {}
-  for _, metric in ipairs(wanted) do
+  for _, metric in ipairs(wanted_of(study, arm)) do
     local derived = tables.map(metric.measures, function(measure) return bands.derive(study, arm, measure) end)
     local keenest = bands.keenest(tables.map(derived, function(band) return bands.edges(study, arm, band, seeds) end))
     local weakness = not keenest and ("one seed gives no band for %s; set `bands.seeds`"):format(metric.spec)
@@ -66,6 +64,12 @@ end
 ---@param checked Arm[] the same arms, with the seeds that a check will use
 ---@return Band[] rows, string[] faults
 function band_check.derive(study, arms, checked)
+  for _, arm in ipairs(arms) do
+    if not wanted_of(study, arm)[1] then
+      check.bad_input("the arm '%s' has no metric on the test split to make a band of%s; --steps needs none", arm.name,
+        metrics.skipped({ arm }, "test") or metrics.skipped({ arm }, "reconstructions") or "")
+    end
+  end
   reports.announce(study, false)
   workers.train(study, workers.tasks(arms))
   results.read(study, arms)
