@@ -58,8 +58,12 @@ Weights *weights_create(Backend *backend, const WeightsSpec *spec) {
 
 void weights_write(Backend *backend, Weights *weights, int part, const float *values) {
     assert(part <= weights->spec.moments);
-    if (!backend->workload.dry)
-        weights->operations->write(backend, weights, part, values);
+    if (backend->workload.dry)
+        return;
+    /* Divergence leaves NaN in the padding too. A GPU's weights have no padding. */
+    if (weights->stored > weights_count(&weights->spec))
+        memset(weights->parts[part], 0, weights->stored * sizeof(float));
+    weights->operations->write(backend, weights, part, values);
 }
 
 void weights_read(Backend *backend, const Weights *weights, int part, float *values) {

@@ -4,13 +4,17 @@ import signal
 from pathlib import Path
 from typing import Any, Dict, List
 
-from draw import CLASSES, Case, draw_images, lua_fields, write_table
-from program import (Key, Refused, attempt, close, dbpc, final_epoch, interrupt, record, require, require_among,
-                     require_same_run, rows, values_at, weights)
+from draw import CLASSES, Case, draw_images, lua_fields, rows_of, write_table
+from program import (Key, Refused, attempt, close, dbpc, final_epoch, interrupt, key_of, record, require,
+                     require_among, require_same_run, rows, start, values_at, weights)
 
 
 def held_out(values: Dict[Key, str]) -> Dict[Key, str]:
     return {key: value for key, value in values.items() if key[0] != "train" and key[1] != "best_epoch"}
+
+
+def evaluated(folder: str) -> Dict[Key, str]:
+    return {key_of(row): row["value"] for row in rows(f"{folder}/metrics.csv")}
 
 
 def a_stop_changes_no_byte(case: Case) -> bool:
@@ -26,8 +30,7 @@ def eval_repeats_the_final_values(case: Case) -> bool:
     if "test" in case.settings.get("skip", ""):
         return False
     dbpc("eval", "run", "--out", "evaluated")
-    measured = {(row["split"], row["metric"], row["layer"]): row["value"] for row in rows("evaluated/metrics.csv")}
-    require_among(held_out(values_at("run")), measured, "eval")
+    require_among(held_out(values_at("run")), evaluated("evaluated"), "eval")
     return True
 
 
@@ -52,6 +55,22 @@ def an_epochs_values_are_those_of_a_run_that_ends_there(case: Case) -> bool:
         require_among(stored, values_at(f"ends{epoch}"), f"epoch {epoch}")
         if epoch == final_epoch("whole"):
             require(weights("whole") == weights(f"ends{epoch}"), f"the weights are not those of epoch {epoch}")
+    return True
+
+
+def the_best_weights_outlive_a_divergence(case: Case) -> bool:
+    if "tasks" in case.settings or isinstance(case.settings["lr_w"], list):
+        return False
+    rate, patient = case.settings["lr_w"], {"validation": "10", "patience": "2", "schedule": "constant", "epochs": "2"}
+    if "sgd" in rows_of(case.settings["rule"])["optimizer"]["choices"]:
+        patient["optimizer"] = "sgd"  # whose steps can overflow
+    attempt(*case.train_words("calm", **patient, lr_w=[rate, "0"]))
+    if "diverged_in" in record("calm"):
+        return False
+    status, _ = start(*case.train_words("wild", **patient, lr_w=[rate, "1e6"]))
+    require(status == 0, "a run that diverged in its second epoch did not go back to its first")
+    dbpc("eval", "wild", "--out", "tamed")
+    require_among(held_out(values_at("wild")), evaluated("tamed"), "eval")
     return True
 
 
@@ -165,8 +184,7 @@ def eval_scores_no_training_image(case: Case) -> bool:
         attempt("eval", "held_out", "--out", "grown")
     except Refused:
         return True
-    measured = {(row["split"], row["metric"], row["layer"]): row["value"] for row in rows("grown/metrics.csv")}
-    require_among(held_out(values_at("held_out")), measured, "eval of grown data")
+    require_among(held_out(values_at("held_out")), evaluated("grown"), "eval of grown data")
     return True
 
 
@@ -180,5 +198,6 @@ def nothing_learnt_depends_on_a_test_image(case: Case) -> bool:
 
 
 LAWS = [a_stop_changes_no_byte, eval_repeats_the_final_values, an_epochs_values_are_those_of_a_run_that_ends_there,
-        names_of_classes_change_only_names, numbers_of_classes_change_only_names, every_image_is_in_one_split,
-        a_split_column_is_obeyed_or_refused, eval_scores_no_training_image, nothing_learnt_depends_on_a_test_image]
+        the_best_weights_outlive_a_divergence, names_of_classes_change_only_names,
+        numbers_of_classes_change_only_names, every_image_is_in_one_split, a_split_column_is_obeyed_or_refused,
+        eval_scores_no_training_image, nothing_learnt_depends_on_a_test_image]
