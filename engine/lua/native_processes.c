@@ -200,7 +200,11 @@ static int memory_for(lua_State *lua) {
     if (!description_read(check_json(lua, 2), &data, &error))
         return raise_error(lua, &error);
     const bool planned = config_plan(settings, &data, &plan, &error);
-    const double pixels = ((double)data.train.count + data.test.count) * (double)shape_size(data.shape);
+    const int margins = 2 * (int)setting_integer(settings, "data_trim");
+    const Shape whole = {data.shape.channels, data.shape.height + margins, data.shape.width + margins};
+    const double untrimmed = margins ? data.train.count * (double)shape_size(whole) : 0;
+    const double pixels =
+        ((double)data.train.count + data.test.count) * (double)shape_size(data.shape) + untrimmed;
     dataset_free(&data);
     if (!planned)
         return raise_error(lua, &error);

@@ -19,6 +19,7 @@ local text = require "text"
 local workers = {}
 
 local RETRAINED = "/retrained"
+local KILLED = 128 + 9
 
 ---@class Task: Run[] the runs that share one training, and so differ at most in test-time condition
 ---@field key string the name of their folder
@@ -209,6 +210,7 @@ local function blame(seat)
   local status = seat.worker:finish()
   if processes.listen(true) then return end
   local cause = status > 128 and ("was killed by signal %d"):format(status - 128) or "failed"
+  if status == KILLED then cause = cause .. ", as happens when the memory runs out (fewer --jobs need less)" end
   local raise = status == 2 and check.bad_input or check.failure
   raise("%s %s; what is stored is kept", seat.label, cause)
 end
