@@ -41,6 +41,6 @@ bool fetch_verify(const PublishedSet *set, int index, const char *path, const ch
                   Error *error);
 
 /* The geometric shapes of Dolgikh's study of bi-directional generative networks. The paper describes the sets
- * without publishing them; docs/data.md says which choices here are ours. Labels are the kinds of shape. */
+ * without publishing them; shapes.c says which choices are ours. Labels are the kinds of shape. */
 bool shapes_exist(const char *name);
 void shapes_generate(const char *name, uint64_t seed, Dataset *dataset);

@@ -1,4 +1,9 @@
-/* All in integers, so that a seed gives the same images on every machine. */
+/* Dolgikh's paper gives the kinds and the training counts, and says that figures are centred and upright. It
+ * gives shapes1 two exemplars of each kind, and shapes2 its 64 pixels and figures from 0.3 to 1.0 of that
+ * size. The rest is ours: the other sets' sizes, equal shares of the kinds, the intensities, the hard edges,
+ * the stripes and the test splits.
+ *
+ * All in integers, so that a seed gives the same images on every machine. */
 #include "data/known/known.h"
 
 #include "base/random.h"
