@@ -105,6 +105,15 @@ static void columns_are_found(void **state) {
     assert_reads_as_plain("0,90,200,0,1\n255,7,8,9,0\n5,55,5,0,2\n", "data_label=last");
 }
 
+static void test_columns_follow_the_training_columns(void **state) {
+    (void)state;
+    sample_text("named/train.csv", "y,a,b,c,d\n1,0,90,200,0\n0,255,7,8,9\n");
+    sample_text("named/test.csv", "d,c,y,a,b\n4,200,1,1,2\n8,7,0,255,6\n");
+    Dataset dataset = sample_load(scratch_path("named"), "");
+    assert_memory_equal(dataset.test.pixels, ((uint8_t[]){1, 2, 200, 4, 255, 6, 7, 8}), 8);
+    dataset_free(&dataset);
+}
+
 static void labels_may_be_one_hot_columns(void **state) {
     (void)state;
     assert_reads_as_plain("0 90 200 0 0 1 0 \n255 7 8 9 1 0 0 \n5 55 5 0 0 0 1 \n", "");
@@ -210,6 +219,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_style_comes_back),
         cmocka_unit_test(columns_are_found),
+        cmocka_unit_test(test_columns_follow_the_training_columns),
         cmocka_unit_test(labels_may_be_one_hot_columns),
         cmocka_unit_test(tables_are_known_by_content),
         cmocka_unit_test(labels_spelt_two_ways_are_pointed_out),

@@ -25,6 +25,7 @@ typedef struct {
     bool saw_16_bits, saw_labels;
     json_t *class_ids;    /* for labels that are names: each name's provisional label */
     json_t *spellings[2]; /* each name as it was first met, by its plain and by its loosely plain form */
+    json_t *pixel_names;  /* the first table's, in order */
     char *notice;
 } Reading;
 

@@ -220,6 +220,27 @@ static void order_by_number(Columns *columns) {
     qsort_r(columns->pixels.at, columns->pixels.count, sizeof(size_t), by_name, columns);
 }
 
+/* A test table may have the training table's columns in another order. */
+static void order_as_before(Reading *reading, Columns *columns) {
+    const ColumnList pixels = columns->pixels;
+    json_auto_t *places = json_object(), *names = json_array();
+    for (size_t i = 0; columns->header && i < pixels.count; i++) {
+        const char *name = column_name(columns, pixels.at[i]);
+        json_object_set_new_nocheck(places, name, json_integer((json_int_t)pixels.at[i]));
+        json_array_append_new(names, json_string_nocheck(name));
+    }
+    if (json_object_size(places) != pixels.count)
+        return;
+    if (!reading->pixel_names)
+        reading->pixel_names = json_incref(names);
+    bool same_names = json_array_size(reading->pixel_names) == pixels.count;
+    for (size_t i = 0; same_names && i < pixels.count; i++)
+        same_names = json_object_get(places, json_string_value(json_array_get(reading->pixel_names, i)));
+    for (size_t i = 0; same_names && i < pixels.count; i++)
+        pixels.at[i] = (size_t)json_integer_value(
+            json_object_get(places, json_string_value(json_array_get(reading->pixel_names, i))));
+}
+
 /* Where the header numbers its pixels, the other columns are not pixels. Lists those that are no index.
  * Nor is an index ever a pixel, unless the header leaves most columns as nameless as one. */
 static void find_pixels(Columns *columns, size_t margin, ColumnList *others) {
@@ -272,5 +293,6 @@ bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Err
     if (open && !other && !all_pixels)
         find_labels_by_count(reading, first, columns);
     order_by_number(columns);
+    order_as_before(reading, columns);
     return true;
 }
