@@ -13,7 +13,7 @@ return study {
   arms = methods,
   quick = { epochs = 1, seeds = 1, train_limit = 2560, test_limit = 1000 },
   report = {
-    summary { rows = "arm", metrics = { pcx.ours, pcx.theirs }, notes = pcx.notes },
+    summary { rows = "arm", metrics = { pcx.ours, pcx.theirs }, notes = { pcx.unreleased } },
     curves { name = "accuracy" },
   },
 }

@@ -64,6 +64,6 @@ return tune {
       notes = { "The hidden layers have 128 units each. μPC's second one has a skip, which that rule needs." },
     },
     ranking { each = "data", metrics = { "accuracy", "angle" }, time = true },
-    trials { x = "rate", y_range = { 75, 100 } },
+    trials { x = "rate", y_range = { 75, 100 }, share_x = false },
   },
 }

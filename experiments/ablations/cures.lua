@@ -22,6 +22,6 @@ return study {
   report = {
     summary { metrics = { "accuracy", "psnr:2" }, best = false },
     summary { name = "angles", split = "train", metrics = { "angle" }, best = false },
-    ranking { name = "cures", metrics = { "accuracy", "angle:2" } },
+    ranking { name = "cures", metrics = { "accuracy", "angle:2" }, sort = false },
   },
 }

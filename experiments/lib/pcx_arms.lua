@@ -55,9 +55,6 @@ pcx.ours = { "accuracy", label = "Final epoch, all seeds" }
 pcx.theirs = {
   "accuracy", label = "By their statistic", epoch = "best", top_seeds = 5, spread = "population_sd",
 }
-pcx.notes = {
-  "Their statistic takes each seed's best epoch on the test set, and then the best five seeds.",
-  "The benchmark released no settings for CN (centred nudging) or ePC. They borrow PN's and PC-SE's.",
-}
+pcx.unreleased = "The benchmark released no settings for CN (centred nudging) or ePC. They borrow PN's and PC-SE's."
 
 return pcx

@@ -9,13 +9,15 @@ local jobs = {}
 
 -- The rest is for measuring, for a study's own metrics, and for other programs.
 local SHARE_OF_MEMORY = 0.6
+-- The limit of the setting `threads`.
+local MOST_THREADS = 256
 
 ---@param cores integer
 ---@param count integer of jobs
 ---@param place integer from 1
 ---@return integer # the threads of that job
 function jobs.share_of(cores, count, place)
-  return math.max(1, (cores + count - place) // count)
+  return math.max(1, math.min(MOST_THREADS, (cores + count - place) // count))
 end
 
 ---@param arm Arm
