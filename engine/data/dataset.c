@@ -71,6 +71,7 @@ bool dataset_read(const json_t *settings, const Shape *wanted, Dataset *dataset,
         return bad_input(error, "data '%s' is no file or folder, nor one of " KNOWN_SETS, name);
     if (!reading_start(&reading, settings, dataset, error))
         return false;
+    reading.for_training = !wanted;
     const int margins = 2 * trim_of(settings);
     if (wanted)
         reading.wanted = (Shape){wanted->channels, wanted->height + margins, wanted->width + margins};

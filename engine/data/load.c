@@ -109,6 +109,7 @@ static bool read_splits(Reading *reading, Inventory *inventory, Dataset *dataset
     if (uses[0] == USE_COUNT)
         return bad_input(error, "%s: its tables list no picture that data_select takes", inventory->path);
     bool read = read_split(reading, inventory, has[uses[0]], &dataset->train, error);
+    reading->for_training = false;
     for (Use use = USE_TEST; read && use > uses[0] && use > USE_TRAIN; use--)
         if (has[use].count && !serves_as_test(reading, &dataset->test))
             read = read_split(reading, inventory, has[uses[1] = use], &dataset->test, error);

@@ -105,6 +105,30 @@ static void columns_are_found(void **state) {
     assert_reads_as_plain("0,90,200,0,1\n255,7,8,9,0\n5,55,5,0,2\n", "data_label=last");
 }
 
+static void only_a_rows_name_is_left_out(void **state) {
+    (void)state;
+    const char *headers[] = {"mass_index,path_length,set_point,id_score", "usage,file,set,valid",
+                             "a,b,c,path"};
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        char text[200];
+        snprintf(text, sizeof text, "y,%s\n1,0,90,200,0\n0,255,7,8,9\n2,5,55,5,0\n", headers[i]);
+        assert_reads_as_plain(text, "");
+    }
+    const char *text = ",Unnamed: 0,Index,PassengerId,file_name,Usage,a,b,c,d,y\n"
+                       "0,0,0,7,a.png,Training,0,90,200,0,1\n1,1,1,8,b.png,Training,255,7,8,9,0\n"
+                       "2,2,2,9,c.png,Training,5,55,5,0,2\n";
+    Dataset dataset = sample_load(sample_text("ids.csv", text), "");
+    assert_int_equal(shape_size(dataset.shape), 4);
+    assert_non_null(
+        strstr(dataset.notice, "number 1, 'Unnamed: 0', 'Index', 'PassengerId', 'file_name', 'Usage'."));
+    dataset_free(&dataset);
+    assert_reads_as_plain("sample_id,a,b,c,d,y\n7,0,90,200,0,1\n8,255,7,8,9,0\n9,5,55,5,0,2\n", "");
+    assert_refused(sample_text("kinds.csv", "type_id,a,b,c,d,y\n7,0,90,200,0,1\n7,255,7,8,9,0\n"), "",
+                   "line 3", "'type_id' is '7' again");
+    assert_refused(sample_text("gap.csv", "mass_index,a,b,c,y\nNA,0,90,200,1\n7,255,7,8,0\n"), "", "line 2",
+                   "'NA', which is not a number");
+}
+
 static void test_columns_follow_the_training_columns(void **state) {
     (void)state;
     sample_text("named/train.csv", "y,a,b,c,d\n1,0,90,200,0\n0,255,7,8,9\n");
@@ -219,6 +243,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_style_comes_back),
         cmocka_unit_test(columns_are_found),
+        cmocka_unit_test(only_a_rows_name_is_left_out),
         cmocka_unit_test(test_columns_follow_the_training_columns),
         cmocka_unit_test(labels_may_be_one_hot_columns),
         cmocka_unit_test(tables_are_known_by_content),

@@ -85,6 +85,12 @@ bool name_has_any(const char *name, const char *words) {
     return holds_any(name, strlen(name), words);
 }
 
+bool name_ends_in(const char *name, const char *word) {
+    const Words words = words_of(name, strlen(name));
+    const char *last = memrchr(words.text, ' ', strlen(words.text) - 1);
+    return last && name_has_any(last, word);
+}
+
 /* The index of the only list with a word in the last part of `path` that has any, or 0. List 0 is unused. */
 static int last_meaning(const char *path, const char *const *lists, int count) {
     for (const char *end = path + strlen(path); end > path;) {

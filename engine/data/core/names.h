@@ -20,6 +20,9 @@ bool name_has_phrase(const char *name, const char *phrase);
 /* Whether any of the space-separated `words` is a word of `name`. */
 bool name_has_any(const char *name, const char *words);
 
+/* Whether `word`, in lower case, is the last word of `name`. */
+bool name_ends_in(const char *name, const char *word);
+
 /* In a path, the last part that says anything decides. */
 Use name_use(const char *path);
 bool name_says_labels(const char *path);

@@ -23,6 +23,7 @@ typedef struct {
     size_t memory, room;           /* the bytes that images may take: in all, and from now on */
     bool saw_fractions, saw_bytes; /* files with intensities up to 1, and up to 255 */
     bool saw_16_bits, saw_labels;
+    bool for_training;    /* the split now being read is one to train on */
     json_t *class_ids;    /* for labels that are names: each name's provisional label */
     json_t *spellings[2]; /* each name as it was first met, by its plain and by its loosely plain form */
     json_t *pixel_names;  /* the first table's, in order */

@@ -5,6 +5,7 @@
 #include "data/formats/pixels.h"
 
 static const char DIGITS[] = "0123456789";
+static const char FILE_NAMES[] = "file filename path";
 static const char SPLIT_NAMES[] = "split subset set usage partition";
 static const char LABEL_NAMES[] = "label labels class classes target targets category digit character y";
 
@@ -25,6 +26,8 @@ void columns_free(Columns *columns) {
     free(columns->pixels.at);
     free(columns->labels.at);
     free(columns->splits);
+    free(columns->ids.at);
+    json_decref(columns->ids_seen);
 }
 
 /* What follows the first word in label_cat or y3; NULL if that word is not one for labels. */
@@ -46,7 +49,13 @@ static bool is_pixel(const Columns *columns, size_t column) {
 
 /* "Unnamed: 0" is what pandas calls an index that was saved and read again. */
 static bool is_index(const char *name) {
-    return !name[0] || name_has_any(name, "id index unnamed file filename path") ||
+    return !name[0] || strcasecmp(name, "id") == 0 || strcasecmp(name, "index") == 0 ||
+           strncasecmp(name, "unnamed:", 8) == 0;
+}
+
+/* Such a column is never taken for the label. It may still be a measurement, as mass_index is. */
+static bool may_name_row(const char *name) {
+    return !name[0] || name_has_any(name, "id index unnamed") || name_has_any(name, FILE_NAMES) ||
            name_has_any(name, SPLIT_NAMES);
 }
 
@@ -165,7 +174,7 @@ bool columns_of_list(const Reading *reading, const Row *first, size_t file_colum
     if (labels->count > 0 || reading->label[0] || reading->unlabelled)
         return true;
     for (size_t column = 0; column < columns->count; column++)
-        if (column != file_column && !(columns->header && is_index(column_name(columns, column))))
+        if (column != file_column && !(columns->header && may_name_row(column_name(columns, column))))
             labels->at[labels->count++] = column;
     if (!columns->header)
         prefer_only_name(first, labels);
@@ -241,23 +250,79 @@ static void order_as_before(Reading *reading, Columns *columns) {
             json_object_get(places, json_string_value(json_array_get(reading->pixel_names, i))));
 }
 
-/* Where the header numbers its pixels, the other columns are not pixels. Lists those that are no index.
- * Nor is an index ever a pixel, unless the header leaves most columns as nameless as one. */
-static void find_pixels(Columns *columns, size_t margin, ColumnList *others) {
-    size_t numbered = 0, indices = 0;
+/* An index or an id, or the name of the row's file or split. */
+static bool names_row(const Columns *columns, const Row *first, size_t column) {
+    const char *name = column_name(columns, column);
+    const Cell *cell = row_cell(first, column);
+    if (is_index(name) || name_ends_in(name, "id"))
+        return true;
+    const bool is_file = name_has_any(name, FILE_NAMES) && !cell->is_number && strchr(cell->text, '.');
+    return is_file || (name_has_any(name, SPLIT_NAMES) && split_named(cell->text));
+}
+
+bool columns_check_ids(Columns *columns, const Row *row, Error *error) {
+    enum { MOST_CHECKED = 10000 };
+    for (size_t i = 0; i < columns->ids.count && json_object_size(columns->ids_seen) < MOST_CHECKED; i++) {
+        const char *text = row_cell(row, columns->ids.at[i])->text;
+        char key[LONGEST_CELL + 32];
+        snprintf(key, sizeof key, "%zu %s", i, text);
+        if (json_object_get(columns->ids_seen, key))
+            return bad_input(error,
+                             "'%.50s' is '%.50s' again, so it may be no row's name. Remove that column, or "
+                             "if it is a measurement, take 'id' out of its name",
+                             column_name(columns, columns->ids.at[i]), text);
+        json_object_set_new_nocheck(columns->ids_seen, key, json_true());
+    }
+    return true;
+}
+
+/* Where the header numbers its pixels, the other columns are left out. Elsewhere only a row's name is, unless
+ * most columns are as nameless as an index. */
+static void find_pixels(const Row *first, size_t margin, Columns *columns, ColumnList *left_out) {
+    size_t numbered = 0, nameless = 0;
     for (size_t column = margin; column < columns->count; column++) {
         numbered += is_pixel(columns, column);
-        indices += is_index(column_name(columns, column));
+        nameless += is_index(column_name(columns, column));
     }
     const size_t candidates = columns->count - margin - columns->labels.count;
-    const bool named = 2 * numbered > candidates, has_index = 2 * indices < candidates;
+    const bool by_number = 2 * numbered > candidates;
+    columns->has_words = !by_number && 2 * nameless < candidates;
     for (size_t column = margin, label = 0; column < columns->count; column++)
         if (label < columns->labels.count && columns->labels.at[label] == column)
             label++;
-        else if (named ? is_pixel(columns, column) : !has_index || !is_index(column_name(columns, column)))
+        else if (by_number ? !is_pixel(columns, column)
+                           : columns->has_words && names_row(columns, first, column))
+            left_out->at[left_out->count++] = column;
+        else
             columns->pixels.at[columns->pixels.count++] = column;
-        else if (!is_index(column_name(columns, column)))
-            others->at[others->count++] = column;
+}
+
+static void find_ids(const Row *first, ColumnList left_out, Columns *columns) {
+    columns->ids.at = allocate(columns->count, sizeof(size_t));
+    columns->ids_seen = json_object();
+    for (size_t i = 0; columns->has_words && i < left_out.count; i++)
+        if (!is_index(column_name(columns, left_out.at[i])) && row_cell(first, left_out.at[i])->is_number)
+            columns->ids.at[columns->ids.count++] = left_out.at[i];
+}
+
+/* One-hot labels may have been found among them since. */
+static void tell_left_out(Reading *reading, const Columns *columns, ColumnList left_out) {
+    enum { FULL = 300 };
+    char list[FULL + 100] = "";
+    for (size_t i = 0, label = 0, length = 0; i < left_out.count && length < FULL; i++) {
+        const char *name = column_name(columns, left_out.at[i]);
+        if (label < columns->labels.count && columns->labels.at[label] == left_out.at[i])
+            label++;
+        else if (name[0])
+            length += snprintf(list + length, sizeof list - length, ", '%.50s'", name);
+        else
+            length += snprintf(list + length, sizeof list - length, ", number %zu", left_out.at[i] + 1);
+        if (length >= FULL && i + 1 < left_out.count)
+            snprintf(list + length, sizeof list - length, " and more");
+    }
+    if (list[0])
+        notice_add(reading->notice, "These columns are neither label nor pixel, and are left out: %s.",
+                   list + 2);
 }
 
 bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Error *error) {
@@ -274,10 +339,14 @@ bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Err
     else if (!labelled && wanted[0])
         return bad_input(error, "no column is named '%.50s' (data_label: a name, first, last or none)",
                          wanted);
-    auto_free size_t *room = allocate(columns->count, sizeof(size_t));
-    ColumnList others = {room};
+    auto_free size_t *room = allocate(2 * columns->count, sizeof(size_t));
+    ColumnList left_out = {room}, others = {room + columns->count};
     columns->pixels.at = allocate(columns->count, sizeof(size_t));
-    find_pixels(columns, margin, &others);
+    find_pixels(first, margin, columns, &left_out);
+    find_ids(first, left_out, columns);
+    for (size_t i = 0; i < left_out.count; i++)
+        if (!may_name_row(column_name(columns, left_out.at[i])))
+            others.at[others.count++] = left_out.at[i];
     const char *other = others.count ? column_name(columns, others.at[0]) : NULL;
     const bool open = !labelled && !wanted[0],
                one_hot = open && others.count > 1 && hot_column(first, others) >= 0;
@@ -286,9 +355,7 @@ bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Err
     if (open && other && !one_hot && !reading->unlabelled)
         return bad_input(error, "no column is called label; say data_label='%.50s', or data_label=none",
                          other);
-    if (other && !one_hot)
-        notice_add(reading->notice, "Columns such as '%.50s' are neither label nor pixel, and are left out.",
-                   other);
+    tell_left_out(reading, columns, left_out);
     const bool all_pixels = reading->unlabelled && folding_fit(reading, columns->pixels.count) != FIT_NONE;
     if (open && !other && !all_pixels)
         find_labels_by_count(reading, first, columns);

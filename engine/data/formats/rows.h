@@ -44,9 +44,12 @@ typedef struct {
     size_t count;      /* of all columns */
     ColumnList pixels; /* in the image's order */
     ColumnList labels; /* none, one, or several that are one-hot */
+    ColumnList ids;    /* numbers that are left out only because their name ends in id */
+    json_t *ids_seen;
     SplitColumn *splits;
     size_t split_count;
     bool has_pixels;
+    bool has_words;     /* the header names the pixels, and does not number them */
     bool label_assumed; /* only because nothing says otherwise */
 } Columns;
 
@@ -61,6 +64,9 @@ bool columns_of_list(const Reading *reading, const Row *first, size_t file_colum
 
 /* The row's split, if any column states it. Call it for every row. */
 bool columns_split(Columns *columns, const Row *row, Use *use, Error *error);
+
+/* An id that repeats, as type_id would, may be a measurement. Call it for every training row. */
+bool columns_check_ids(Columns *columns, const Row *row, Error *error);
 
 /* The row's label, from one column or from one-hot ones. */
 bool columns_label(const Columns *columns, const Row *row, Cell *label, Error *error);

@@ -105,6 +105,8 @@ static bool take_image(Table *table, const Row *row, Error *error) {
     Use use;
     if (!columns_split(columns, row, &use, error))
         return false;
+    if (table->reading->for_training && !columns_check_ids(columns, row, error))
+        return false;
     table->in_split[use] = true;
     const bool to_train = table->in_split[USE_TRAIN] || table->in_split[USE_UNSTATED];
     if (to_train && (table->in_split[USE_VALIDATION] || table->in_split[USE_TEST]))
