@@ -78,12 +78,13 @@ static json_t *inherited_settings(const json_t *trained, const json_t *overrides
 }
 
 /* New data need not have the run's label column, or any. */
-static bool read_as_trained(json_t *settings, json_t *inherited, Shape shape, Dataset *data, Error *error) {
+static bool read_as_trained(json_t *settings, json_t *inherited, Shape shape, json_t *columns, Dataset *data,
+                            Error *error) {
     json_object_update(settings, inherited);
-    bool read = dataset_read(settings, &shape, data, error);
+    bool read = dataset_read_like(settings, &shape, columns, data, error);
     if (!read && json_object_del(inherited, "data_label") == 0) {
         json_object_set_new(settings, "data_label", json_string(""));
-        read = dataset_read(settings, &shape, data, &(Error){0});
+        read = dataset_read_like(settings, &shape, columns, data, &(Error){0});
     }
     json_object_del(inherited, "data_size"); /* the notice speaks of scaling */
     const char *key;
@@ -134,7 +135,8 @@ static bool use_other_data(Evaluation *evaluation, const json_t *record, json_t 
         shape.channels < 1 || shape.channels > 3 || shape.height < 1 || shape.height > LONGEST_SIDE ||
         shape.width < 1 || shape.width > LONGEST_SIDE)
         return bad_input(error, "run.json is damaged: it gives no valid shape for the images");
-    if (!read_as_trained(evaluation->settings, inherited, shape, data, error))
+    json_t *columns = json_object_get(record, "column_names");
+    if (!read_as_trained(evaluation->settings, inherited, shape, columns, data, error))
         return false;
     if (data->test.count == 0) {
         data->test = data->train;
@@ -150,6 +152,12 @@ static bool use_training_data(Evaluation *evaluation, const char *folder, const 
         return false;
     const json_t *names = json_object_get(record, "class_names");
     const bool same_images = setting_is(record, "data_hash", evaluation->data.hash.hex);
+    const json_t *columns = json_object_get(record, "column_names"), *now = evaluation->data.column_names;
+    if (!same_images && columns && now && !json_equal(columns, now))
+        return bad_input(error,
+                         "the columns of %s have been moved or renamed since the run; name its test table as "
+                         "the data, to match them by name",
+                         setting_text(evaluation->settings, "data"));
     if (!same_images && names && !json_equal(names, evaluation->data.class_names)) {
         label_as_trained(evaluation, record); /* a class has come or gone */
         return true;

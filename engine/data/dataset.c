@@ -64,6 +64,11 @@ static void forget_labels(Dataset *dataset) {
 }
 
 bool dataset_read(const json_t *settings, const Shape *wanted, Dataset *dataset, Error *error) {
+    return dataset_read_like(settings, wanted, NULL, dataset, error);
+}
+
+bool dataset_read_like(const json_t *settings, const Shape *wanted, json_t *column_names, Dataset *dataset,
+                       Error *error) {
     const char *name = setting_text(settings, "data");
     Reading reading;
     *dataset = (Dataset){0};
@@ -72,6 +77,7 @@ bool dataset_read(const json_t *settings, const Shape *wanted, Dataset *dataset,
     if (!reading_start(&reading, settings, dataset, error))
         return false;
     reading.for_training = !wanted;
+    reading.column_names = json_incref(column_names);
     const int margins = 2 * trim_of(settings);
     if (wanted)
         reading.wanted = (Shape){wanted->channels, wanted->height + margins, wanted->width + margins};
@@ -83,6 +89,7 @@ bool dataset_read(const json_t *settings, const Shape *wanted, Dataset *dataset,
                                         : load_path(&reading, name, dataset, error)) &&
                 placed(labels_settle(&reading, dataset, error), error, "%s", name);
     dataset->shape = dataset->train.shape;
+    dataset->column_names = json_incref(reading.column_names);
     if (reading.unlabelled)
         forget_labels(dataset);
     read = read && (!wanted || trim_images(dataset, trim_of(settings), error));
@@ -186,9 +193,10 @@ void dataset_free(Dataset *dataset) {
     images_free(&dataset->train);
     images_free(&dataset->test);
     json_decref(dataset->class_names);
+    json_decref(dataset->column_names);
     free(dataset->untrimmed);
     dataset->untrimmed = NULL;
     json_decref(dataset->files);
     json_decref(dataset->left_out);
-    dataset->class_names = dataset->files = dataset->left_out = NULL;
+    dataset->class_names = dataset->column_names = dataset->files = dataset->left_out = NULL;
 }

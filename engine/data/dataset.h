@@ -22,6 +22,10 @@ bool dataset_load(const json_t *settings, Dataset *dataset, Error *error);
  * are converted and trimmed to `wanted` unless it is NULL. */
 bool dataset_read(const json_t *settings, const Shape *wanted, Dataset *dataset, Error *error);
 
+/* The same for a trained network: a table's columns are matched to `column_names`, unless that is NULL. */
+bool dataset_read_like(const json_t *settings, const Shape *wanted, json_t *column_names, Dataset *dataset,
+                       Error *error);
+
 /* Makes what dataset_read gave into what dataset_load gives. */
 bool dataset_complete(const json_t *settings, Dataset *dataset, Error *error);
 

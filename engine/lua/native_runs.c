@@ -16,6 +16,7 @@ static int record(lua_State *lua) {
     if (!whole) {
         json_object_del(stored, "settings");
         json_object_del(stored, "class_names");
+        json_object_del(stored, "column_names");
     }
     push_json(lua, stored);
     return 1;

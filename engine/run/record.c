@@ -81,6 +81,8 @@ bool record_write(Run *run, const char *path, Error *error) {
     json_object_set_new(record, "shape", json_pack("[iii]", shape.channels, shape.height, shape.width));
     if (run->data->class_names)
         json_object_set(record, "class_names", run->data->class_names);
+    if (run->data->column_names)
+        json_object_set(record, "column_names", run->data->column_names);
     json_object_set_new(record, "chance", json_real(chance(&run->subsets[SPLIT_TEST])));
     if (run->final_epoch)
         json_object_set_new(record, "final_epoch", json_integer(run->final_epoch));

@@ -66,3 +66,26 @@ refuses "study" eval declared --arm "lr_w=0.01"
 dbpc train tiny.lua "layers=conv3 pool2 fc10" kernels=portable epochs=1 --out portable
 dbpc eval portable --out again
 equal "$(cell again/metrics.csv value split=test)" "$(cell portable/metrics.csv value split=test)"
+
+# A table's columns are matched by name to those that the run trained on.
+measured() { # the header, then the awk fields in that order
+    echo "$1"
+    awk -v OFS=, "BEGIN { for (i = 0; i < 40; i++) {
+        y = i % 2; a = 200 * y + i; b = 240 - a; c = i * 37 % 256; d = i * 91 % 256; print $2 } }"
+}
+accuracy_on() { dbpc eval named "$1" --out matched && cell matched/metrics.csv value metric=accuracy; }
+mkdir table
+measured y,a,b,c,d y,a,b,c,d | tee table/train.csv >table/test.csv
+dbpc train easy.lua data=table "layers=fc8 fc2" --out named
+measured B,y,a,c,d b,y,a,c,d >swapped.csv
+equal "$(accuracy_on swapped.csv)" 100
+measured y,b,a,c,e y,b,a,c,d >odd.csv
+refuses "a column 'e'" eval named odd.csv
+measured y,b,a,c,d y,b,a,c,d >table/train.csv
+refuses "moved or renamed since the run" eval named
+equal "$(accuracy_on table/train.csv)" 100
+
+# A record with no names takes the columns in order.
+python3 -c 'import json; run = json.load(open("named/run.json")); del run["column_names"]
+json.dump(run, open("named/run.json", "w"))'
+equal "$(accuracy_on table/test.csv)" 100

@@ -41,6 +41,7 @@ network=(tuned/fcn-mnist data=bars.csv beta_r=0.1 lr_w=0.01 epochs=10 batch=8 tr
 refused 'fc2' train "${network[@]}" layers="fc12 fc1" --out run
 dbpc train "${network[@]}" layers="fc12 fc2" --out run
 grep -q 'held out' err
+grep -q '"column_names": "pixel#"' run/run.json
 before=$(cat run/* | cksum)
 
 # Its own data gives the stored figures, and naming that data again keeps the split.

@@ -129,13 +129,52 @@ static void only_a_rows_name_is_left_out(void **state) {
                    "'NA', which is not a number");
 }
 
+/* The values are 10, 20, 30 and so on, in the header's order. */
+static void write_named(const char *path, const char *header) {
+    char text[1000];
+    int length = snprintf(text, sizeof text, "y,%s\n", header);
+    for (int row = 0; row < 2; row++) {
+        length += snprintf(text + length, sizeof text - length, "%d", row);
+        int value = 0;
+        for (const char *cell = header; cell; cell = strchr(cell + 1, ','))
+            length += snprintf(text + length, sizeof text - length, ",%d", (value += 10) + 80 * row);
+        text[length++] = '\n', text[length] = '\0';
+    }
+    sample_text(path, text);
+}
+
+static void assert_matched(const char *train, const char *test, const uint8_t first[4]) {
+    write_named("named/train.csv", train);
+    write_named("named/test.csv", test);
+    Dataset dataset = sample_load(scratch_path("named"), "");
+    assert_memory_equal(dataset.test.pixels, first, 4);
+    dataset_free(&dataset);
+}
+
+static void assert_unmatched(const char *train, const char *test, const char *cause) {
+    write_named("named/train.csv", train);
+    write_named("named/test.csv", test);
+    assert_refused(scratch_path("named"), "", "test.csv", cause);
+}
+
+#define LATER_PIXELS "1x3,1x4,2x1,2x2,2x3,2x4,3x1,3x2,3x3,3x4,4x1,4x2,4x3,4x4"
+
 static void test_columns_follow_the_training_columns(void **state) {
     (void)state;
-    sample_text("named/train.csv", "y,a,b,c,d\n1,0,90,200,0\n0,255,7,8,9\n");
-    sample_text("named/test.csv", "d,c,y,a,b\n4,200,1,1,2\n8,7,0,255,6\n");
-    Dataset dataset = sample_load(scratch_path("named"), "");
-    assert_memory_equal(dataset.test.pixels, ((uint8_t[]){1, 2, 200, 4, 255, 6, 7, 8}), 8);
-    dataset_free(&dataset);
+    const uint8_t kept[] = {10, 20, 30, 40}, swapped[] = {20, 10, 30, 40};
+    assert_matched("a,b,c,d", "d,c,a,b", (uint8_t[]){30, 40, 20, 10});
+    assert_matched("a,b,c,d", "B,A,c,d", swapped);
+    assert_matched("caf\u00e9,b,c,d", "b\u00a0,Cafe\u0301.,c,d", swapped);
+    assert_matched("caf\xe9,b,c,d", "b,caf\xe9,c,d", swapped);
+    assert_matched("t,T,c,d", "T,t,c,d", swapped);
+    assert_matched("a,b,b,d", "b,a,b,d", swapped);
+    assert_matched("a,b,c,d", "e,f,g,h", kept);
+    assert_matched("1x1,1x2," LATER_PIXELS, "1x2,1x1," LATER_PIXELS, swapped);
+    assert_matched("1x2,1x1," LATER_PIXELS, "1x1,1x2," LATER_PIXELS, swapped);
+    assert_matched("1x1,1x2," LATER_PIXELS, "1x0,1x1," LATER_PIXELS, kept);
+    assert_unmatched("a,b,c,d", "b,a,c,e", "a column 'e'");
+    assert_unmatched("a,b,c,d", "b,a,d", "no column 'c'");
+    assert_unmatched("1x1,1x2," LATER_PIXELS, "1x2,co2," LATER_PIXELS, "a column 'co2'");
 }
 
 static void labels_may_be_one_hot_columns(void **state) {

@@ -34,6 +34,7 @@ typedef struct {
     Digest hash; /* of the decoded content: the same images in any form have the same hash */
     char notice[DATASET_NOTICE_SIZE]; /* what the user should be told, such as that the test split is ours */
     json_t *class_names;              /* an array by label, where the files name their classes; or NULL */
+    json_t *column_names;             /* a table's: an array by pixel, a pattern such as "pixel#", or NULL */
     json_t *files, *left_out;         /* arrays of the files read, pictures aside, and not read; or NULL */
     bool unlabelled;                  /* data_label=none: there is one class, and every label is 0 */
     int trim;                         /* the pixels that were cut from each side of the images */

@@ -40,8 +40,7 @@ static int by_bytes(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* A name in some older encoding keeps its ASCII letters, so that it can be stored as JSON. */
-static json_t *storable(const char *name) {
+json_t *storable_name(const char *name) {
     char plain[LONGEST_CELL + 1] = "";
     for (size_t i = 0; name[i] && i < LONGEST_CELL; i++)
         plain[i] = name[i] & 0x80 ? '?' : name[i];
@@ -66,7 +65,7 @@ static int *number_names(json_t *ids, Dataset *dataset) {
         dataset->class_names = json_array();
     for (size_t i = 0; i < count; i++) {
         labels[json_integer_value(json_object_get(ids, names[i]))] = numbers ? atoi(names[i]) : (int)i;
-        json_array_append_new(dataset->class_names, storable(names[i]));
+        json_array_append_new(dataset->class_names, storable_name(names[i]));
     }
     return labels;
 }

@@ -110,7 +110,7 @@ bool reading_start(Reading *reading, const json_t *settings, Dataset *dataset, E
 
 void reading_end(Reading *reading) {
     json_decref(reading->class_ids);
-    json_decref(reading->pixel_names);
+    json_decref(reading->column_names);
     json_decref(reading->spellings[0]), json_decref(reading->spellings[1]);
 }
 

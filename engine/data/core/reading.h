@@ -26,7 +26,7 @@ typedef struct {
     bool for_training;    /* the split now being read is one to train on */
     json_t *class_ids;    /* for labels that are names: each name's provisional label */
     json_t *spellings[2]; /* each name as it was first met, by its plain and by its loosely plain form */
-    json_t *pixel_names;  /* the first table's, in order */
+    json_t *column_names; /* the training table's, as a Dataset has them */
     char *notice;
 } Reading;
 
@@ -42,6 +42,9 @@ bool reading_reserve(Reading *reading, double bytes, Error *error);
 
 /* Adds a sentence to the notice, unless it is there already. */
 __attribute__((format(printf, 2, 3))) void notice_add(char *notice, const char *format, ...);
+
+/* A name in some older encoding keeps its ASCII letters, so that it can be stored as JSON. */
+json_t *storable_name(const char *name);
 
 bool label_from_number(double value, int *label, Error *error);
 

@@ -211,45 +211,6 @@ static void find_labels_by_count(const Reading *reading, const Row *first, Colum
     }
 }
 
-static int by_name(const void *left, const void *right, void *columns) {
-    return strverscmp(column_name(columns, *(const size_t *)left),
-                      column_name(columns, *(const size_t *)right));
-}
-
-/* Columns that were sorted as text, pixel1, pixel10, pixel2, go back to the order of their numbers. */
-static void order_by_number(Columns *columns) {
-    const char *first = column_name(columns, columns->pixels.at[0]);
-    const size_t prefix = strcspn(first, DIGITS);
-    for (size_t i = 0; i < columns->pixels.count; i++) {
-        const char *name = column_name(columns, columns->pixels.at[i]);
-        if (strncmp(name, first, prefix) != 0 || !name[prefix] ||
-            name[prefix + strspn(name + prefix, DIGITS)])
-            return;
-    }
-    qsort_r(columns->pixels.at, columns->pixels.count, sizeof(size_t), by_name, columns);
-}
-
-/* A test table may have the training table's columns in another order. */
-static void order_as_before(Reading *reading, Columns *columns) {
-    const ColumnList pixels = columns->pixels;
-    json_auto_t *places = json_object(), *names = json_array();
-    for (size_t i = 0; columns->header && i < pixels.count; i++) {
-        const char *name = column_name(columns, pixels.at[i]);
-        json_object_set_new_nocheck(places, name, json_integer((json_int_t)pixels.at[i]));
-        json_array_append_new(names, json_string_nocheck(name));
-    }
-    if (json_object_size(places) != pixels.count)
-        return;
-    if (!reading->pixel_names)
-        reading->pixel_names = json_incref(names);
-    bool same_names = json_array_size(reading->pixel_names) == pixels.count;
-    for (size_t i = 0; same_names && i < pixels.count; i++)
-        same_names = json_object_get(places, json_string_value(json_array_get(reading->pixel_names, i)));
-    for (size_t i = 0; same_names && i < pixels.count; i++)
-        pixels.at[i] = (size_t)json_integer_value(
-            json_object_get(places, json_string_value(json_array_get(reading->pixel_names, i))));
-}
-
 /* An index or an id, or the name of the row's file or split. */
 static bool names_row(const Columns *columns, const Row *first, size_t column) {
     const char *name = column_name(columns, column);
@@ -359,7 +320,5 @@ bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Err
     const bool all_pixels = reading->unlabelled && folding_fit(reading, columns->pixels.count) != FIT_NONE;
     if (open && !other && !all_pixels)
         find_labels_by_count(reading, first, columns);
-    order_by_number(columns);
-    order_as_before(reading, columns);
-    return true;
+    return columns_order(reading, columns, error);
 }

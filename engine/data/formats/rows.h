@@ -62,6 +62,9 @@ bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Err
 bool columns_of_list(const Reading *reading, const Row *first, size_t file_column, Columns *columns,
                      Error *error);
 
+/* Puts the pixels in the order of their numbers, or of the names that the training table gave them. */
+bool columns_order(Reading *reading, Columns *columns, Error *error);
+
 /* The row's split, if any column states it. Call it for every row. */
 bool columns_split(Columns *columns, const Row *row, Use *use, Error *error);
 
