@@ -79,6 +79,8 @@ measured y,a,b,c,d y,a,b,c,d | tee table/train.csv >table/test.csv
 dbpc train easy.lua data=table "layers=fc8 fc2" --out named
 measured B,y,a,c,d b,y,a,c,d >swapped.csv
 equal "$(accuracy_on swapped.csv)" 100
+printf 'y,a,b,c,d\n1,200.1,40,9,9\n1,200.4,40,9,9\n' >alike.csv
+equal "$(accuracy_on alike.csv)" 100
 measured y,b,a,c,e y,b,a,c,d >odd.csv
 refuses "a column 'e'" eval named odd.csv
 measured y,b,a,c,d y,b,a,c,d >table/train.csv

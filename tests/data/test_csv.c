@@ -222,8 +222,30 @@ static void assert_text_refused(const char *text, const char *cause) {
 static void a_column_is_not_rounded_away(void **state) {
     (void)state;
     assert_text_refused("age,ratio,height,weight,y\n31,0.1,170,60,0\n45,0.4,160,80,1\n52,0.2,180,70,0\n",
-                        "number 2 of each row lies between 0.1 and 0.4");
+                        "'ratio' lies between 0.1 and 0.4");
+    assert_text_refused("a,ph,c,d,y\n31,7.3,170,60,0\n45,7.45,160,80,1\n", "'ph' lies between 7.3 and 7.45");
+    assert_text_refused("a,rare,c,d,y\n31,0,170,60,0\n45,0,160,80,1\n52,0.3,180,70,0\n", "'rare' lies");
+    assert_text_refused("a,flag,c,d,y\n31,0,170,60,0\n45,1,160,80,1\n", "'flag' lies between 0 and 1");
+    assert_text_refused("x1,x2,x3,x4,y\n31,0,170,60,0\n45,1,160,80,1\n", "'x2' lies");
+    assert_text_refused("0,31,0,170,60\n1,45,1,160,80\n", "number 2 of each row");
     assert_reads_as_plain("1,0,90,200,0.2\n0,255,7,8,9\n2,5,55,5,0.3\n", "");
+}
+
+static void assert_accepted(const char *path) {
+    Dataset dataset = sample_read(path, "");
+    dataset_free(&dataset);
+}
+
+#define BRIGHT ",0.9,0.1,0.8,0.2,0.7,0.3,0.6,0.4,0.5,0.9,0.1,0.8,0.2,0.7,0.3\n"
+
+static void pixels_and_test_rows_may_vary_little(void **state) {
+    (void)state;
+    sample_text("tail/train.csv", "y,a,b,c,d\n0,0.004,0,1,0.5\n1,1,1,0,0.5\n");
+    sample_text("tail/test.csv", "y,a,b,c,d\n0,0.012,0,1,0.5\n1,0.007,1,0,0.5\n");
+    assert_accepted(scratch_path("tail"));
+    assert_accepted(sample_text("dim.csv", "0,0.012" BRIGHT "1,0.007" BRIGHT));
+    assert_accepted(sample_text("dim.csv", "y,1x1,1x2," LATER_PIXELS "\n0,0.012" BRIGHT "1,0.007" BRIGHT));
+    assert_accepted(sample_text("dim.csv", "y,pixel0,pixel1,pixel2,pixel3\n0,0.012,0,1,1\n1,0.007,1,0,0\n"));
 }
 
 static void ambiguity_names_the_setting(void **state) {
@@ -288,6 +310,7 @@ int main(void) {
         cmocka_unit_test(tables_are_known_by_content),
         cmocka_unit_test(labels_spelt_two_ways_are_pointed_out),
         cmocka_unit_test(a_column_is_not_rounded_away),
+        cmocka_unit_test(pixels_and_test_rows_may_vary_little),
         cmocka_unit_test(ambiguity_names_the_setting),
         cmocka_unit_test(faults_name_the_line),
         cmocka_unit_test(a_missing_test_split_is_seeded_and_announced),

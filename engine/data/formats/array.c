@@ -68,7 +68,7 @@ static bool read_pixels(Reading *reading, Source *source, const ArrayHeader *hea
                         Pixels *pixels, Error *error) {
     if (!pixels_reserve(reading, pixels, count, error))
         return false;
-    const bool bytes = header->kind == 'u' && header->width == 1 && !reading->has_range;
+    const bool bytes = header->kind == 'u' && header->width == 1 && !reading->has_range && !pixels->features;
     while (pixels->count < count && !(bytes && pixels->above_one)) {
         double values[CHUNK];
         const size_t got = read_chunk(source, header, count - pixels->count, values, error);
@@ -86,11 +86,12 @@ static bool read_images(Reading *reading, Source *source, const ArrayHeader *hea
                            header->sizes[0] == (size_t)reading->wanted.height &&
                            header->sizes[1] == (size_t)reading->wanted.width;
     Folding folding;
-    Pixels pixels = {.row_length = header->rank == 2 && !one_image ? header->sizes[1] : 0,
-                     .run_length = header->column_major ? header->sizes[0] : 1};
-    bool read =
-        folding_choose(reading, header->rank - !one_image, header->sizes + !one_image, &folding, error) &&
-        read_pixels(reading, source, header, count, &pixels, error);
+    if (!folding_choose(reading, header->rank - !one_image, header->sizes + !one_image, &folding, error))
+        return false;
+    Pixels pixels = {0};
+    if (header->rank == 2 && !one_image && folding_suggests_measurements(folding))
+        pixels_are_measurements(reading, &pixels, folding, header->column_major ? header->sizes[0] : 1);
+    bool read = read_pixels(reading, source, header, count, &pixels, error);
     if (read && header->column_major) {
         auto_free uint8_t *stored = pixels.bytes;
         pixels.bytes = allocate(count, 1);
@@ -98,7 +99,9 @@ static bool read_images(Reading *reading, Source *source, const ArrayHeader *hea
             pixels.bytes[row_major_index(header, i)] = stored[i];
     }
     part->pixels = pixels.bytes;
-    return read && pixels_finish(reading, &pixels, folding, part, error);
+    read = read && pixels_finish(reading, &pixels, folding, part, error);
+    free(pixels.features);
+    return read;
 }
 
 /* QMNIST has the class and seven more numbers, among them the digit's code, which is never 0 or 1. */

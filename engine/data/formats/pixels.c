@@ -1,11 +1,12 @@
 #include "data/formats/pixels.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Rounding, in whatever wrote the file, may leave a value this far outside its range. */
 static const double SLACK = 1e-3;
-/* A column whose values stay under this share of the range has only a few levels. */
-static const double SMALLEST_SCALE = 0.02;
+/* A column that varies by less than this share of the range has only a few levels. */
+static const double SMALLEST_SPREAD = 0.02;
 static const char RANGE_HINT[] = "give the values of black and white with data_range=BLACK,WHITE";
 
 bool pixels_reserve(Reading *reading, Pixels *pixels, size_t more, Error *error) {
@@ -22,40 +23,46 @@ static double span_of(const Reading *reading, const Pixels *pixels) {
     return reading->has_range ? reading->white - reading->black : pixels->above_one ? 255 : 1;
 }
 
-static size_t feature_count(const Pixels *pixels) {
-    return pixels->row_length <= MOST_FEATURES ? pixels->row_length : 0;
+bool folding_suggests_measurements(Folding folding) {
+    enum { SMALLEST_PICTURE = 16, LONGEST_ROW = 255 };
+    const int area = folding.shape.height * folding.shape.width;
+    const bool one_line = folding.shape.height == 1 || folding.shape.width == 1;
+    return area < SMALLEST_PICTURE || (one_line && area <= LONGEST_ROW);
 }
 
-static void note_feature(Pixels *pixels, size_t position, double value, double level) {
-    const size_t run = position / pixels->run_length;
-    Feature *feature = &pixels->features[run % pixels->row_length];
-    if (run < pixels->row_length && position % pixels->run_length == 0)
-        *feature = (Feature){value, value};
-    feature->lowest = fmin(feature->lowest, value);
-    feature->highest = fmax(feature->highest, value);
-    feature->rounded += fabs(level - round(level)) > SLACK;
+void pixels_are_measurements(const Reading *reading, Pixels *pixels, Folding folding, size_t run_length) {
+    if (!reading->for_training) /* a few test rows may well be alike */
+        return;
+    pixels->feature_count = shape_size(folding.shape);
+    pixels->run_length = run_length;
+    pixels->features = allocate(pixels->feature_count, sizeof(Feature));
+    for (size_t column = 0; column < pixels->feature_count; column++)
+        pixels->features[column] = (Feature){INFINITY, -INFINITY};
 }
 
-static bool is_small(const Feature *feature, double span) {
-    return fmax(-feature->lowest, feature->highest) < SMALLEST_SCALE * span;
+static void note_feature(Pixels *pixels, size_t position, double value) {
+    Feature *feature = &pixels->features[position / pixels->run_length % pixels->feature_count];
+    *feature = (Feature){fmin(feature->lowest, value), fmax(feature->highest, value)};
 }
 
-/* An image's dark corner is black in most rows, or at whole levels. A column on a far smaller scale than
- * the others is neither, and rounding would leave next to nothing of it. */
-static bool check_features(const Reading *reading, const Pixels *pixels, int rows, Error *error) {
+static bool check_features(const Reading *reading, const Pixels *pixels, Error *error) {
     const double span = span_of(reading, pixels);
-    bool all_small = true; /* then the range is wrong, which check_brightness says */
-    for (size_t column = 0; column < feature_count(pixels); column++)
-        all_small &= is_small(&pixels->features[column], span);
-    for (size_t column = 0; !all_small && column < feature_count(pixels); column++) {
-        const Feature *feature = &pixels->features[column];
-        if (is_small(feature, span) && feature->lowest < feature->highest &&
-            2 * feature->rounded > (size_t)rows)
-            return bad_input(error,
-                             "number %zu of each row lies between %g and %g, and would be lost among 256 "
-                             "levels that span %g. Scale each column of measurements to run from 0 to 1, or "
-                             "save pixels as whole numbers up to 255",
-                             column + 1, feature->lowest, feature->highest, span);
+    for (size_t column = 0; column < pixels->feature_count; column++) {
+        const Feature feature = pixels->features[column];
+        const double spread = feature.highest - feature.lowest;
+        const bool constant = spread <= FLT_EPSILON * fabs(feature.highest);
+        if (constant || spread >= SMALLEST_SPREAD * span)
+            continue;
+        const char *name = json_string_value(json_array_get(reading->column_names, column));
+        char which[80];
+        if (name && name[0])
+            snprintf(which, sizeof which, "the column '%.50s'", name);
+        else
+            snprintf(which, sizeof which, "number %zu of each row", column + 1);
+        return bad_input(error,
+                         "%s lies between %g and %g, and would be lost among 256 levels that span %g "
+                         "(data_range). Scale each column of measurements to run from 0 to 1",
+                         which, feature.lowest, feature.highest, span);
     }
     return true;
 }
@@ -87,8 +94,8 @@ bool pixels_add(const Reading *reading, Pixels *pixels, const double *values, si
     uint8_t *restrict out = pixels->bytes + pixels->count;
     for (size_t i = 0; i < count; i++)
         out[i] = (uint8_t)((values[i] - black) / span * 255 + 0.5);
-    for (size_t i = 0; feature_count(pixels) && i < count; i++)
-        note_feature(pixels, pixels->count + i, values[i], (values[i] - black) / span * 255);
+    for (size_t i = 0; pixels->features && i < count; i++)
+        note_feature(pixels, pixels->count + i, values[i]);
     pixels->count += count;
     return true;
 }
@@ -151,7 +158,7 @@ bool folding_choose(const Reading *reading, int rank, const size_t *sizes, Foldi
 bool pixels_finish(Reading *reading, const Pixels *pixels, Folding folding, Images *part, Error *error) {
     part->shape = folding.shape;
     part->count = (int)(pixels->count / shape_size(folding.shape));
-    if (!check_features(reading, pixels, part->count, error))
+    if (!check_features(reading, pixels, error))
         return false;
     if (folding.channels_last)
         images_reorder(part, (Steps){1, 3 * folding.shape.width, 3});

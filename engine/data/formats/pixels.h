@@ -3,12 +3,8 @@
 
 #include "data/core/reading.h"
 
-/* Flat rows up to this length may be measurements in place of pixels, each with a unit of its own. */
-enum { MOST_FEATURES = 255 };
-
 typedef struct {
     double lowest, highest;
-    size_t rounded; /* the values that lay between two levels */
 } Feature;
 
 /* Intensities as they arrive. Start from {0}. */
@@ -16,9 +12,9 @@ typedef struct {
     uint8_t *bytes;
     size_t count, capacity;
     bool above_zero, above_one;
-    size_t row_length; /* of flat rows, or 0 */
+    Feature *features; /* by column, where the rows are measurements; or NULL. The caller frees it. */
+    size_t feature_count;
     size_t run_length; /* how many values of one column come together */
-    Feature features[MOST_FEATURES];
 } Pixels;
 
 /* Makes room for `more`, within the limit on memory. */
@@ -36,6 +32,12 @@ bool folding_choose(const Reading *reading, int rank, const size_t *sizes, Foldi
 /* Whether a flat row of `count` numbers could be a grey or colour image: of data_size, or else a square. */
 typedef enum { FIT_NONE, FIT_SQUARE, FIT_ASKED } Fit;
 Fit folding_fit(const Reading *reading, size_t count);
+
+/* Flat rows that have no names are taken for measurements if they fold into no real picture. */
+bool folding_suggests_measurements(Folding folding);
+
+/* Says that each column has a unit of its own, so that pixels_finish refuses one that would be lost. */
+void pixels_are_measurements(const Reading *reading, Pixels *pixels, Folding folding, size_t run_length);
 
 /* `part` has been given the bytes. */
 bool pixels_finish(Reading *reading, const Pixels *pixels, Folding folding, Images *part, Error *error);

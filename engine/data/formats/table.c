@@ -68,7 +68,9 @@ static bool start_images(Table *table, const Row *row, Error *error) {
         !folding_choose(table->reading, 1, &columns->pixels.count, &table->folding, error))
         return false;
     table->values = allocate(columns->pixels.count, sizeof(double));
-    table->pixels = (Pixels){.row_length = columns->pixels.count, .run_length = 1};
+    const bool says_pixels = strncasecmp(column_name(columns, columns->pixels.at[0]), "pix", 3) == 0;
+    if (columns->has_words || (!says_pixels && folding_suggests_measurements(table->folding)))
+        pixels_are_measurements(table->reading, &table->pixels, table->folding, 1);
     return true;
 }
 
@@ -183,6 +185,7 @@ bool table_read(Reading *reading, const char *path, Images *part, Error *error) 
     read = read && finish_table(&table, part, error);
     columns_free(&table.columns);
     free(table.values);
+    free(table.pixels.features);
     return read;
 }
 
