@@ -205,6 +205,9 @@ json_t *run_stored_settings(const char *folder, const json_t *overrides, const j
     const char *kernels = json_string_value(json_object_get(given, "kernels"));
     json_auto_t *changes =
         kernels && backend_has_kernels(kernels) ? json_pack("{ss}", "kernels", kernels) : json_object();
+    const char *device = json_string_value(json_object_get(overrides, "device"));
+    if (device && strcmp(device, "cpu") != 0) /* so does its precision, on a GPU */
+        json_object_set(changes, "precision", json_object_get(given, "precision"));
     if (overrides)
         json_object_update(changes, (json_t *)overrides);
     return config_for_measuring(given, changes, places, error);

@@ -47,3 +47,14 @@ has out "3 stored, 0 to train"
 dbpc train tiny.lua device=cuda precision=tf32 --out rounded
 [[ ! -e results/runs-v1/$(field rounded id | cut -c 1-16) ]] || fail "tf32 has float32's id"
 dbpc eval rounded
+
+# On a GPU they are measured with the run's precision, under a study's test-time conditions too.
+cat >precise.lua <<'LUA'
+assert(open("rounded", { device = "cuda" }):settings().precision == "tf32")
+assert(open("rounded", { device = "cuda", precision = "float32" }):settings().precision == "float32")
+LUA
+dbpc run precise.lua
+write_study noisy 'test = grid { noise = { 0.5 } }, report = {},
+    metrics = { rounded = function(run) return run:settings().precision == "tf32" and 1 or 0 end }'
+dbpc run noisy.lua device=cuda precision=tf32 --results reduced
+equal "$(cell reduced/noisy*/runs.csv value metric=rounded | sort -u)" 1
