@@ -5,8 +5,8 @@
 
 /* Rounding, in whatever wrote the file, may leave a value this far outside its range. */
 static const double SLACK = 1e-3;
-/* A column that varies by less than this share of the range has only a few levels. */
-static const double SMALLEST_SPREAD = 0.02;
+/* A measurement that varies by fewer levels than this is all but lost. */
+static const double FEWEST_LEVELS = 5;
 static const char RANGE_HINT[] = "give the values of black and white with data_range=BLACK,WHITE";
 
 bool pixels_reserve(Reading *reading, Pixels *pixels, size_t more, Error *error) {
@@ -51,7 +51,7 @@ static bool check_features(const Reading *reading, const Pixels *pixels, Error *
         const Feature feature = pixels->features[column];
         const double spread = feature.highest - feature.lowest;
         const bool constant = spread <= FLT_EPSILON * fabs(feature.highest);
-        if (constant || spread >= SMALLEST_SPREAD * span)
+        if (constant || 255 * spread >= FEWEST_LEVELS * span)
             continue;
         const char *name = json_string_value(json_array_get(reading->column_names, column));
         char which[80];
