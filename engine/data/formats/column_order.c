@@ -33,7 +33,7 @@ static void order_by_number(Columns *columns) {
     qsort_r(columns->pixels.at, columns->pixels.count, sizeof(size_t), by_name, columns);
 }
 
-/* The form in which names are compared, which is the same for a name that run.json has held. To be freed. */
+/* The form in which names are compared. Storing a name does not change it. To be freed. */
 static char *key_of(const char *name, bool loosely) {
     json_auto_t *stored = storable_name(name ? name : "");
     return spelling_plain(json_string_value(stored), loosely);
