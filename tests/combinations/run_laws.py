@@ -71,7 +71,7 @@ def the_best_weights_outlive_a_divergence(case: Case) -> bool:
     require(status == 0, "a run that diverged in its second epoch did not go back to its first")
     dbpc("eval", "wild", "--out", "tamed")
     require_among(held_out(values_at("wild")), evaluated("tamed"), "eval")
-    return True
+    return "diverged_in" in record("wild")
 
 
 def look_inside(case: Case, **changes: Any) -> Dict[str, List[List[str]]]:
