@@ -101,6 +101,7 @@ static void columns_are_found(void **state) {
     assert_reads_as_plain("label,p1,p2,p3,p4\ndog,0,90,200,0\ncat,255,7,8,9\nemu,5,55,5,0\n", "");
     assert_reads_as_plain("p1,p2,kind,p3,p4\n0,90,1,200,0\n255,7,0,8,9\n5,55,2,5,0\n", "data_label=kind");
     assert_reads_as_plain("id,a,b,c,d,y\n7,0,90,200,0,1\n8,255,7,8,9,0\n9,5,55,5,0,2\n", "");
+    assert_reads_as_plain("id,a,b,c,d,y\n,cm,cm,kg,s,-\n7,0,90,200,0,1\n8,255,7,8,9,0\n9,5,55,5,0,2\n", "");
     assert_reads_as_plain(",a,b,c,d,y\n0,0,90,200,0,1\n1,255,7,8,9,0\n2,5,55,5,0,2\n", "");
     assert_reads_as_plain("0,90,200,0,1\n255,7,8,9,0\n5,55,5,0,2\n", "data_label=last");
 }

@@ -30,6 +30,22 @@ void columns_free(Columns *columns) {
     json_decref(columns->ids_seen);
 }
 
+static bool is_label_name(const char *name, const char *label) {
+    return name_has_any(name, LABEL_NAMES) || (label[0] && strcasecmp(name, label) == 0);
+}
+
+bool columns_have_better_names(const Columns *columns, const Row *row, const char *label) {
+    const size_t named = json_array_size(columns->header);
+    bool has_label = false;
+    for (size_t i = 0; i < named; i++) {
+        const char *name = column_name(columns, i);
+        if ((i > 0 && !name[0]) || is_label_name(row_cell(row, i)->text, label))
+            return false;
+        has_label |= is_label_name(name, label);
+    }
+    return has_label && named >= row->count;
+}
+
 /* What follows the first word in label_cat or y3; NULL if that word is not one for labels. */
 static const char *after_label_word(const char *name) {
     char word[16] = "";

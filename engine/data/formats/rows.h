@@ -57,6 +57,9 @@ void columns_name(Columns *columns, const Row *header);
 const char *column_name(const Columns *columns, size_t column);
 void columns_free(Columns *columns);
 
+/* Whether `row`, which lies under the header, gives no better names: only the header names the label. */
+bool columns_have_better_names(const Columns *columns, const Row *row, const char *label);
+
 /* Both go by the header and the first row beneath it. A list of pictures has their names in `file_column`. */
 bool columns_of_images(Reading *reading, const Row *first, Columns *columns, Error *error);
 bool columns_of_list(const Reading *reading, const Row *first, size_t file_column, Columns *columns,

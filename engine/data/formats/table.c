@@ -50,9 +50,11 @@ static bool is_heading(const Table *table, const Row *row) {
     return has.numbers < FEWEST_NUMBERS || has.numbers <= has.words;
 }
 
-/* The header is the last wide row above the numbers. */
+/* The header is the last wide row above the numbers, unless that gives only their units. */
 static bool take_heading(Table *table, const Row *row, Error *error) {
-    if (2 * row->count > json_array_size(table->columns.header))
+    const char *label = table->reading ? table->reading->label : "";
+    if (2 * row->count > json_array_size(table->columns.header) &&
+        !columns_have_better_names(&table->columns, row, label))
         columns_name(&table->columns, row);
     return ++table->title_rows <= MOST_TITLE_ROWS || bad_input(error, NO_IMAGES);
 }
