@@ -15,6 +15,9 @@ typedef struct Statistics Statistics;
 
 extern const Setting backend_settings[];
 
+/* Up, down, and the gradient: what any rule takes a sample through. */
+enum { PLAIN_PASSES = 3 };
+
 typedef struct {
     int batch;            /* the most samples that one update sums over */
     bool convolutional;   /* activities outweigh weights, so that small slices pay */
@@ -23,6 +26,7 @@ typedef struct {
     size_t weights;       /* in all of the network's products, roughly */
     size_t first_weights; /* those of them that read the image */
     size_t activities;    /* the values that one sample gives all of its nodes, roughly */
+    double passes;        /* of a sample through every link between two updates, roughly */
 } Workload;
 
 typedef struct {

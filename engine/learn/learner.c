@@ -10,7 +10,7 @@ bool learner_plan(Learner *learner, const Rule *rule, const json_t *settings, Er
     learner->hidden = learner->image = setting_choice(settings, "activation", ACTIVATION_NAMES);
     learner->output = setting_choice(settings, "output", ACTIVATION_NAMES);
     learner->classifies = true;
-    learner->passes = 3;
+    learner->passes = PLAIN_PASSES;
     network->wiring.biased = setting_flag(settings, "bias");
     optimizer_plan(settings, &network->wiring);
     if (!architecture_read(&network->architecture, setting_text(settings, "layers"), learner->hidden,
@@ -59,6 +59,7 @@ static bool check_batch(const Architecture *architecture, int batch, Error *erro
 static Workload workload_of(const Learner *learner, int batch, bool dry) {
     const Architecture *architecture = &learner->network.architecture;
     Workload workload = {batch, architecture->has_maps, learner->whole_batches, .dry = dry};
+    workload.passes = learner->updates_itself ? PLAIN_PASSES : learner->passes;
     each_parameter (p, &learner->network)
         if (strcmp(p->sort, "w") == 0) {
             workload.weights += weights_count(&p->spec);

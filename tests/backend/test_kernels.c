@@ -82,6 +82,32 @@ static void a_dense_result_ignores_the_other_samples(void **state) {
     backend_destroy(trial.backend);
 }
 
+/* Many passes give a dense matrix a transposed copy, which must follow every update. */
+static void a_mirror_changes_no_bit(void **state) {
+    (void)state;
+    enum { BATCH = 25, OUTPUTS = 130 };
+    const WeightsSpec spec = {WEIGHTS_DENSE, {5, 3, 3}, {OUTPUTS, 1, 1}, .learns = {true}};
+    const Update update = {UPDATE_SGD, BATCH, {1}, {0.1F}, .keep = 1, .clip = INFINITY};
+    float results[2][BATCH * OUTPUTS];
+    size_t bytes[2];
+    for (int mirrored = 0; mirrored < 2; mirrored++) {
+        Trial trial = {.random = random_stream(1, RANDOM_TEST, 0, 0),
+                       .backend = open_backend("", (Workload){BATCH, .passes = 100 * mirrored})};
+        trial.slice = (Slice){trial.backend, .samples = BATCH};
+        Weights *weights = random_weights(&trial, &spec);
+        Tensor *in = random_tensor(&trial, spec.below, 0.2), *out = poisoned_tensor(&trial, spec.above);
+        weights_map(&trial.slice, weights, ROUTE_UP, in, out, PLAIN);
+        weights_add_gradient(&trial.slice, weights, ROUTE_UP, in, out, 1);
+        weights_update_all(trial.backend, &weights, &update, 1);
+        weights_map(&trial.slice, weights, ROUTE_UP, in, out, PLAIN);
+        tensor_read(&trial.slice, out, results[mirrored]);
+        bytes[mirrored] = backend_bytes(trial.backend);
+        backend_destroy(trial.backend);
+    }
+    assert_true(bytes[1] > bytes[0] || strcmp(TEST_DEVICE, "cpu") != 0);
+    assert_memory_equal(results[0], results[1], sizeof results[0]);
+}
+
 static void a_missing_operation_is_refused_by_name(void **state) {
     (void)state;
     int ends[2], status;
@@ -112,6 +138,7 @@ int main(void) {
         cmocka_unit_test(every_operation_agrees_with_ref),
         cmocka_unit_test(winograd_keeps_exact_zeros),
         cmocka_unit_test(a_dense_result_ignores_the_other_samples),
+        cmocka_unit_test(a_mirror_changes_no_bit),
         cmocka_unit_test(a_missing_operation_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -106,7 +106,8 @@ Pooling random_pooling(Trial *trial) {
 bool run_trial(Trial *trial, const char *backend, const Scenario *scenario, int seed, int growth) {
     *trial = (Trial){random_stream(seed, RANDOM_TEST, 0, 0), growth};
     const int batch = seed == 0 ? 1 : random_between(&trial->random, 1, scenario->most_samples * growth);
-    trial->backend = open_backend(backend, (Workload){batch, .whole_batches = true});
+    trial->backend =
+        open_backend(backend, (Workload){batch, .whole_batches = true, .passes = seed % 2 * 100});
     if (!trial->backend)
         return false;
     trial->slice =

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SQUARE = PANEL * PANEL, FEWEST_TO_FLIP = 2 * PANEL };
+enum { SQUARE = PANEL * PANEL, FEWEST_TO_FLIP = 2 * PANEL, FEWEST_TO_MIRROR = 4 * PANEL };
 
 /* A transposed factor is [row, turn, sample]. */
 static size_t turn_step(const Backend *backend) {
@@ -24,17 +24,27 @@ static bool suits_flipping(const Backend *backend, const WeightsSpec *spec) {
            spec->above.channels >= PANEL && backend->workload.batch >= FEWEST_TO_FLIP;
 }
 
+/* Renewing a mirror slows each update, so it pays only if inference takes many samples through the matrix. */
+static bool suits_mirroring(const Backend *backend, const Dense *dense) {
+    const Workload *workload = &backend->workload;
+    return !dense->flipped && dense->matrix.rows >= PANEL && workload->batch >= FEW_SAMPLES &&
+           workload->batch * (workload->passes - PLAIN_PASSES) >= FEWEST_TO_MIRROR;
+}
+
 static Weights *create(Backend *backend, const WeightsSpec *spec) {
     Dense *dense = arena_allocate(backend->arena, sizeof *dense);
     dense->flipped = suits_flipping(backend, spec);
-    dense->rows = (dense->flipped ? spec->below : spec->above).channels;
-    dense->columns = (int)tensor_footprint(backend, dense->flipped ? spec->above : spec->below);
-    const int kept = backend->workload.batch * spec->turns, pitch = pitch_of(backend, dense->rows);
-    weights_allocate(backend, &dense->base, spec, (size_t)dense->columns * dense->rows, 0);
+    const int rows = (dense->flipped ? spec->below : spec->above).channels;
+    const int columns = (int)tensor_footprint(backend, dense->flipped ? spec->above : spec->below);
+    const int kept = backend->workload.batch * spec->turns, pitch = pitch_of(backend, rows);
+    weights_allocate(backend, &dense->base, spec, (size_t)columns * rows, 0);
+    dense->matrix = (Squares){dense->base.parts[0], rows, columns};
+    if (suits_mirroring(backend, dense))
+        dense->mirror = (Squares){allocate_floats(backend, (size_t)columns * pitch), columns, pitch};
     for (int route = 0; route < DIRECTIONS; route++)
         if (spec->learns[route]) {
             dense->factors[route] =
-                (Factors){{allocate_floats(backend, (size_t)kept * dense->columns), kept, dense->columns},
+                (Factors){{allocate_floats(backend, (size_t)kept * columns), kept, columns},
                           {allocate_floats(backend, (size_t)kept * pitch), kept, pitch}};
             dense->base.turns[route] = arena_allocate(backend->values, backend->workload.batch * sizeof(int));
         }
@@ -46,14 +56,14 @@ static Weights *create(Backend *backend, const WeightsSpec *spec) {
 /* Copies between a weights file's order and the panels. */
 static void rearrange(const Dense *dense, const float *source, float *target, bool packing) {
     const WeightsSpec *spec = &dense->base.spec;
-    const int pixels = pixels_in(spec->below), pitch = dense->columns / pixels;
+    const int pixels = pixels_in(spec->below), pitch = dense->matrix.columns / pixels;
     const int channels = (dense->flipped ? spec->above : spec->below).channels;
     const size_t inputs = shape_size(spec->below), row_step = dense->flipped ? 1 : inputs,
                  channel_step = dense->flipped ? inputs : (size_t)pixels;
-    for (int row = 0; row < dense->rows; row++)
-        for (int column = 0, pixel = 0, channel = 0; column < dense->columns; column += PANEL) {
-            const size_t first = dense_place(dense, row, column);
-            for (size_t packed = first; packed < first + at_most(PANEL, dense->columns - column); packed++) {
+    for (int row = 0; row < dense->matrix.rows; row++)
+        for (int column = 0, pixel = 0, channel = 0; column < dense->matrix.columns; column += PANEL) {
+            const size_t first = square_place(dense->matrix, row, column);
+            for (size_t packed = first; packed < first + square_width(dense->matrix, column); packed++) {
                 const size_t stored = row * row_step + channel * channel_step + pixel;
                 if (channel < channels)
                     target[packing ? packed : stored] = source[packing ? stored : packed];
@@ -63,9 +73,21 @@ static void rearrange(const Dense *dense, const float *source, float *target, bo
         }
 }
 
+static void mirror_square(const Backend *backend, const Dense *dense, int row, int column) {
+    if (!dense->mirror.values)
+        return;
+    const int width = square_width(dense->matrix, column);
+    kernels_of(backend)->transpose(square_at(dense->matrix, row, column), width,
+                                   span_length(band_from(row, dense->matrix.rows)), width,
+                                   square_at(dense->mirror, column, row), square_width(dense->mirror, row));
+}
+
 static void write_part(Backend *backend, Weights *weights, int part, const float *values) {
-    (void)backend;
-    rearrange((Dense *)weights, values, weights->parts[part], true);
+    const Dense *dense = (Dense *)weights;
+    rearrange(dense, values, weights->parts[part], true);
+    for (int row = 0; part == 0 && row < dense->matrix.rows; row += PANEL)
+        for (int column = 0; column < dense->matrix.columns; column += PANEL)
+            mirror_square(backend, dense, row, column);
 }
 
 static void read_part(Backend *backend, const Weights *weights, int part, float *values) {
@@ -107,8 +129,8 @@ static void add_gradient(const Slice *slice, Weights *weights, Route route, cons
     const Dense *dense = (Dense *)weights;
     const int turn = weights->turns[route][slice->first]++;
     assert(turn < weights->spec.turns);
-    for_spans(slice->backend, slice->samples, (double)(dense->columns + dense->rows) / FLOATS_IN_A_CYCLE,
-              keep_samples,
+    for_spans(slice->backend, slice->samples,
+              (double)(dense->matrix.columns + dense->matrix.rows) / FLOATS_IN_A_CYCLE, keep_samples,
               &(Keeping){slice, &dense->factors[route], leads_to_rows(dense, route) ? in : error,
                          leads_to_rows(dense, route) ? error : in, scale,
                          turn * slice->backend->workload.batch + slice->first});
@@ -157,11 +179,11 @@ static void take_gradient(Backend *backend, Weights *weights, Route route, float
     const Dense *dense = (Dense *)weights;
     float *gradient = allocate(weights->stored, sizeof(float));
     float *transposed = allocate(PANEL * sample_step(backend, dense), sizeof(float));
-    for (int row = 0; row < dense->rows; row += PANEL) {
+    for (int row = 0; row < dense->matrix.rows; row += PANEL) {
         transpose_factor(backend, dense, route, row, transposed);
-        for (int column = 0; column < dense->columns; column += PANEL)
-            sum_square(backend, dense, route, block_from(row, PANEL, dense->rows), column, transposed,
-                       &(Ahead){0}, gradient + dense_place(dense, row, column));
+        for (int column = 0; column < dense->matrix.columns; column += PANEL)
+            sum_square(backend, dense, route, block_from(row, PANEL, dense->matrix.rows), column, transposed,
+                       &(Ahead){0}, gradient + square_place(dense->matrix, row, column));
     }
     rearrange(dense, gradient, values, false);
     free(gradient);
@@ -171,11 +193,11 @@ static void take_gradient(Backend *backend, Weights *weights, Route route, float
 static void step_square(const Backend *backend, const Dense *dense, const Update *update, Span rows,
                         int column, bool new_rows, float *scratch) {
     const Weights *weights = &dense->base;
-    Block block = {.count = (size_t)span_length(rows) * at_most(PANEL, dense->columns - column)};
+    Block block = {.count = (size_t)span_length(rows) * square_width(dense->matrix, column)};
     Ahead ahead;
     forget_needs(&ahead);
     for (int part = 0; part <= weights->spec.moments; part++) {
-        block.parts[part] = weights->parts[part] + dense_place(dense, rows.first, column);
+        block.parts[part] = weights->parts[part] + square_place(dense->matrix, rows.first, column);
         if (part > 0 && update->samples >= FEW_SAMPLES)
             will_need(&ahead, block.parts[part], block.count);
     }
@@ -189,22 +211,23 @@ static void step_square(const Backend *backend, const Dense *dense, const Update
             transpose_factor(backend, dense, route, rows.first, transposed);
         will_need(&ahead,
                   panel_at(dense->factors[route].by_column, 0,
-                           column + PANEL < dense->columns ? column + PANEL : 0),
+                           column + PANEL < dense->matrix.columns ? column + PANEL : 0),
                   (size_t)weights->added[route] * PANEL);
         sum_square(backend, dense, route, rows, column, transposed, &ahead, gradient);
         block.gradients[route] = gradient;
     }
     kernels_of(backend)->update(update, block);
+    mirror_square(backend, dense, rows.first, column);
 }
 
 /* The last band may be low, so portions are measured in rows of squares. A square goes with one of its rows.
  */
 static void step(Backend *backend, Weights *weights, const Update *update, Portion portion, float *scratch) {
     const Dense *dense = (Dense *)weights;
-    const int panels = divide_up(dense->columns, PANEL);
-    const Span mine = portion_of(portion, dense->rows * panels);
+    const int panels = divide_up(dense->matrix.columns, PANEL);
+    const Span mine = portion_of(portion, dense->matrix.rows * panels);
     for (int row = mine.first / panels / PANEL * PANEL; row * panels < mine.end; row += PANEL) {
-        const Span rows = band_from(row, dense->rows);
+        const Span rows = band_from(row, dense->matrix.rows);
         const int height = span_length(rows), chosen = row * panels + height * portion.offset / portion.total;
         const int first = divide_up(at_least(mine.first - chosen, 0), height);
         for (int panel = first; panel < panels && chosen + panel * height < mine.end; panel++)

@@ -15,9 +15,15 @@ typedef struct {
 } Factors;
 
 typedef struct {
+    float *values;
+    int rows, columns;
+} Squares;
+
+typedef struct {
     Weights base;
     bool flipped;
-    int rows, columns;
+    Squares matrix;
+    Squares mirror; /* a transposed copy, or none: products towards the columns transpose nothing */
     Factors factors[DIRECTIONS];
 } Dense;
 
@@ -30,11 +36,19 @@ static inline Span band_from(int row, int end) {
     return block_from(row, PANEL - row % PANEL, end);
 }
 
-static inline size_t dense_place(const Dense *dense, int row, int column) {
+static inline size_t square_place(Squares matrix, int row, int column) {
     const int first = row - row % PANEL;
-    return (size_t)first * dense->columns +
-           panel_place((Panels){NULL, at_most(PANEL, dense->rows - first), dense->columns}, row - first,
+    return (size_t)first * matrix.columns +
+           panel_place((Panels){NULL, at_most(PANEL, matrix.rows - first), matrix.columns}, row - first,
                        column);
+}
+
+static inline float *square_at(Squares matrix, int row, int column) {
+    return matrix.values + square_place(matrix, row, column);
+}
+
+static inline int square_width(Squares matrix, int column) {
+    return at_most(PANEL, matrix.columns - column);
 }
 
 void dense_reserve(Backend *backend);
