@@ -182,10 +182,12 @@ static void feed_known(const Run *run, Lane *lane) {
 }
 
 void feed_measured(const Run *run, Lane *lane, Split split, const int *positions) {
-    if (split == SPLIT_TRAIN)
-        feed_training(run, lane, positions, false);
-    else
+    if (split != SPLIT_TRAIN) {
         feed_cues(run, lane, split, positions);
+        return;
+    }
+    feed_training(run, lane, positions, false);
+    feed_noise_keys(run, lane, split, positions); /* which are the same in every epoch, and in `eval` */
 }
 
 void feed_cues(const Run *run, Lane *lane, Split split, const int *positions) {

@@ -51,7 +51,8 @@ static bool check_split(const char *folder, const json_t *record, const json_t *
     snprintf(data->notice, sizeof data->notice, "The images are not those that the run had.%s",
              setting_integer(settings, "validation") ? " Its validation images are lost, and not measured."
                                                      : "");
-    json_object_set_new(settings, "validation", json_integer(0));
+    /* Only the test split is left to measure. */
+    json_object_update_new(settings, json_pack("{si ss}", "validation", 0, "skip", ""));
     return true;
 }
 

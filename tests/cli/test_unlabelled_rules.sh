@@ -93,6 +93,12 @@ assert(reconstruction_error { labels_per_class = 1 } < 0.7 * reconstruction_erro
 LUA
 dbpc run check.lua
 
+# A noisy readout draws the same noise in `eval`, for the training images that a probe is fitted on too.
+echo 'return { rule = "mcpc", data = "easy", layers = "fc8 fc4", epochs = 2, iterations = 3, linear_probe = 20 }' >noisy.lua
+dbpc train noisy.lua --out noisy
+dbpc eval noisy --out noisy_again
+equal "$(cell noisy_again/metrics.csv value metric=linear_accuracy)" "$(cell noisy/metrics.csv value metric=linear_accuracy)"
+
 # A metric may train a judge of its own, on a known data set, whatever the command line changes.
 cat >judged.lua <<'LUA'
 return study {

@@ -28,3 +28,11 @@ write_study bare "$untested"
 refuses 'skip = "test" leaves it out' regress bare.lua --update --results none
 refuses "skip leaves out 'psnr'" train tiny.lua skip=reconstructions validation=4 patience=1 stop_on=psnr --out none
 is_absent none/runs-v1
+
+# Once the data has changed, such a run has no validation images left, and still opens.
+easy_data
+dbpc train easy.lua skip=test validation=8 --out blind
+sed -i 1d easy/test.csv
+echo 'print(open("blind"):guesses():shape()[1])' >opens.lua
+dbpc run opens.lua
+has out 199
