@@ -152,12 +152,6 @@ static bool use_training_data(Evaluation *evaluation, const char *folder, const 
         return false;
     const json_t *names = json_object_get(record, "class_names");
     const bool same_images = setting_is(record, "data_hash", evaluation->data.hash.hex);
-    const json_t *columns = json_object_get(record, "column_names"), *now = evaluation->data.column_names;
-    if (!same_images && columns && now && !json_equal(columns, now))
-        return bad_input(error,
-                         "the columns of %s have been moved or renamed since the run; name its test table as "
-                         "the data, to match them by name",
-                         setting_text(evaluation->settings, "data"));
     if (!same_images && names && !json_equal(names, evaluation->data.class_names)) {
         label_as_trained(evaluation, record); /* a class has come or gone */
         return true;

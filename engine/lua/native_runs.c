@@ -165,13 +165,15 @@ ScriptRun *push_script_run(lua_State *lua) {
     return self;
 }
 
-/* `stored` is the folder of the run whose own data this is, or NULL. */
-static void push_opened(lua_State *lua, json_t *settings, const char *stored) {
+/* `stored` is the folder of the run whose weights these are, or NULL. */
+static void push_opened(lua_State *lua, json_t *settings, const char *stored, bool own_data) {
     lua_gc(lua, LUA_GCCOLLECT); /* it cannot see how large the runs are that a loop has left behind */
     ScriptRun *self = push_script_run(lua);
     Error error = {0};
-    if (!(stored ? own_data_load(stored, settings, &self->data, &error)
-                 : dataset_load(settings, &self->data, &error)))
+    const bool loaded = !stored    ? dataset_load(settings, &self->data, &error)
+                        : own_data ? own_data_load(stored, settings, &self->data, &error)
+                                   : other_data_load(stored, settings, &self->data, &error);
+    if (!loaded)
         raise_error(lua, &error);
     self->run = run_open(settings, &self->data, NULL, &error);
     if (!self->run) {
@@ -182,7 +184,7 @@ static void push_opened(lua_State *lua, json_t *settings, const char *stored) {
 
 /* create(given) -> a run that stores nothing */
 static int create(lua_State *lua) {
-    push_opened(lua, check_settings(lua, 1, NULL), NULL);
+    push_opened(lua, check_settings(lua, 1, NULL), NULL, false);
     return 1;
 }
 
@@ -194,7 +196,7 @@ static int open_stored(lua_State *lua) {
     json_t *settings = keep_json(lua, run_stored_settings(folder, changes, NULL, &error));
     if (!settings)
         return raise_error(lua, &error);
-    push_opened(lua, settings, json_object_get(changes, "data") ? NULL : folder);
+    push_opened(lua, settings, folder, !json_object_get(changes, "data"));
     return 1;
 }
 

@@ -67,11 +67,21 @@ bool own_data_load(const char *folder, json_t *settings, Dataset *data, Error *e
         return bad_input(error,
                          "validation = %lld, but the run held out %lld images and trained on the others",
                          asked, had);
-    if (!dataset_read(settings, NULL, data, error))
+    if (!dataset_read_like(settings, NULL, json_object_get(record, "column_names"), data, error))
         return false;
     const bool held_out_by_us = data->test.count == 0 || (data->train.labels && !data->test.labels);
     if (dataset_complete(settings, data, error) &&
         check_split(folder, record, trained, settings, data, held_out_by_us, error))
+        return true;
+    dataset_free(data);
+    return false;
+}
+
+bool other_data_load(const char *folder, const json_t *settings, Dataset *data, Error *error) {
+    json_auto_t *record = run_read_record(folder, error);
+    if (!record || !dataset_read_like(settings, NULL, json_object_get(record, "column_names"), data, error))
+        return false;
+    if (dataset_complete(settings, data, error))
         return true;
     dataset_free(data);
     return false;

@@ -84,8 +84,15 @@ equal "$(accuracy_on alike.csv)" 100
 measured y,b,a,c,e y,b,a,c,d >odd.csv
 refuses "a column 'e'" eval named odd.csv
 measured y,b,a,c,d y,b,a,c,d >table/train.csv
-refuses "moved or renamed since the run" eval named
-equal "$(accuracy_on table/train.csv)" 100
+equal "$(accuracy_on table)" 100
+cp -r table moved
+cat >opens.lua <<'LUA'
+for _, changes in ipairs { {}, { data = "moved" } } do
+  local run = open("named", changes)
+  assert(run:guesses():eq(run:labels()):mean() == 1)
+end
+LUA
+dbpc run opens.lua
 
 # A record with no names takes the columns in order.
 python3 -c 'import json; run = json.load(open("named/run.json")); del run["column_names"]
