@@ -2,7 +2,8 @@
 local paper = {}
 
 -- At full scale an arm has three seeds and its preset's epochs, unless it says otherwise. The quick settings were
--- chosen on held-out training images, for every method to pass 85% on MNIST, and DBPC 93%, in little time.
+-- chosen on held-out training images, for every method to pass 85% on MNIST, and DBPC 93%, in little time. Scoring
+-- reconstructions would take much of that time, so few are scored.
 local function images(count, changes)
   changes = changes or {}
   changes.epochs, changes.train_limit, changes.test_limit = 1, count, 2000
@@ -45,7 +46,7 @@ function paper.arms(names)
   local arms = {}
   for index, name in ipairs(names) do
     local protocol = assert(protocols[name], name .. " is not an arm of the paper's studies")
-    if protocol.quick then protocol.quick.seeds = 1 end
+    if protocol.quick then protocol.quick.seeds, protocol.quick.reconstruct_limit = 1, 250 end
     arms[index] = preset(name) { seeds = 3, name = name } (protocol)
   end
   return arms
