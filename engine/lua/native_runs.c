@@ -2,7 +2,7 @@
 #include "lua/script_run.h"
 
 #include "lua/progress.h"
-#include "run/own_data.h"
+#include "run/other_data.h"
 
 #include <math.h>
 
@@ -165,27 +165,27 @@ ScriptRun *push_script_run(lua_State *lua) {
     return self;
 }
 
-/* `stored` is the folder of the run whose weights these are, or NULL. */
-static void push_opened(lua_State *lua, json_t *settings, const char *stored, bool own_data) {
+static ScriptRun *push_unopened(lua_State *lua) {
     lua_gc(lua, LUA_GCCOLLECT); /* it cannot see how large the runs are that a loop has left behind */
-    ScriptRun *self = push_script_run(lua);
+    return push_script_run(lua);
+}
+
+static int open_on_data(lua_State *lua, ScriptRun *self, const json_t *settings) {
     Error error = {0};
-    const bool loaded = !stored    ? dataset_load(settings, &self->data, &error)
-                        : own_data ? own_data_load(stored, settings, &self->data, &error)
-                                   : other_data_load(stored, settings, &self->data, &error);
-    if (!loaded)
-        raise_error(lua, &error);
     self->run = run_open(settings, &self->data, NULL, &error);
-    if (!self->run) {
-        dataset_free(&self->data);
-        raise_error(lua, &error);
-    }
+    if (self->run)
+        return 1;
+    dataset_free(&self->data);
+    return raise_error(lua, &error);
 }
 
 /* create(given) -> a run that stores nothing */
 static int create(lua_State *lua) {
-    push_opened(lua, check_settings(lua, 1, NULL), NULL, false);
-    return 1;
+    Error error = {0};
+    const json_t *settings = check_settings(lua, 1, NULL);
+    ScriptRun *self = push_unopened(lua);
+    return dataset_load(settings, &self->data, &error) ? open_on_data(lua, self, settings)
+                                                       : raise_error(lua, &error);
 }
 
 /* open(folder, changes) -> such a run, with the weights and settings of a stored one */
@@ -193,11 +193,11 @@ static int open_stored(lua_State *lua) {
     Error error = {0};
     const char *folder = luaL_checkstring(lua, 1);
     const json_t *changes = check_json(lua, 2);
-    json_t *settings = keep_json(lua, run_stored_settings(folder, changes, NULL, &error));
-    if (!settings)
-        return raise_error(lua, &error);
-    push_opened(lua, settings, folder, !json_object_get(changes, "data"));
-    return 1;
+    ScriptRun *self = push_unopened(lua);
+    const int place = lua_gettop(lua);
+    const json_t *settings = keep_json(lua, open_stored_data(folder, changes, &self->data, &error));
+    lua_pushvalue(lua, place);
+    return settings ? open_on_data(lua, self, settings) : raise_error(lua, &error);
 }
 
 int open_runs(lua_State *lua) {

@@ -13,8 +13,12 @@ bool own_data_is_at(const char *folder, const char *path) {
     json_auto_t *record = run_read_record(folder, &unused);
     json_auto_t *trained = record ? run_stored_settings(folder, NULL, NULL, &unused) : NULL;
     Dataset data;
-    return trained && json_object_set_new(trained, "data", json_string_nocheck(path)) == 0 &&
-           dataset_describe(trained, &data, &unused) && has_hash(record, &data);
+    if (!trained || json_object_set_new(trained, "data", json_string_nocheck(path)) != 0 ||
+        !dataset_read_like(trained, NULL, json_object_get(record, "column_names"), &data, &unused))
+        return false;
+    const bool same = dataset_complete(trained, &data, &unused) && has_hash(record, &data);
+    dataset_free(&data);
+    return same;
 }
 
 /* The first setting that differs from the run's and reads data with other pixels, or else picks other images.
@@ -52,7 +56,8 @@ static bool check_split(const char *folder, const json_t *record, const json_t *
              setting_integer(settings, "validation") ? " Its validation images are lost, and not measured."
                                                      : "");
     /* Only the test split is left to measure. */
-    json_object_update_new(settings, json_pack("{si ss}", "validation", 0, "skip", ""));
+    const char *skipped = setting_has_word(settings, "skip", "reconstructions") ? "reconstructions" : "";
+    json_object_update_new(settings, json_pack("{si ss}", "validation", 0, "skip", skipped));
     return true;
 }
 
@@ -72,16 +77,6 @@ bool own_data_load(const char *folder, json_t *settings, Dataset *data, Error *e
     const bool held_out_by_us = data->test.count == 0 || (data->train.labels && !data->test.labels);
     if (dataset_complete(settings, data, error) &&
         check_split(folder, record, trained, settings, data, held_out_by_us, error))
-        return true;
-    dataset_free(data);
-    return false;
-}
-
-bool other_data_load(const char *folder, const json_t *settings, Dataset *data, Error *error) {
-    json_auto_t *record = run_read_record(folder, error);
-    if (!record || !dataset_read_like(settings, NULL, json_object_get(record, "column_names"), data, error))
-        return false;
-    if (dataset_complete(settings, data, error))
         return true;
     dataset_free(data);
     return false;

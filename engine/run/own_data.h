@@ -10,6 +10,3 @@ bool own_data_load(const char *folder, json_t *settings, Dataset *data, Error *e
 
 /* Whether `path` holds the very images that the run had, as a copy of its data does. */
 bool own_data_is_at(const char *folder, const char *path);
-
-/* Data that the run did not have. A table's columns are matched by name to those that it trained on. */
-bool other_data_load(const char *folder, const json_t *settings, Dataset *data, Error *error);

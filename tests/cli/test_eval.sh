@@ -94,6 +94,37 @@ end
 LUA
 dbpc run opens.lua
 
+# A copy with its columns moved is still the run's own data, so only its held-out rows are tests.
+measured y,a,b,c,d y,a,b,c,d >whole.csv
+dbpc train easy.lua data=whole.csv "layers=fc8 fc2" --out held
+measured y,b,a,c,d y,b,a,c,d >turned.csv
+dbpc eval held turned.csv
+has out "8 test images"
+
+# `open` reads other data as `eval` does: classes by name, and pixels in the run's way.
+trees() { # the classes of each row in turn
+    awk -v names="$1" 'BEGIN { print "label,a,b,c,d"; count = split(names, name)
+        for (i = 0; i < 60; i++) { tree = name[i % count + 1]
+            print tree "," 200 * (tree == "ash") + i % 50 "," 200 * (tree == "elm") + i % 40 "," \
+                200 * (tree == "oak") + i % 30 "," i * 91 % 256 } }'
+}
+trees "ash elm oak" >three.csv
+trees "elm oak" >two.csv
+trees "elm fir oak" >mixed.csv
+trees "fir yew" >foreign.csv
+dbpc train easy.lua data=three.csv data_invert=true data_seed=3 "layers=fc16 fc3" epochs=20 --out trees
+cp three.csv same.csv
+cat >opens.lua <<'LUA'
+local two = open("trees", { data = "two.csv" })
+assert(two:guesses():eq(two:labels()):mean() == 1)
+assert(open("trees", { data = "same.csv" }):labels():eq(open("trees"):labels()):mean() == 1)
+local share_of_yews = open("trees", { data = "foreign.csv" }):labels():mean()
+assert(0 < share_of_yews and share_of_yews < 1)
+LUA
+dbpc run opens.lua
+echo 'open("trees", { data = "mixed.csv" })' >opens.lua
+refuses "no class named 'fir'" run opens.lua
+
 # A record with no names takes the columns in order.
 python3 -c 'import json; run = json.load(open("named/run.json")); del run["column_names"]
 json.dump(run, open("named/run.json", "w"))'

@@ -36,3 +36,7 @@ sed -i 1d easy/test.csv
 echo 'print(open("blind"):guesses():shape()[1])' >opens.lua
 dbpc run opens.lua
 has out 199
+dbpc eval blind skip=reconstructions
+lacks out psnr
+dbpc eval blind
+has out psnr
