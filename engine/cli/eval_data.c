@@ -85,11 +85,16 @@ bool evaluation_prepare(const char *folder, const json_t *overrides, const json_
         return false;
     json_auto_t *changes = json_copy((json_t *)overrides);
     const bool other = names_other_data(folder, overrides);
-    if (other) /* these need the run's own training images */
+    json_t *named = json_object_get(overrides, "data");
+    if (!other) /* its split must stay, or training images would be counted as tests */
+        json_object_del(changes, "data");
+    else /* these need the run's own training images */
         json_object_update_missing_new(changes,
                                        json_pack("{si si si}", "linear_probe", 0, "pca", 0, "recall", 0));
     json_object_update_missing_new(changes, json_pack("{ss}", "skip", ""));
-    evaluation->settings = settings_for_data(folder, changes, other, places, error);
+    evaluation->settings = run_stored_settings(folder, changes, places, error);
+    if (evaluation->settings && json_is_string(named) && !other)
+        json_object_set(evaluation->settings, "data", named);
     if (!evaluation->settings || !(other ? use_other_data(evaluation, record, overrides, error)
                                          : use_training_data(evaluation, folder, record, error)))
         return false;

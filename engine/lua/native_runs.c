@@ -5,6 +5,7 @@
 #include "run/other_data.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* record(folder, whole?) -> its run.json; unless `whole`, without the settings and the classes' names */
 static int record(lua_State *lua) {
@@ -196,6 +197,8 @@ static int open_stored(lua_State *lua) {
     ScriptRun *self = push_unopened(lua);
     const int place = lua_gettop(lua);
     const json_t *settings = keep_json(lua, open_stored_data(folder, changes, &self->data, &error));
+    if (settings && json_object_get(changes, "data") && self->data.notice[0])
+        fprintf(stderr, "%s\n", self->data.notice);
     lua_pushvalue(lua, place);
     return settings ? open_on_data(lua, self, settings) : raise_error(lua, &error);
 }

@@ -5,6 +5,7 @@
 #include "run/own_data.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -20,19 +21,6 @@ bool names_other_data(const char *folder, const json_t *overrides) {
     const char *named = json_string_value(json_object_get(overrides, "data"));
     json_auto_t *trained = named ? run_stored_settings(folder, NULL, NULL, &(Error){0}) : NULL;
     return trained && !is_same_data(named, setting_text(trained, "data")) && !own_data_is_at(folder, named);
-}
-
-json_t *settings_for_data(const char *folder, const json_t *overrides, bool other, const json_t *places,
-                          Error *error) {
-    json_t *named = json_object_get(overrides, "data");
-    json_auto_t *changes = json_copy((json_t *)overrides);
-    const bool renamed = json_is_string(named) && !other;
-    if (renamed)
-        json_object_del(changes, "data");
-    json_t *settings = run_stored_settings(folder, changes, places, error);
-    if (settings && renamed)
-        json_object_set(settings, "data", named);
-    return settings;
 }
 
 /* The run's own ways of reading, where the user gives no other. A known set has one way to be stored. */
@@ -58,6 +46,9 @@ bool other_data_read(const json_t *record, const json_t *overrides, json_t *sett
                      Dataset *data, Error *error) {
     json_t *columns = json_object_get(record, "column_names");
     json_auto_t *inherited = inherited_settings(json_object_get(record, "settings"), overrides);
+    const char *label = json_string_value(json_object_get(inherited, "data_label"));
+    if (!wanted && label && strcmp(label, "none") == 0) /* a script may want the labels */
+        json_object_del(inherited, "data_label");
     json_object_update(settings, inherited);
     bool read = dataset_read_like(settings, wanted, columns, data, error);
     if (!read && json_object_del(inherited, "data_label") == 0) {
@@ -69,17 +60,17 @@ bool other_data_read(const json_t *record, const json_t *overrides, json_t *sett
     json_t *value;
     json_object_foreach(inherited, key, value) {
         auto_free char *text = json_dumps(value, JSON_ENCODE_ANY);
-        notice_add(data->notice, "The images are read with %s=%s, as the run's were.", key,
-                   json_is_string(value) ? json_string_value(value) : text);
+        fprintf(stderr, "The images are read with %s=%s, as the run's were.\n", key,
+                json_is_string(value) ? json_string_value(value) : text);
     }
     return read;
 }
 
-static int index_of(const json_t *names, const json_t *name) {
-    auto_free char *wanted = spelling_plain(json_string_value(name), false);
+static int index_of(const json_t *names, const json_t *name, bool any_case) {
+    auto_free char *wanted = spelling_plain(json_string_value(name), any_case);
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *known = json_string_value(json_array_get(names, i));
-        auto_free char *plain = known ? spelling_plain(known, false) : NULL;
+        auto_free char *plain = known ? spelling_plain(known, any_case) : NULL;
         if (plain && strcmp(plain, wanted) == 0)
             return (int)i;
     }
@@ -93,8 +84,8 @@ const char *match_classes(Dataset *data, const json_t *network_names, bool train
     auto_free int *labels = allocate(data->classes, sizeof *labels);
     for (int label = 0; label < data->classes; label++) {
         json_auto_t *number = json_sprintf("%d", label);
-        labels[label] =
-            index_of(network_names, data->class_names ? json_array_get(data->class_names, label) : number);
+        labels[label] = index_of(
+            network_names, data->class_names ? json_array_get(data->class_names, label) : number, false);
     }
     int unknown = -1;
     for (int part = 0; part <= training_too; part++)
@@ -112,39 +103,52 @@ const char *match_classes(Dataset *data, const json_t *network_names, bool train
 
 bool has_other_classes(const json_t *record, const Dataset *data) {
     const json_t *names = json_object_get(record, "class_names");
-    return names && !setting_is(record, "data_hash", data->hash.hex) && !json_equal(names, data->class_names);
+    return names && !own_data_has_hash(record, data) && !json_equal(names, data->class_names);
 }
 
 static bool shares_a_class(const json_t *network_names, const Dataset *data) {
     for (size_t i = 0; i < json_array_size(data->class_names); i++)
-        if (index_of(network_names, json_array_get(data->class_names, i)) >= 0)
+        if (index_of(network_names, json_array_get(data->class_names, i), true) >= 0)
             return true;
     return false;
 }
 
-static bool number_as_trained(const json_t *record, Dataset *data, Error *error) {
+static bool number_as_trained(const json_t *record, bool other, Dataset *data, Error *error) {
     json_t *names = json_object_get(record, "class_names");
-    if (data->unlabelled || !has_other_classes(record, data))
+    if (data->unlabelled || !(other || has_other_classes(record, data)))
         return true;
     const char *unknown = match_classes(data, names, true);
-    if (unknown)
-        return !shares_a_class(names, data) ||
-               bad_input(error, "the network has no class named '%s'; to train one, start from init_from",
+    if (unknown && shares_a_class(names, data))
+        return bad_input(error, "the network knows some classes of this data, but has no class named '%s'",
                          unknown);
+    if (unknown)
+        notice_add(data->notice, "The network knows none of these classes, so their labels are not its own.");
+    if (unknown || !names)
+        return true;
     json_decref(data->class_names);
     data->class_names = json_incref(names);
     data->classes = (int)fmax(data->classes, (double)json_array_size(names));
     return true;
 }
 
+/* Naming the run's own data again must keep its split, or training images would be counted as tests. */
+static void keep_split(const json_t *trained, json_t *changes) {
+    for (const Setting *setting = data_settings; setting->name; setting++)
+        if (!json_object_get(changes, setting->name))
+            json_object_set(changes, setting->name, json_object_get(trained, setting->name));
+}
+
 json_t *open_stored_data(const char *folder, const json_t *overrides, Dataset *data, Error *error) {
     const bool other = names_other_data(folder, overrides);
     json_auto_t *record = run_read_record(folder, error);
-    json_auto_t *settings = record ? settings_for_data(folder, overrides, other, NULL, error) : NULL;
+    json_auto_t *changes = json_copy((json_t *)overrides);
+    if (!other && json_object_get(overrides, "data"))
+        keep_split(json_object_get(record, "settings"), changes);
+    json_auto_t *settings = record ? run_stored_settings(folder, changes, NULL, error) : NULL;
     if (!settings || !(other ? other_data_read(record, overrides, settings, NULL, data, error)
                              : own_data_load(folder, settings, data, error)))
         return NULL;
-    if ((!other || dataset_complete(settings, data, error)) && number_as_trained(record, data, error))
+    if ((!other || dataset_complete(settings, data, error)) && number_as_trained(record, other, data, error))
         return json_incref(settings);
     dataset_free(data);
     return NULL;

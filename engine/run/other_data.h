@@ -6,11 +6,6 @@
 /* Whether the user's `overrides` name other images than the run's own, or a copy of those. */
 bool names_other_data(const char *folder, const json_t *overrides);
 
-/* As run_stored_settings, but naming the run's own data again keeps its split. Otherwise training images
- * would be counted as tests. */
-json_t *settings_for_data(const char *folder, const json_t *overrides, bool other, const json_t *places,
-                          Error *error);
-
 /* Reads as the run did, where `overrides` give no other way, and adds those ways to `settings`. A table's
  * columns are matched by name. `wanted` is as for dataset_read. */
 bool other_data_read(const json_t *record, const json_t *overrides, json_t *settings, const Shape *wanted,

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool has_hash(const json_t *record, const Dataset *data) {
+bool own_data_has_hash(const json_t *record, const Dataset *data) {
     const char *hash = json_string_value(json_object_get(record, "data_hash"));
     return hash && strcmp(hash, data->hash.hex) == 0;
 }
@@ -16,7 +16,7 @@ bool own_data_is_at(const char *folder, const char *path) {
     if (!trained || json_object_set_new(trained, "data", json_string_nocheck(path)) != 0 ||
         !dataset_read_like(trained, NULL, json_object_get(record, "column_names"), &data, &unused))
         return false;
-    const bool same = dataset_complete(trained, &data, &unused) && has_hash(record, &data);
+    const bool same = dataset_complete(trained, &data, &unused) && own_data_has_hash(record, &data);
     dataset_free(&data);
     return same;
 }
@@ -38,7 +38,7 @@ static const char *changed_setting(const json_t *trained, const json_t *settings
 static bool check_split(const char *folder, const json_t *record, const json_t *trained, json_t *settings,
                         Dataset *data, bool held_out_by_us, Error *error) {
     const char *name = setting_text(settings, "data"), *picker = changed_setting(trained, settings, false);
-    if (has_hash(record, data))
+    if (own_data_has_hash(record, data))
         return true;
     if (!picker && changed_setting(trained, settings, true) && own_data_is_at(folder, name))
         return true;

@@ -10,3 +10,6 @@ bool own_data_load(const char *folder, json_t *settings, Dataset *data, Error *e
 
 /* Whether `path` holds the very images that the run had, as a copy of its data does. */
 bool own_data_is_at(const char *folder, const char *path);
+
+/* The same for data that is loaded, given the run's record. */
+bool own_data_has_hash(const json_t *record, const Dataset *data);

@@ -122,8 +122,21 @@ local share_of_yews = open("trees", { data = "foreign.csv" }):labels():mean()
 assert(0 < share_of_yews and share_of_yews < 1)
 LUA
 dbpc run opens.lua
+has err "knows none of these classes"
 echo 'open("trees", { data = "mixed.csv" })' >opens.lua
 refuses "no class named 'fir'" run opens.lua
+trees "Elm Oak" >mixed.csv
+refuses "no class named" run opens.lua
+
+# A script that names data gets all of it, with its labels.
+dbpc train easy.lua data=three.csv "layers=fc16 fc3" test_limit=5 --out limited
+echo 'return { rule = "generative", layers = "fc4 fc2", epochs = 1 }' >codes.lua
+dbpc train codes.lua data=three.csv data_label=none --out unlabelled
+cat >opens.lua <<'LUA'
+assert(open("limited", { data = "three.csv" }):labels():shape()[1] == 12)
+assert(open("unlabelled", { data = "two.csv" }):labels():mean() > 0)
+LUA
+dbpc run opens.lua
 
 # A record with no names takes the columns in order.
 python3 -c 'import json; run = json.load(open("named/run.json")); del run["column_names"]
