@@ -46,9 +46,6 @@ bool other_data_read(const json_t *record, const json_t *overrides, json_t *sett
                      Dataset *data, Error *error) {
     json_t *columns = json_object_get(record, "column_names");
     json_auto_t *inherited = inherited_settings(json_object_get(record, "settings"), overrides);
-    const char *label = json_string_value(json_object_get(inherited, "data_label"));
-    if (!wanted && label && strcmp(label, "none") == 0) /* a script may want the labels */
-        json_object_del(inherited, "data_label");
     json_object_update(settings, inherited);
     bool read = dataset_read_like(settings, wanted, columns, data, error);
     if (!read && json_object_del(inherited, "data_label") == 0) {
@@ -113,12 +110,27 @@ static bool shares_a_class(const json_t *network_names, const Dataset *data) {
     return false;
 }
 
+/* One word in a column of numbers turns them all into names. */
+static const char *word_among_numbers(const json_t *names) {
+    const char *word = NULL;
+    bool has_number = false;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (name[strspn(name, "0123456789")])
+            word = name;
+        else
+            has_number = true;
+    }
+    return has_number ? word : NULL;
+}
+
 static bool number_as_trained(const json_t *record, bool other, Dataset *data, Error *error) {
     json_t *names = json_object_get(record, "class_names");
     if (data->unlabelled || !(other || has_other_classes(record, data)))
         return true;
-    const char *unknown = match_classes(data, names, true);
-    if (unknown && shares_a_class(names, data))
+    const char *stray = names ? NULL : word_among_numbers(data->class_names);
+    const char *unknown = stray ? stray : match_classes(data, names, true);
+    if (stray || (unknown && shares_a_class(names, data)))
         return bad_input(error, "the network knows some classes of this data, but has no class named '%s'",
                          unknown);
     if (unknown)

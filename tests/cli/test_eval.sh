@@ -127,14 +127,29 @@ echo 'open("trees", { data = "mixed.csv" })' >opens.lua
 refuses "no class named 'fir'" run opens.lua
 trees "Elm Oak" >mixed.csv
 refuses "no class named" run opens.lua
+trees "0 1 2" >numbered.csv
+dbpc train easy.lua data=numbered.csv "layers=fc16 fc3" --out numbered
+seed=0
+for class in 1 2 other; do
+    mkdir -p "mixed/$class"
+    dbpc data numbered.csv "data_seed=$((++seed))"
+    for i in 1 2 3 4 5; do cp dbpc-sheet.png "mixed/$class/$class-$i.png"; done
+done
+echo 'open("numbered", { data = "mixed", data_size = "2x2", data_colour = "grey" })' >opens.lua
+refuses "no class named 'other'" run opens.lua
 
-# A script that names data gets all of it, with its labels.
+# A script that names data gets all of it, in the run's colours, and with the labels that it asks for.
+dbpc train easy.lua data=three.csv "layers=fc16 fc3" data_colour=colour --out coloured
+cut -d, -f2- two.csv >bare.csv
 dbpc train easy.lua data=three.csv "layers=fc16 fc3" test_limit=5 --out limited
 echo 'return { rule = "generative", layers = "fc4 fc2", epochs = 1 }' >codes.lua
 dbpc train codes.lua data=three.csv data_label=none --out unlabelled
 cat >opens.lua <<'LUA'
 assert(open("limited", { data = "three.csv" }):labels():shape()[1] == 12)
-assert(open("unlabelled", { data = "two.csv" }):labels():mean() > 0)
+assert(open("coloured", { data = "two.csv" }):activities(1):shape()[2] == 3)
+assert(open("unlabelled", { data = "two.csv", data_label = "" }):labels():mean() > 0)
+local bare = open("unlabelled", { data = "bare.csv" })
+assert(#bare:activities(2) == 12 and not pcall(bare.labels, bare))
 LUA
 dbpc run opens.lua
 

@@ -45,7 +45,7 @@ const Setting data_settings[] = {
      "view.",
      0, LONGEST_SIDE, CONTENT, .traits = READS_ANY_IMAGES, .examples = "0; 1"},
     {"data_colour", SETTING_CHOICE, "auto", "Converts the images to grey or to colour.", .choices = COLOURS,
-     CONTENT},
+     CONTENT, .traits = READS_ANY_IMAGES},
     {"data_layout", SETTING_CHOICE, "auto",
      "Where an array has its colour channels. Flat colour rows need this, and so do shapes such as [N, 3, "
      "32, 3].",
