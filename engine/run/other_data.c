@@ -128,9 +128,13 @@ static bool number_as_trained(const json_t *record, bool other, Dataset *data, E
     json_t *names = json_object_get(record, "class_names");
     if (data->unlabelled || !(other || has_other_classes(record, data)))
         return true;
-    const char *stray = names ? NULL : word_among_numbers(data->class_names);
-    const char *unknown = stray ? stray : match_classes(data, names, true);
-    if (stray || (unknown && shares_a_class(names, data)))
+    const char *label = json_string_value(json_object_get(json_object_get(record, "settings"), "data_label"));
+    const bool numbered = !names && !(label && strcmp(label, "none") == 0);
+    const char *stray = numbered ? word_among_numbers(data->class_names) : NULL;
+    if (stray)
+        return bad_input(error, "the network's classes are numbers, and it has no class named '%s'", stray);
+    const char *unknown = match_classes(data, names, true);
+    if (unknown && shares_a_class(names, data))
         return bad_input(error, "the network knows some classes of this data, but has no class named '%s'",
                          unknown);
     if (unknown)

@@ -148,6 +148,8 @@ cat >opens.lua <<'LUA'
 assert(open("limited", { data = "three.csv" }):labels():shape()[1] == 12)
 assert(open("coloured", { data = "two.csv" }):activities(1):shape()[2] == 3)
 assert(open("unlabelled", { data = "two.csv", data_label = "" }):labels():mean() > 0)
+local chars = open("unlabelled", { data = "mixed", data_label = "", data_size = "2x2", data_colour = "grey" })
+assert(chars:labels():mean() > 0)
 local bare = open("unlabelled", { data = "bare.csv" })
 assert(#bare:activities(2) == 12 and not pcall(bare.labels, bare))
 LUA
