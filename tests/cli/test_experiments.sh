@@ -40,11 +40,16 @@ equal "$(cell results/table4/table4.csv psnr_released_black "${row[@]}")" \
 export DBPC_DATA=$PWD/no-data DBPC_OFFLINE=1
 while read -r study; do
     for scale in quick full; do dbpc run "$study" scale=$scale --dry-run; done
-done < <(grep -rlE '^return (study|tune)' "$experiments" --include='*.lua' --exclude='*cifar10.lua')
+done < <(grep -rlE '^return (study|tune)' "$experiments" --include='*.lua' --exclude='*cifar10.lua' \
+    --exclude=pcx_vgg5_short.lua)
 # CIFAR-10 cannot be described without its file. Figures from a JPEG copy must say so.
 cp -r tiny tiny-jpeg
 dbpc run "$experiments/cifar10.lua" data=tiny-jpeg --dry-run
 equal "$(grep -c 'JPEG copy' out)" 3
+for scale in quick full; do
+    dbpc run "$experiments/pcx_vgg5_short.lua" scale=$scale data=tiny-jpeg data_colour=colour data_size=32x32 --dry-run
+    equal "$(grep -c 'JPEG copy' out)" 4
+done
 
 # The docs quote the committed reports, so each must come again from the stored runs, and with no data.
 mkdir -p clone/results
