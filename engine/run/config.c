@@ -18,8 +18,9 @@ static const Setting training_settings[] = {
     {"rule", SETTING_TEXT, "dbpc",
      .help = "The learning rule: the name of a built-in one, or the path of a Lua file.",
      .names_path = names_rule_file,
-     .value_labels = "backprop=Backprop; bpc=bPC; dbpc=DBPC; epc=ePC; fipc3=FIPC3; ipc=iPC; mupc=μPC; pc=PC; "
-                     "pc1=PC-1; pc2=PC-2; pcn=PCN"},
+     .value_labels =
+         "alm=PC-ALM; backprop=Backprop; bpc=bPC; dbpc=DBPC; dfa=DFA; dtp=DTP; ep=EP; epc=ePC; fa=FA; ff=FF; "
+         "fipc3=FIPC3; ipc=iPC; kp=KP; mcpc=MCPC; mupc=μPC; pc=PC; pc1=PC-1; pc2=PC-2; pcn=PCN"},
     {"epochs", SETTING_INTEGER, "10",
      "The number of passes over the training images. With 0, the run only measures its starting weights.",
      .high = 100000, .traits = SIZE_OF_RUN, .examples = "0; 1; 2; 3"},

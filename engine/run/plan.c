@@ -31,7 +31,7 @@ static bool check_memory(Learner *learner, RunPlan *plan, Error *error) {
 bool config_digest_weights(const char *path, Digest *digest, Error *error) {
     size_t size;
     char *bytes = file_read(path, LARGEST_WEIGHTS_FILE, &size, error);
-    if (!bytes)
+    if (!placed(bytes, error, "init_from needs a file such as RUN/weights.safetensors"))
         return false;
     *digest = digest_of(bytes, size);
     free(bytes);

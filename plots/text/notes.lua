@@ -182,6 +182,15 @@ local function on_units(item, arms)
   end)
 end
 
+-- Arms that name only their rules may also differ in their loss, which the reader would put down to the rules.
+local function on_default_outputs(item, arms)
+  local function output_of(arm)
+    return not (arm.declared.preset or arm.given.output) and planned.settings(arm).output or nil
+  end
+  if not tables.unique(tables.map(arms, output_of))[2] then return {} end
+  return gathered(item, arms, "The rules differ in their default output", output_of)
+end
+
 ---@param study Study
 ---@param arms Measured[] those that are shown
 ---@param item Item?
@@ -202,6 +211,7 @@ function notes.on(study, arms, item, counts_seeds)
       return fewer_images(arm, item and item.measures or arm.measures)
     end),
     on_units(item, arms),
+    on_default_outputs(item, arms),
     notes.on_effect(arms))
 end
 

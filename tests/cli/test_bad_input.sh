@@ -72,3 +72,4 @@ echo 'return rule { settings = { seeds = 3 }, step = function() end }' >seeded.l
 refuses "its rule has a setting 'seeds'" run fine.lua rule=seeded.lua
 dbpc train tiny.lua epochs=0 feedback=untied --out untied
 refuses "and no v1" train tiny.lua init_from=untied/weights.safetensors --out tied
+refuses "such as RUN/weights.safetensors" train tiny.lua init_from=untied --out tied

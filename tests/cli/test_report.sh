@@ -110,3 +110,11 @@ rm -r results/trouble
 PATH=/absent "$DBPC" report trouble.lua >out 2>err && fail "a report without its figures passed"
 has err "cannot start gnuplot"
 is_file results/trouble/summary.csv
+
+# Arms that name only their rules are told that their losses differ too.
+echo 'return study { base = { data = "tiny", layers = "fc8 fc10", epochs = 1 },
+  arms = grid { rule = { "backprop", "fa", "pc" } }, report = { summary {} } }' >losses.lua
+dbpc run losses.lua
+has results/losses/table.md "default output: softmax (Backprop; FA); relu"
+dbpc run losses.lua output=softmax
+equal "$(grep -c 'default output' out)" 0
