@@ -52,7 +52,7 @@ end
 local function notes_on(page, item, arms, rows)
   local contest = page.study.contest
   local remarks = tables.join({ ("Trials ran with %s."):format(tables.show_record(contest.trial)) },
-    notes.on_protocol(page.study, arms), item.notes)
+    notes.on_protocol(page.study, arms), notes.on_default_outputs(item, arms), item.notes)
   if tables.find(rows, function(row) return row.edge end) then
     remarks[#remarks + 1] = "Where a winner lies at the edge of its grid, a better value may lie beyond it."
   end

@@ -182,13 +182,22 @@ local function on_units(item, arms)
   end)
 end
 
--- Arms that name only their rules may also differ in their loss, which the reader would put down to the rules.
-local function on_default_outputs(item, arms)
+---Arms that name only their rules may also differ in their loss, which the reader would put down to the rules.
+---@param item Item?
+---@param arms Arm[]
+---@return string[]
+function notes.on_default_outputs(item, arms)
   local function output_of(arm)
     return not (arm.declared.preset or arm.given.output) and planned.settings(arm).output or nil
   end
-  if not tables.unique(tables.map(arms, output_of))[2] then return {} end
-  return gathered(item, arms, "The rules differ in their default output", output_of)
+  local groups = tables.group(tables.filter(arms, output_of), output_of)
+  local remarks = tables.map(groups, function(group)
+    local rules = tables.map(group, function(arm)
+      return labels.describe(item or { study = arm.study }, arm, "rule")
+    end)
+    return ("%s (%s)"):format(group.key, text.some(tables.unique(rules), MOST_NAMES, "; "))
+  end)
+  return { groups[2] and ("The rules differ in their default output: %s."):format(table.concat(remarks, "; ")) }
 end
 
 ---@param study Study
@@ -211,7 +220,7 @@ function notes.on(study, arms, item, counts_seeds)
       return fewer_images(arm, item and item.measures or arm.measures)
     end),
     on_units(item, arms),
-    on_default_outputs(item, arms),
+    notes.on_default_outputs(item, arms),
     notes.on_effect(arms))
 end
 

@@ -118,3 +118,7 @@ dbpc run losses.lua
 has results/losses/table.md "default output: softmax (Backprop; FA); relu"
 dbpc run losses.lua output=softmax
 equal "$(grep -c 'default output' out)" 0
+echo 'return tune { base = { data = "tiny", layers = "fc8 fc10", epochs = 1 }, validation = 8, seeds = 0,
+  arms = { { rule = "backprop" }, { rule = "pc" }, { rule = "pc", output = "softmax" } } }' >contest.lua
+dbpc run contest.lua
+has results/contest/tuning.md "pass (PC)."
